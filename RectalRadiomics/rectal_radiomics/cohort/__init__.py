@@ -1,0 +1,1 @@
+"""The patient table, its checks and the resumable run."""

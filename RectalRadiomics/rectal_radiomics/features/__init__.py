@@ -1,0 +1,1 @@
+"""Protocols, filters, texture matrices, feature definitions and the two engines."""

@@ -1,0 +1,34 @@
+"""Writing files so that an interrupted run leaves the old file or the new one, never half of either."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path with the same suffixes, which takes the place of ``path`` once the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text in one step."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def safe_name(identifier: str) -> str:
+    """A file name for a patient ID or series name, distinct for distinct text even where case is ignored."""
+    readable = re.sub(r"[^A-Za-z0-9-]+", "_", identifier).strip("_-")[:40] or "id"
+    return f"{readable}-{hashlib.sha256(identifier.encode()).hexdigest()[:8]}"

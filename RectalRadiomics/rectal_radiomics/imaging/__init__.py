@@ -1,0 +1,1 @@
+"""Volumes, masks, grids, DICOM, ADC and DCE."""

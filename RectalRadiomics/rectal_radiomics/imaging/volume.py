@@ -1,0 +1,68 @@
+"""A 3D array and where it lies in the patient."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import ArrayLike, NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Voxel positions. Everything is in the array's own axis order (k, j, i), the reverse of SimpleITK's."""
+
+    shape: tuple[int, ...]
+    affine: NDArray[np.float64]
+    """4 x 4, from an array index to patient space (LPS, mm)."""
+
+    @property
+    def spacing(self) -> NDArray[np.float64]:
+        """Millimetres per step along each array axis."""
+        return np.asarray(np.linalg.norm(self.affine[:3, :3], axis=0))
+
+    @property
+    def directions(self) -> NDArray[np.float64]:
+        """Column n is the unit vector of array axis n."""
+        return self.affine[:3, :3] / self.spacing
+
+    @property
+    def voxel_ml(self) -> float:
+        return float(np.prod(self.spacing)) / 1000
+
+    def to_patient(self, indices: ArrayLike) -> NDArray[np.float64]:
+        """Positions of indices shaped (..., 3)."""
+        return np.asarray(indices, dtype=float) @ self.affine[:3, :3].T + self.affine[:3, 3]
+
+    def to_index(self, points: ArrayLike) -> NDArray[np.float64]:
+        """Continuous indices of positions shaped (..., 3)."""
+        return (np.asarray(points, dtype=float) - self.affine[:3, 3]) @ np.linalg.inv(self.affine[:3, :3]).T
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """An image, or a mask when the array is boolean."""
+
+    array: NDArray[Any]
+    grid: Grid
+    synthetic: bool = False
+
+    def with_array(self, array: NDArray[Any]) -> Volume:
+        """Other values on the same grid."""
+        return replace(self, array=array)
+
+    @classmethod
+    def from_sitk(cls, image: sitk.Image, synthetic: bool = False) -> Volume:
+        affine = np.eye(4)
+        affine[:3, :3] = (np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing())[:, ::-1]
+        affine[:3, 3] = image.GetOrigin()
+        return cls(sitk.GetArrayFromImage(image), Grid(image.GetSize()[::-1], affine), synthetic)
+
+    def to_sitk(self) -> sitk.Image:
+        image = sitk.GetImageFromArray(self.array.view(np.uint8) if self.array.dtype == bool else self.array)
+        image.SetSpacing(self.grid.spacing[::-1].tolist())
+        image.SetDirection(self.grid.directions[:, ::-1].ravel().tolist())
+        image.SetOrigin(self.grid.affine[:3, 3].tolist())
+        return image

@@ -1,0 +1,1 @@
+"""The model file, prediction, nomogram geometry and the shipped models."""

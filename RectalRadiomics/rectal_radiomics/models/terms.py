@@ -1,0 +1,91 @@
+"""The predictors of a model, as its file stores them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from rectal_radiomics.documents import Document
+
+Range = tuple[float, float]
+
+
+class SignatureFeature(Document):
+    """One feature's share of a signature: weight x (value - centre) / scale."""
+
+    column: str
+    weight: float
+    centre: float | None = None
+    """With ``scale``, None only where a paper leaves its scaling out."""
+    scale: float | None = Field(default=None, gt=0)
+    curve: tuple[tuple[float, float], ...] | None = None
+    """Points of a piecewise linear map applied before scaling, flat beyond its ends: clipping or ranks."""
+    fill: float | None = None
+    """The raw value that stands in where the images were there but the feature could not be computed."""
+    range: Range | None = None
+    """Lowest and highest raw value in training."""
+    published_as: str | None = None
+
+
+class _Term(Document):
+    name: str
+    """The table column that holds the value; for a signature, the column that receives its score."""
+    label: str
+
+
+class SignatureTerm(_Term):
+    """A radiomic score: the intercept plus the sum over its features."""
+
+    kind: Literal["signature"] = "signature"
+    coefficient: float | None = None
+    intercept: float | None = None
+    features: tuple[SignatureFeature, ...] = Field(min_length=1)
+    range: Range | None = None
+    typical: float | None = None
+    """The training mean, against which a patient's drivers are shown."""
+
+
+class NumberTerm(_Term):
+    """A measured quantity, in the unit that users type."""
+
+    kind: Literal["number"] = "number"
+    coefficient: float | None = None
+    unit: str = ""
+    transform: Literal["none", "log", "log1p"] = "none"
+    """The coefficient multiplies the value, ln(value) or ln(1 + value)."""
+    range: Range | None = None
+    """Lowest and highest value in training; the nomogram's axis."""
+    limits: Range | None = None
+    """What is possible at all. A value beyond them is a typing or unit error, and gives no probability."""
+    typical: float | None = None
+    measured: str | None = None
+    """A column measured from the contours, which serves when no value is given."""
+
+
+class Level(Document):
+    """One value of a category."""
+
+    name: str
+    coefficient: float | None = None
+    includes: tuple[str, ...] = ()
+    """Other values that count as this one, where training merged rare levels."""
+
+
+class CategoryTerm(_Term):
+    """One of several levels, each with its own coefficient."""
+
+    kind: Literal["category"] = "category"
+    levels: tuple[Level, ...] = Field(min_length=2)
+    stage: Literal["T", "N", "M", "TRG"] | None = None
+    """Read values as stages: with "T", the level "T3" is also typed 3, cT3 or ymrT3b."""
+    typical: str | None = None
+    """The commonest level in training."""
+
+    @model_validator(mode="after")
+    def _levels_differ(self) -> Self:
+        spellings = [text.casefold() for level in self.levels for text in (level.name, *level.includes)]
+        if len(set(spellings)) < len(spellings):
+            raise ValueError(f"two levels of '{self.name}' have the same name")
+        return self
+
+
+Term = Annotated[SignatureTerm | NumberTerm | CategoryTerm, Field(discriminator="kind")]

@@ -1,0 +1,1 @@
+"""Completing marks into regions, and regions derived from others."""

@@ -1,0 +1,1 @@
+"""Selection, fitting, validation, tuning and statistics."""
