@@ -14,7 +14,10 @@ from rectal_radiomics.models.model import Model
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Role = Literal["combined", "signature", "clinical", "volume", "t2w", "other", "original", "tuned", "stored"]
+Indices = NDArray[np.intp]
+Role = Literal[
+    "combined", "signature", "clinical", "volume", "clinical+volume", "t2w", "other", "original", "tuned", "stored"
+]
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,11 @@ class Comparator:
     name: str
     role: Role
     held_out: Predictions
-    """From fits that never saw the patient: the headline. Of the repeats, that with the final model's median AUC."""
+    """Repeats by patients, from fits that never saw the patient: the headline. See ``StudyResult.folds``."""
     apparent: Predictions | None = None
     """From the fit on everyone, so optimistic. None where nothing was fitted."""
     split: Predictions | None = None
     """From the fit on the split's training patients, for everyone; ``Split.test`` tells them apart."""
-    repeat_aucs: tuple[float, ...] = ()
     columns: tuple[str, ...] = ()
     """The features in its signature when fitted on everyone."""
 
@@ -106,7 +108,7 @@ class Signature:
     score: Floats
     """From the final model."""
     held_out_score: Floats
-    """From fits that never saw the patient; use this for odds ratios and tests."""
+    """The mean over the fits that never saw the patient; use this for odds ratios and tests."""
     funnel: tuple[tuple[str, int], ...] = ()
     """The features left after each step, starting with ("Candidates", n)."""
     stability: Mapping[str, float] = field(default_factory=dict)
@@ -124,7 +126,8 @@ class Survival:
     years: Floats
     died: Flags
     held_out: Predictions
-    """The final model's probability of being alive at the horizon."""
+    """The final model's probability of being alive at the horizon, repeats by patients."""
+    folds: Indices | None
     variables: tuple[Variable, ...]
     """For Cox regression: the held-out signature score (higher is longer survival), then the clinical values."""
 
@@ -189,6 +192,8 @@ class StudyResult:
     """With ``survival``, True is alive at the horizon."""
     weights: Floats
     """All 1, except with ``survival``: inverse probabilities of censoring, mean 1. Brier and calibration need them."""
+    folds: Indices | None
+    """Repeats by patients: the fold that held each one out. None, with one repeat, where nothing was fitted."""
     patients_in_table: int
     exclusions: tuple[Exclusion, ...]
     """In order; ``patients_in_table`` less all of them is ``len(patients)``."""
