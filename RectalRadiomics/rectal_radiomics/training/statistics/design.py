@@ -1,0 +1,53 @@
+"""Predictors made safe to fit: on one scale, and without columns that say nothing new."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_DEPENDENT = 1e-6
+"""A column is dropped when the columns before it leave less than this share of its length."""
+
+EXTREME_LOG_RATIO = 4.0
+"""A ratio beyond 55, per standard deviation or between two levels, is taken as a sign of separation."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """``matrix`` holds the usable columns; ``to_original`` turns its coefficients into those of the given columns."""
+
+    matrix: np.ndarray
+    to_original: np.ndarray
+    aliased: np.ndarray
+
+    def restore(self, coefficients: np.ndarray, information: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Coefficients and their covariance in the units given, nil where a column was dropped."""
+        covariance = self.to_original @ np.linalg.pinv(information, hermitian=True) @ self.to_original.T
+        return self.to_original @ coefficients, (covariance + covariance.T) / 2
+
+
+def standard_design(x: np.ndarray, *, intercept: bool) -> Design:
+    """Scale two-valued columns by their step and others by their standard deviation; any intercept comes first."""
+    if not np.isfinite(x).all():
+        raise ValueError("Predictors must be finite.")
+    low, high = x.min(axis=0), x.max(axis=0)
+    constant = high - low <= 1e-12 * np.maximum(np.abs(low), np.abs(high))
+    scale = np.where(((x == low) | (x == high)).all(axis=0), high - low, x.std(axis=0))
+    to_original = np.diag(1 / np.where(constant, 1.0, scale))
+    if intercept:
+        to_original = np.pad(to_original, ((1, 0), (1, 0)))
+        to_original[0] = np.r_[1.0, -x.mean(axis=0) * to_original.diagonal()[1:]]
+        to_original[:, 1:][:, constant] = 0
+        x = np.column_stack([np.ones(len(x)), x])
+    matrix = x @ to_original
+    aliased = _dependent_columns(matrix)
+    return Design(matrix[:, ~aliased], to_original[:, ~aliased], aliased)
+
+
+def _dependent_columns(matrix: np.ndarray) -> np.ndarray:
+    # Column by column, not by pivoting, so that of two equal predictors it is always the later that goes.
+    basis = np.zeros_like(matrix)
+    for index, column in enumerate(matrix.T):
+        rest = column - basis @ (basis.T @ column)
+        if (length := np.linalg.norm(rest)) > _DEPENDENT * np.linalg.norm(column):
+            basis[:, index] = rest / length
+    return ~basis.any(axis=0)

@@ -1,0 +1,47 @@
+"""A figure with its 95% interval."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+Z_95 = float(ndtri(0.975))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """NaN stands wherever the data do not define a number."""
+
+    value: float
+    low: float
+    high: float
+    p: float | None = None
+    """Two-sided, against no effect."""
+
+    def within(self, lowest: float, highest: float) -> "Estimate":
+        """The interval cut to what is possible."""
+        low, high = np.clip([self.low, self.high], lowest, highest).tolist()
+        return Estimate(self.value, low, high, self.p)
+
+    def exp(self) -> "Estimate":
+        """A ratio from its logarithm."""
+        with np.errstate(over="ignore"):
+            value, low, high = np.exp([self.value, self.low, self.high]).tolist()
+        return Estimate(value, low, high, self.p)
+
+
+UNDEFINED = Estimate(math.nan, math.nan, math.nan, math.nan)
+
+
+def wald(value: float, variance: float) -> Estimate:
+    """The normal interval and test. Without any variance, only a value of nil can be tested."""
+    error = math.sqrt(variance)
+    p = 2 * float(ndtr(-abs(value) / error)) if error > 0 else 1.0 if value == 0 else math.nan
+    return Estimate(float(value), float(value - Z_95 * error), float(value + Z_95 * error), p)
+
+
+def ratios(coefficients: np.ndarray, covariance: np.ndarray, aliased: np.ndarray) -> list[Estimate]:
+    """The odds or hazard ratio of each coefficient."""
+    rows = zip(coefficients, covariance.diagonal(), aliased, strict=True)
+    return [UNDEFINED if skipped else wald(value, variance).exp() for value, variance, skipped in rows]

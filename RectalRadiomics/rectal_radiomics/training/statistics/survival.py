@@ -1,0 +1,113 @@
+"""Time to an event, with censoring: ``event`` is false for a patient who was last seen free of it at ``time``."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rectal_radiomics.training.statistics.design import EXTREME_LOG_RATIO, standard_design
+from rectal_radiomics.training.statistics.estimate import UNDEFINED, Z_95, Estimate, ratios, wald
+from rectal_radiomics.training.statistics.newton import maximise
+from rectal_radiomics.training.statistics.repeats import fold_members, refitting_factor
+
+_PRIOR_DEVIATION = 1.5
+"""Of a log hazard ratio, where the data alone would send it to infinity: 95% of ratios lie within 1/19 and 19."""
+
+
+@dataclass(frozen=True)
+class CoxFit:
+    coefficients: np.ndarray
+    covariance: np.ndarray
+    penalised: bool
+    aliased: np.ndarray
+
+    def hazard_ratios(self) -> list[Estimate]:
+        return ratios(self.coefficients, self.covariance, self.aliased)
+
+
+@dataclass(frozen=True)
+class SurvivalCurve:
+    """Steps from time nil, with Greenwood's 95% band on the log scale."""
+
+    times: np.ndarray
+    survival: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        return self.survival[np.searchsorted(self.times, times, side="right") - 1]
+
+
+def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
+    """Proportional hazards with Efron's ties, giving way to a ridge penalty where a hazard ratio would be infinite."""
+    from statsmodels.duration.hazard_regression import PHReg
+
+    # The baseline hazard plays the intercept's part in deciding which columns say nothing new.
+    design = standard_design(np.asarray(x, dtype=float).reshape(len(time), -1), intercept=True)
+    matrix, given = design.matrix[:, 1:], len(design.aliased) - 1
+    size = matrix.shape[1]
+    if size == 0 or not np.any(event):
+        return CoxFit(np.zeros(given), np.zeros((given, given)), False, np.ones(given, dtype=bool))
+    model = PHReg(time, matrix, status=np.asarray(event, dtype=int), ties="efron")
+
+    def likelihood(precision: float, beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        value = model.loglike(beta) - precision * (beta @ beta) / 2
+        return value, model.score(beta) - precision * beta, precision * np.eye(size) - model.hessian(beta)
+
+    for precision in (0.0, _PRIOR_DEVIATION**-2):
+        with np.errstate(all="ignore"):
+            beta, converged = maximise(partial(likelihood, precision), size, steps=15)
+        if converged and np.abs(beta).max() <= EXTREME_LOG_RATIO:
+            break
+    information = np.pad(likelihood(precision, beta)[2], ((1, 0), (1, 0)))
+    coefficients, covariance = design.restore(np.r_[0, beta], information)
+    return CoxFit(coefficients[1:], covariance[1:, 1:], precision > 0, design.aliased[1:])
+
+
+def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, folds: np.ndarray | None = None) -> Estimate:
+    """Harrell's C for a higher risk meaning an earlier event, with the infinitesimal jackknife's interval."""
+    event, risk = np.asarray(event, dtype=bool), np.atleast_2d(risk)
+    wins, pairs = np.zeros((2, *risk.shape))
+    for repeat, groups in enumerate(fold_members(folds, risk.shape)):
+        for members in groups:
+            for first in members[event[members]]:
+                outlived = (time[members] > time[first]) | ((time[members] == time[first]) & ~event[members])
+                later = members[outlived]
+                right = (1 + np.sign(risk[repeat, first] - risk[repeat, later])) / 2
+                wins[repeat, later] += right
+                wins[repeat, first] += right.sum()
+                pairs[repeat, later] += 1
+                pairs[repeat, first] += len(later)
+    usable = pairs.any(axis=1)
+    if not usable.any():
+        return UNDEFINED
+    wins, pairs = wins[usable], pairs[usable]
+    total = pairs.sum(axis=1, keepdims=True)
+    influence = (wins - pairs * wins.sum(axis=1, keepdims=True) / total) / (total / 2)
+    excess = wald(wins.sum() / pairs.sum() - 0.5, (influence**2).sum(axis=1).mean() * refitting_factor(folds))
+    return Estimate(excess.value + 0.5, excess.low + 0.5, excess.high + 0.5, excess.p).within(0, 1)
+
+
+def kaplan_meier(time: np.ndarray, event: np.ndarray) -> SurvivalCurve:
+    from statsmodels.duration.survfunc import SurvfuncRight
+
+    if not np.any(event):
+        return SurvivalCurve(np.zeros(1), np.ones(1), np.ones(1), np.ones(1))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        curve = SurvfuncRight(time, np.asarray(event, dtype=int))
+        survival = np.r_[1, curve.surv_prob]
+        margin = np.exp(Z_95 * np.r_[0, curve.surv_prob_se] / survival)
+        return SurvivalCurve(np.r_[0, curve.surv_times], survival, survival / margin, np.minimum(survival * margin, 1))
+
+
+def log_rank(time: np.ndarray, event: np.ndarray, groups: np.ndarray) -> float:
+    """The p that the groups share one survival curve; NaN where they were never at risk together at an event."""
+    from statsmodels.duration.survfunc import survdiff
+
+    if len(np.unique(groups)) < 2 or not np.any(event):
+        return math.nan
+    try:
+        return float(survdiff(time, np.asarray(event, dtype=int), groups)[1])
+    except np.linalg.LinAlgError:
+        return math.nan

@@ -1,0 +1,148 @@
+"""The tables that open a clinical paper: patients' characteristics, and each predictor's odds or hazard ratio."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate
+from rectal_radiomics.training.statistics.logistic import fit_logistic, likelihood_ratio_p
+from rectal_radiomics.training.statistics.survival import fit_cox
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Numbers with NaN where missing, or with ``levels``, level names with None where missing."""
+
+    name: str
+    values: np.ndarray | Sequence[str | None]
+    levels: tuple[str, ...] = ()
+    """The first is the reference."""
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The values, or their places among the levels."""
+        if not self.levels:
+            return np.asarray(self.values, dtype=float)
+        place = {level: float(index) for index, level in enumerate(self.levels)}
+        return np.array([math.nan if value is None else place[value] for value in self.values])
+
+    @property
+    def columns(self) -> np.ndarray:
+        """As a regression takes it, NaN where missing."""
+        numbers = self.numbers[:, None]
+        return (
+            np.where(np.isnan(numbers), np.nan, numbers == np.arange(1, len(self.levels))) if self.levels else numbers
+        )
+
+
+@dataclass(frozen=True)
+class BaselineRow:
+    """One variable in two groups."""
+
+    variable: Variable
+    summaries: tuple[np.ndarray, ...]
+    """For each group: counts by level; or mean and SD under the t-test; or else the median and quartiles."""
+    missing: tuple[int, ...]
+    test: str
+    p: float
+
+
+@dataclass(frozen=True)
+class RatioRow:
+    """One predictor in one regression."""
+
+    variable: Variable
+    ratios: tuple[Estimate, ...]
+    """Per unit, or one for each level after the first."""
+    patients: int
+    penalised: bool
+
+
+def baseline_table(variables: Sequence[Variable], groups: np.ndarray) -> list[BaselineRow]:
+    """Compare the patients for whom ``groups`` is false, then true."""
+    second = np.asarray(groups, dtype=bool)
+    rows = []
+    for variable in variables:
+        samples = [variable.numbers[~second], variable.numbers[second]]
+        missing = tuple(int(np.isnan(sample).sum()) for sample in samples)
+        samples = [sample[~np.isnan(sample)] for sample in samples]
+        summaries, test, p = _compare_counts(samples, variable) if variable.levels else _compare_numbers(samples)
+        rows.append(BaselineRow(variable, summaries, missing, test, float(p)))
+    return rows
+
+
+def univariate_p(x: np.ndarray, y: np.ndarray) -> float:
+    """The likelihood-ratio p of one predictor, which may take several columns."""
+    fit = fit_logistic(x, y, firth=False)
+    empty = fit_logistic(np.empty((len(y), 0)), y, firth=False)
+    return likelihood_ratio_p(fit.log_likelihood, empty.log_likelihood, int((~fit.aliased).sum()) - 1)
+
+
+def univariate_table(variables: Sequence[Variable], y: np.ndarray) -> list[RatioRow]:
+    """Odds ratios, each on the patients who have that predictor."""
+    return [multivariable_table([variable], y)[0] for variable in variables]
+
+
+def multivariable_table(variables: Sequence[Variable], y: np.ndarray) -> list[RatioRow]:
+    """Odds ratios adjusted for each other, on the patients who have every predictor."""
+
+    def regress(x: np.ndarray, rows: np.ndarray) -> tuple[list[Estimate], bool]:
+        fit = fit_logistic(x, y[rows])
+        return fit.odds_ratios(), fit.firth
+
+    return _ratio_rows(variables, regress)
+
+
+def cox_tables(
+    variables: Sequence[Variable], time: np.ndarray, event: np.ndarray
+) -> tuple[list[RatioRow], list[RatioRow]]:
+    """Hazard ratios one by one, and adjusted for each other."""
+
+    def regress(x: np.ndarray, rows: np.ndarray) -> tuple[list[Estimate], bool]:
+        fit = fit_cox(x, time[rows], event[rows])
+        return fit.hazard_ratios(), fit.penalised
+
+    return [_ratio_rows([variable], regress)[0] for variable in variables], _ratio_rows(variables, regress)
+
+
+def _ratio_rows(
+    variables: Sequence[Variable], regress: Callable[[np.ndarray, np.ndarray], tuple[list[Estimate], bool]]
+) -> list[RatioRow]:
+    if not variables:
+        return []
+    blocks = [variable.columns for variable in variables]
+    x = np.hstack(blocks)
+    rows = np.isfinite(x).all(axis=1)
+    ratios, penalised = regress(x[rows], rows) if rows.sum() > x.shape[1] + 1 else ([UNDEFINED] * x.shape[1], False)
+    table = []
+    for variable, block in zip(variables, blocks, strict=True):
+        own, ratios = ratios[: block.shape[1]], ratios[block.shape[1] :]
+        if variable.levels and not (variable.numbers[rows] == 0).any():
+            own = [UNDEFINED] * len(own)  # nobody is in the level that they would be read against
+        table.append(RatioRow(variable, tuple(own), int(rows.sum()), penalised))
+    return table
+
+
+def _compare_counts(samples: list[np.ndarray], variable: Variable) -> tuple[tuple[np.ndarray, ...], str, float]:
+    counts = tuple(np.bincount(sample.astype(int), minlength=len(variable.levels)) for sample in samples)
+    table = np.array(counts)[:, sum(counts) > 0]
+    if table.shape[1] < 2 or not table.any(axis=1).all():
+        return counts, "", math.nan
+    if stats.contingency.expected_freq(table).min() >= 5:
+        return counts, "chi-square", stats.chi2_contingency(table, correction=False).pvalue
+    method = None if table.shape[1] == 2 else stats.MonteCarloMethod(rng=np.random.default_rng(0))
+    return counts, "Fisher", stats.fisher_exact(table, method=method).pvalue
+
+
+def _compare_numbers(samples: list[np.ndarray]) -> tuple[tuple[np.ndarray, ...], str, float]:
+    # Shapiro-Wilk's p is not reliable beyond 5,000 values, and cannot show normality in a handful.
+    if all(8 <= len(s) <= 5000 and np.ptp(s) > 0 and stats.shapiro(s).pvalue >= 0.05 for s in samples):
+        means = tuple(np.array([sample.mean(), sample.std(ddof=1)]) for sample in samples)
+        return means, "t", stats.ttest_ind(*samples, equal_var=False).pvalue
+    quartiles = tuple(np.quantile(s, [0.5, 0.25, 0.75]) if len(s) else np.full(3, np.nan) for s in samples)
+    if min(map(len, samples)) == 0:
+        return quartiles, "", math.nan
+    return quartiles, "Mann-Whitney", stats.mannwhitneyu(*samples).pvalue
