@@ -66,3 +66,19 @@ class Volume:
         image.SetDirection(self.grid.directions[:, ::-1].ravel().tolist())
         image.SetOrigin(self.grid.affine[:3, 3].tolist())
         return image
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """The volumes of one file or series, such as DCE phases, with what its headers say of each."""
+
+    volumes: tuple[Volume, ...]
+    b_values: tuple[float, ...] = ()
+    """s/mm2, one for each volume; empty where unknown."""
+    times: tuple[float, ...] = ()
+    """Seconds from any origin, one for each volume; empty where unknown."""
+
+
+def moved(volume: Volume, motion: NDArray[np.float64]) -> Volume:
+    """The same voxels after a rigid motion (4 x 4) in patient space."""
+    return replace(volume, grid=Grid(volume.grid.shape, motion @ volume.grid.affine))

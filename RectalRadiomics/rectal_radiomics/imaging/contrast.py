@@ -1,0 +1,77 @@
+"""DCE: when the contrast arrives, which phase is which, and subtraction."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.grids import resample
+from rectal_radiomics.imaging.volume import Frames, Volume
+
+MAX_ARRIVAL_GAP = 90.0
+"""Seconds between the last unenhanced and the first enhanced phase, past which the arrival is unknown."""
+
+_TYPE_TIMES = "type each phase's seconds after contrast in the column dce_times, negative for those before it"
+
+
+def in_time_order(dce: Frames) -> Frames:
+    """The phases sorted by their times, where these are known."""
+    if not dce.times:
+        return dce
+    order = np.argsort(dce.times, kind="stable")
+    return Frames(tuple(dce.volumes[n] for n in order), times=tuple(dce.times[n] for n in order))
+
+
+def arrival_time(dce: Frames, name: str) -> float:
+    """The time of the last phase before the signal rises. Times that start below zero already count from it."""
+    if dce.times[0] < 0:
+        return 0.0
+    signal = np.array([np.nanmean(resample(phase, dce.volumes[0].grid).array) for phase in dce.volumes])
+    rise = signal - signal[0]
+    if rise.max() <= 0.01 * abs(signal[0]):
+        raise InputError(f"No phase of {name} is brighter than its first; start it with the image before contrast.")
+    first = int(np.argmax(rise > 0.1 * rise.max()))
+    gap = dce.times[first] - dce.times[first - 1]
+    if gap > MAX_ARRIVAL_GAP:
+        raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s; {_TYPE_TIMES}.")
+    return dce.times[first - 1]
+
+
+def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[list[int], str]:
+    """The index of the unenhanced phase and of the phase nearest each time after arrival, and a note that says so."""
+    wanted = ", ".join(f"{time:g}" for time in phase_times)
+    if not dce.times:
+        if len(dce.volumes) != 1 + len(phase_times):
+            raise InputError(
+                f"{name} has {len(dce.volumes)} phases without times, and the protocol needs one before contrast "
+                f"and one at each of {wanted} s; {_TYPE_TIMES}."
+            )
+        return list(range(len(dce.volumes))), f"The DCE phases have no times, and were taken to be at {wanted} s."
+    after = np.array(dce.times) - arrival_time(dce, name)
+    picked = [0]
+    for time in phase_times:
+        nearest = int(np.argmin(np.where(after > 0, np.abs(after - time), np.inf)))
+        if nearest in picked or abs(after[nearest] - time) > max(20, time / 2):
+            found = ", ".join(f"{seconds:.0f}" for seconds in after[after > 0][:12])
+            raise InputError(
+                f"{name} has no phase of its own near {time:g} s after contrast (it has {found or 'none'} s); "
+                "correct dce_times, or use a protocol with other times."
+            )
+        picked.append(nearest)
+    found = ", ".join(f"{after[n]:.0f}" for n in picked[1:])
+    return picked, f"For {wanted} s after contrast, the DCE phases at {found} s were taken."
+
+
+def subtract(phase: Volume, unenhanced: Volume) -> Volume:
+    """The rise in signal, on the unenhanced image's grid; negative where signal falls."""
+    return unenhanced.with_array(
+        np.subtract(resample(phase, unenhanced.grid).array, unenhanced.array, dtype=np.float32)
+    )
+
+
+def enhancement(phases: Sequence[Volume]) -> Volume:
+    """The largest rise over the first phase in each voxel."""
+    largest = subtract(phases[1], phases[0])
+    for phase in phases[2:]:
+        np.maximum(largest.array, subtract(phase, phases[0]).array, out=largest.array)
+    return largest

@@ -1,0 +1,116 @@
+"""NRRD, NIfTI and MetaImage files, read by ITK."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.limits import require_size, squared
+from rectal_radiomics.imaging.volume import Grid, Volume
+
+SYNTHETIC_KEY = "RectalRadiomics_synthetic"
+B_VALUES_KEY = "RectalRadiomics_b_values"
+TIMES_KEY = "RectalRadiomics_times"
+
+_READERS = {
+    ".nrrd": "NrrdImageIO", ".nhdr": "NrrdImageIO", ".mha": "MetaImageIO", ".mhd": "MetaImageIO",
+    ".nii": "NiftiImageIO", ".hdr": "NiftiImageIO", ".img": "NiftiImageIO",
+}  # fmt: skip
+_NIFTI_COLOUR_TYPES = ("128", "2304")
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a file says of itself."""
+
+    grid: Grid
+    frames: int
+    fields: dict[str, str]
+
+    @property
+    def synthetic(self) -> bool:
+        return SYNTHETIC_KEY in self.fields or SYNTHETIC_KEY in self.fields.get("descrip", "")
+
+
+def itk_reader(path: Path) -> str | None:
+    """ITK's name for the format that the file's suffix stands for."""
+    return None if path.is_dir() else _READERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+
+
+@contextmanager
+def quiet_itk() -> Iterator[None]:
+    """Keep ITK's C libraries, which print straight to the process's error stream, off the console."""
+    console = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(console, 2)
+        os.close(console)
+
+
+def read_header(path: Path) -> Header:
+    """Geometry and header fields, without reading the voxels."""
+    return _open(path)[1]
+
+
+def read_file(path: Path) -> tuple[tuple[Volume, ...], dict[str, str]]:
+    """The 3D volumes in a file, and its header fields."""
+    reader, header = _open(path)
+    with _reading(path):
+        image = reader.Execute()
+    voxels = sitk.GetArrayViewFromImage(image)
+    if np.iscomplexobj(voxels):
+        raise InputError(f"{path} holds complex numbers; export the magnitude image.")
+    if image.GetNumberOfComponentsPerPixel() > 1:
+        voxels = np.moveaxis(voxels, -1, 0)
+    frames = voxels.reshape(header.frames, *header.grid.shape)
+    return tuple(Volume(frame.copy(), header.grid, header.synthetic) for frame in frames), header.fields
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        with quiet_itk():
+            yield
+    except RuntimeError as error:
+        raise InputError(
+            f"{path} is cut short, damaged or not in the format of its name; copy or export it again."
+        ) from error
+
+
+def _open(path: Path) -> tuple[sitk.ImageFileReader, Header]:
+    # Without this ITK refuses axes that were rounded to a few decimals. True shear is refused below.
+    os.environ["ITK_NIFTI_SFORM_PERMISSIVE"] = "ON"
+    reader = sitk.ImageFileReader()
+    reader.SetImageIO(itk_reader(path))
+    reader.SetFileName(str(path))
+    with _reading(path):
+        reader.ReadImageInformation()
+    fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
+    size, dimensions, components = reader.GetSize(), reader.GetDimension(), reader.GetNumberOfComponents()
+    require_size((*size, components), str(path))
+    if dimensions < 3 or (components > 1 and _is_colour(path, fields)):
+        raise InputError(f"{path} is a flat or colour picture, not an MR volume; export the series itself.")
+    affine = np.eye(4)
+    axes = np.reshape(reader.GetDirection(), (dimensions, dimensions)) * reader.GetSpacing()
+    affine[:3, :3], affine[:3, 3] = axes[:3, 2::-1], reader.GetOrigin()[:3]
+    if int(fields.get("sform_code", 0)) > 0:
+        stored = [[float(number) for number in fields[f"srow_{axis}"].split()] for axis in "xyz"]
+        squared(Grid(size[:3], np.array([*stored, [0, 0, 0, 1]])), str(path))
+    grid = squared(Grid(size[2::-1], affine), str(path))
+    return reader, Header(grid, components * int(np.prod(size[3:])), fields)
+
+
+def _is_colour(path: Path, fields: dict[str, str]) -> bool:
+    if itk_reader(path) != "NrrdImageIO":
+        return fields.get("datatype") in _NIFTI_COLOUR_TYPES
+    # ITK does not pass on the kind of the axis that holds the components.
+    with path.open("rb") as file:
+        return any(line.startswith(b"kinds:") and b"color" in line for line in file.read(4096).splitlines())

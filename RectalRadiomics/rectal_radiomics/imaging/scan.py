@@ -1,0 +1,178 @@
+"""One patient's visit: its images, its contours, and where the two meet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.grids import carry_mask, covered_share, same_grid, same_lattice
+from rectal_radiomics.imaging.regions import all_regions, one_region
+from rectal_radiomics.imaging.scan_files import ScanFiles
+from rectal_radiomics.imaging.segments import Segment, read_segments
+from rectal_radiomics.imaging.sequences import Sequences, family
+from rectal_radiomics.imaging.volume import Grid, Volume, moved
+
+MIN_COVERAGE = 0.8
+"""The share of a contour that an image must cover."""
+
+_DRAWN_ON = ("t2w", "image", "t1w", "adc", "dwi", "dce1", "dce2")
+"""The images that contours are drawn on, the likeliest first."""
+
+
+class Scan:
+    """Reads lazily, and each file once."""
+
+    def __init__(self, files: ScanFiles) -> None:
+        self.files = files
+        self._sequences = Sequences(files.images, files.b_values, files.dce_times)
+        self._motions: dict[str, NDArray[np.float64]] = {}
+        self._masks: dict[tuple[str, Grid], Volume] = {}
+
+    @classmethod
+    def of(cls, images: Mapping[str, Volume], regions: Mapping[str, Volume]) -> Scan:
+        """A scan from volumes in memory, named like the columns of a cohort table."""
+        scan = cls(ScanFiles({}, {}))
+        scan._sequences = Sequences(images)
+        scan._drawn = {name: mask.with_array(mask.array.astype(bool, copy=False)) for name, mask in regions.items()}
+        return scan
+
+    @property
+    def notes(self) -> list[str]:
+        """What is worth telling about the images and masks used so far."""
+        return self._sequences.notes
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether every image is synthetic."""
+        return self._sequences.synthetic
+
+    def has_image(self, sequence: str) -> bool:
+        return self._sequences.has(sequence)
+
+    def has_region(self, region: str) -> bool:
+        """Whether the region was drawn. An empty contour is still a region."""
+        return any(name.partition("_")[0] == region for name in self._drawn)
+
+    def image(self, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
+        """An image as acquired or derived. Alignment moves its grid and leaves its voxels alone."""
+        image = self._sequences.image(sequence, phase_times)
+        motion = self._motion(sequence)
+        return image if motion is None else moved(image, motion)
+
+    def region(self, name: str) -> Volume:
+        """A contour on its own grid. The mesorectum is as drawn, less any rectum and tumour."""
+        return self._region(self._key(name))
+
+    def mask(self, region: str, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
+        """A contour on an image's grid; refused where the image covers too little of it."""
+        key = self._key(region, sequence)
+        grid = self.image(sequence, phase_times).grid
+        contour = self._placed(key)
+        motion = self._motion(sequence)
+        there = contour if motion is None else moved(contour, np.linalg.inv(motion))
+        behind = self._sequences.grids_behind(sequence, phase_times)
+        self._require_coverage(min(covered_share(there, part) for part in set(behind)), key, sequence)
+        if (key, behind[0]) not in self._masks:
+            mask = carry_mask(contour, grid)
+            if region == "mesorectum" and self.has_region("tumour") and not same_grid(contour.grid, grid):
+                mask = _without(mask, self._placed(self._key("tumour", sequence)))  # both may claim a coarse voxel
+            self._masks[key, behind[0]] = mask
+        return self._masks[key, behind[0]]
+
+    def map_regions(self, change: Callable[[str, Volume], Volume]) -> Scan:
+        """The same images with changed contours. ``change`` gets each region's name and its contour as drawn."""
+        scan = copy(self)
+        scan._drawn = {key: change(key.partition("_")[0], mask) for key, mask in self._drawn.items()}
+        scan._masks = {}
+        return scan
+
+    @cached_property
+    def _drawn(self) -> dict[str, Volume]:
+        """The contours by region, and by names such as ``tumour_adc``."""
+        drawn: dict[str, Volume] = {}
+        files: dict[tuple[Path, str], list[Segment]] = {}
+        for column, path in sorted(self.files.regions.items(), key=lambda item: item[0] != "segmentation"):
+            region, _, sequence = column.partition("_")
+            if (path, sequence) not in files:
+                files[path, sequence] = read_segments(path, lambda on=sequence: self._drawing_grid(on))  # type: ignore[misc]
+            if region == "segmentation":
+                labels = {name: label for name, label in self.files.labels.items() if name not in self.files.regions}
+                drawn |= all_regions(files[path, sequence], path, labels)
+            else:
+                drawn[column] = one_region(files[path, sequence], path, region, self.files.labels)
+        return {key: self._uncropped(mask, key.partition("_")[2]) for key, mask in drawn.items()}
+
+    def _drawing_grid(self, sequence: str) -> Grid | None:
+        candidates = [name for name in (sequence, *_DRAWN_ON) if not sequence or family(name) == family(sequence)]
+        return next((self._sequences.image(name).grid for name in candidates if self.has_image(name)), None)
+
+    def _uncropped(self, mask: Volume, sequence: str) -> Volume:
+        """Slicer crops a segmentation to its contours; put it back on the image that it was drawn on."""
+        with suppress(InputError):  # a damaged image is reported when it is used
+            grid = self._drawing_grid(sequence)
+            if grid and (not mask.array.any() or (same_lattice(mask.grid, grid) and covered_share(mask, grid) == 1)):
+                return carry_mask(mask, grid)
+        return mask
+
+    def _key(self, region: str, sequence: str = "") -> str:
+        """The contour drawn on this image if there is one, and otherwise the general one."""
+        own = [key for key in self._drawn if key.startswith(f"{region}_")]
+        related = [key for key in own if family(key.partition("_")[2]) == family(sequence)]
+        for key in (f"{region}_{sequence}", *related, region, f"{region}_t2w", *own):
+            if key in self._drawn:
+                return key
+        raise InputError(f"There is no {region} contour; draw one and add it to the cohort table.")
+
+    def _region(self, key: str) -> Volume:
+        region, _, sequence = key.partition("_")
+        mask = self._drawn[key]
+        for inner in ("rectum", "tumour") if region == "mesorectum" else ():
+            if self.has_region(inner):
+                mask = _without(mask, self._drawn[self._key(inner, sequence)])
+        return mask
+
+    def _placed(self, key: str) -> Volume:
+        """A contour drawn on an aligned image moves with it."""
+        motion = self._motion(key.partition("_")[2])
+        return self._region(key) if motion is None else moved(self._region(key), motion)
+
+    def _motion(self, sequence: str) -> NDArray[np.float64] | None:
+        acquisition = family(sequence)
+        if acquisition == "t2w" or acquisition not in map(family, self.files.align):
+            return None
+        if acquisition not in self._motions:
+            from rectal_radiomics.imaging.registration import describe_motion, rigid_motion
+
+            fixed, around = self._sequences.image("t2w"), self._drawn.get("mesorectum") or self._drawn.get("tumour")
+            moving = self._sequences.anatomical(acquisition)
+            self._motions[acquisition] = rigid_motion(moving, fixed, around, self._sequences.name(sequence))
+            self.notes.append(
+                f"{acquisition} was aligned to T2w: {describe_motion(self._motions[acquisition], fixed, around)}."
+            )
+        return self._motions[acquisition]
+
+    def _require_coverage(self, share: float, key: str, sequence: str) -> None:
+        region, percent = key.partition("_")[0], int(100 * share)
+        if share < MIN_COVERAGE:
+            source = self.files.regions.get(key) or self.files.regions.get("segmentation")
+            contour, image = f"The {region}" + (f" in {source}" if source else ""), self._sequences.name(sequence)
+            raise InputError(
+                f"{contour} lies outside {image}; check that both come from the same examination."
+                if share == 0
+                else f"{contour} is only {percent}% inside {image}, and {MIN_COVERAGE:.0%} is needed; "
+                "trim the contour, give this image a contour of its own, or leave the image out."
+            )
+        note = f"{family(sequence)} covers {percent}% of the {region}."
+        if percent < 99 and note not in self.notes:
+            self.notes.append(note)
+
+
+def _without(mask: Volume, other: Volume) -> Volume:
+    return mask.with_array(mask.array & ~carry_mask(other, mask.grid).array)
