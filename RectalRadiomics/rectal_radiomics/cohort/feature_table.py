@@ -1,0 +1,180 @@
+"""A table with a row of features and clinical values per patient: ours, or one made elsewhere."""
+
+import difflib
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rectal_radiomics.cohort.record import beside, read_record
+from rectal_radiomics.cohort.sheet import ID_HEADERS, Sheet, read_sheet
+from rectal_radiomics.cohort.table import patient_ids
+from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, shipped_protocols
+from rectal_radiomics.files import StrPath
+from rectal_radiomics.names import feature_column
+
+SYNTHETIC = "synthetic"
+PROTOCOL = "extraction_protocol"
+INPUTS = "extracted_from"
+"""The blocks that a row had inputs for. Listing these, not the absent ones, stays true when tables are stacked."""
+BOOKKEEPING = (SYNTHETIC, PROTOCOL, INPUTS)
+
+_PYRADIOMICS_NAME = re.compile(r"(?<!diagnostics)_(shape|shape2D|firstorder|glcm|glrlm|glszm|gldm|ngtdm)_[A-Z0-9]")
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    sheet: Sheet
+    id_column: str | None
+    patients: tuple[str, ...]
+    """One for each row; a patient may have several."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.sheet.headers
+
+    @cached_property
+    def radiomic_columns(self) -> tuple[str, ...]:
+        """Columns named as this product or pyradiomics names features."""
+        return tuple(name for name in self.columns if feature_column(name) or _PYRADIOMICS_NAME.search(name))
+
+    @cached_property
+    def bookkeeping_columns(self) -> tuple[str, ...]:
+        """Columns that describe a row, not a patient: IDs, unnamed row numbers and diagnostics."""
+        return tuple(
+            name
+            for name in self.columns
+            if name == self.id_column
+            or header_key(name) in (*BOOKKEEPING, *ID_HEADERS)
+            or re.match(r"diagnostics_|column_\d+$|Unnamed: \d+$", name)
+        )
+
+    def column(self, name: str) -> str:
+        """The table's own spelling of a column's name."""
+        if header := name if name in self.sheet.rows[0] else self.sheet.find(name):
+            return header
+        others = [header for header in self.columns if not feature_column(header)]
+        close = difflib.get_close_matches(name, others, 3) or others[:12]
+        raise InputError(f"{self.sheet.path} has no column '{name}'; name one that it has, such as {', '.join(close)}.")
+
+    def text(self, column: str) -> list[str]:
+        header = self.column(column)
+        return [self.sheet.with_decimal_point(row[header]) for row in self.sheet.rows]
+
+    def numbers(self, columns: Sequence[str]) -> NDArray[np.float64]:
+        """Patients by columns, NaN where a cell is blank."""
+        values = np.empty((len(self.patients), len(columns)))
+        for position, column in enumerate(columns):
+            texts = self.text(column)
+            try:
+                values[:, position] = [float(text) if text else math.nan for text in texts]
+            except ValueError:
+                values[:, position] = [self._number(text, index, column) for index, text in enumerate(texts)]
+        values[np.isinf(values)] = math.nan
+        return values
+
+    def _number(self, text: str, index: int, column: str) -> float:
+        number = math.nan if is_blank(text) else read_number(text)
+        if number is None:
+            raise InputError(
+                f"'{column}' is '{text}' in row {self.sheet.lines[index]} of {self.sheet.path}; "
+                "write a plain number, such as 1234.5, or leave the cell empty."
+            )
+        return number
+
+    def absent(self, columns: Sequence[str]) -> NDArray[np.bool_]:
+        """Where a patient lacked the image or region, as opposed to a value that could not be computed."""
+        blocks = [self._blocks.get(column) for column in columns]
+        found = [[block in lacking for block in blocks] for lacking in self._absent_blocks]
+        return np.array(found, dtype=bool).reshape(len(self.patients), len(columns))
+
+    def row(self, index: int) -> dict[str, str]:
+        """One patient's values, without the columns that had no input."""
+        lacking = self._absent_blocks[index]
+        cells = self.sheet.rows[index].items()
+        return {
+            name: self.sheet.with_decimal_point(text) for name, text in cells if self._blocks.get(name) not in lacking
+        }
+
+    @cached_property
+    def _blocks(self) -> dict[str, str]:
+        return {name: column.block for name in self.columns if (column := feature_column(name))}
+
+    @cached_property
+    def _absent_blocks(self) -> list[set[str]]:
+        if not self.sheet.find(INPUTS):
+            return [set() for _ in self.patients]
+        blocks = set(self._blocks.values())
+        return [blocks - set(text.split()) for text in self.text(INPUTS)]
+
+    def _optional(self, name: str) -> list[str]:
+        return self.text(name) if self.sheet.find(name) else [""] * len(self.patients)
+
+    @cached_property
+    def synthetic_rows(self) -> tuple[bool, ...]:
+        return tuple(plain(text) in ("yes", "true", "1") for text in self._optional(SYNTHETIC))
+
+    @property
+    def synthetic(self) -> bool:
+        return any(self.synthetic_rows)
+
+    @cached_property
+    def stamp(self) -> str | None:
+        """The protocol's name and fingerprint, as every row gives it; None for a table made elsewhere."""
+        stamps = {text.rpartition("@")[2]: text for text in self._optional(PROTOCOL) if text}
+        if len(stamps) > 1:
+            raise InputError(
+                f"{self.sheet.path} mixes features from the protocols {' and '.join(stamps.values())}; "
+                "extract all its patients with one protocol."
+            )
+        return next(iter(stamps.values()), None)
+
+    @cached_property
+    def protocol(self) -> Protocol | None:
+        """How the features were made, from the record beside the table or else from the shipped protocols."""
+        record = read_record(self.sheet.path)
+        if record and self._agrees_with(record.protocol.extraction):
+            return record.protocol
+        if self.stamp is None:
+            return None
+        shipped = (load_protocol(name) for name in shipped_protocols())
+        return next((protocol for protocol in shipped if self._agrees_with(protocol.extraction)), None)
+
+    def _agrees_with(self, extraction: Extraction) -> bool:
+        return self.stamp is None or self.stamp.rpartition("@")[2] == extraction.fingerprint
+
+    def require_extraction(self, extraction: Extraction | None) -> None:
+        """Refuse features known to have been made in another way: their values are not comparable."""
+        if extraction is None:
+            return
+        if not self._agrees_with(extraction) or (
+            self.protocol and self.protocol.extraction.fingerprint != extraction.fingerprint
+        ):
+            raise InputError(
+                f"The features in {self.sheet.path} were made under another protocol ({self.stamp or 'see its record'}) "
+                f"than the one needed here ({extraction.fingerprint}); extract them again, giving the model as --protocol."
+            )
+
+    @property
+    def retest(self) -> Path | None:
+        """The same features from varied contours, where ``extract`` wrote them."""
+        path = beside(self.sheet.path, "retest.csv")
+        return path if path.is_file() else None
+
+
+def read_feature_table(path: StrPath, id_column: str | None = None) -> FeatureTable:
+    return feature_table_from(read_sheet(path), id_column)
+
+
+def feature_table_from(sheet: Sheet, id_column: str | None = None) -> FeatureTable:
+    header = sheet.find(id_column) if id_column else sheet.find(*ID_HEADERS)
+    if id_column and header is None:
+        raise InputError(f"{sheet.path} has no column '{id_column}'; give the name of its patient column as --id.")
+    return FeatureTable(sheet, header, tuple(patient_ids(sheet, header)))

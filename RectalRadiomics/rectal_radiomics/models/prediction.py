@@ -1,0 +1,87 @@
+"""A model applied to one patient's row of values."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.term_values import Row, TermValue, design_values, read_term, signature_score
+
+__all__ = ["Prediction", "TermValue", "predict_row", "read_term", "signature_score", "status_obstacle"]
+
+_Z95 = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    terms: tuple[TermValue, ...]
+    obstacles: tuple[str, ...] = ()
+    """Why there is no probability; empty when there is one."""
+    logit: float | None = None
+    interval: tuple[float, float] | None = None
+    """95% confidence limits of the probability."""
+    cutoff: float | None = None
+
+    @property
+    def probability(self) -> float | None:
+        return None if self.logit is None else logistic(self.logit)
+
+    @property
+    def group(self) -> Literal["high", "low"] | None:
+        if self.probability is None or self.cutoff is None:
+            return None
+        return "high" if self.probability >= self.cutoff else "low"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        outside = [
+            f"{value.term.label} ({value.text}) is outside the model's range, so the probability is extrapolated."
+            for value in self.terms
+            if value.outside
+        ]
+        return (*outside, *(note for value in self.terms for note in value.notes))
+
+
+def logistic(logit: float) -> float:
+    return 1 / (1 + math.exp(-max(logit, -700)))
+
+
+def status_obstacle(model: Model, *, synthetic: bool) -> str | None:
+    """Why this model gives no probability for such a patient, whatever the values."""
+    if model.status == "needs tuning":
+        return f"'{model.name}' was not published in full, so it gives no probability; complete it on your own cohort with tune."
+    if model.status == "demonstration" and not synthetic:
+        return (
+            f"'{model.name}' was fitted on synthetic patients and says nothing of a real one; "
+            "make a model from your own cohort with train or tune."
+        )
+    return None
+
+
+def predict_row(model: Model, row: Row, *, synthetic: bool) -> Prediction:
+    """Never guesses: a value that is missing, unknown or impossible gives obstacles in place of a probability."""
+    if refusal := status_obstacle(model, synthetic=synthetic):
+        return Prediction(tuple(TermValue(term) for term in model.terms), (refusal,))
+    terms = tuple(read_term(term, row) for term in model.terms)
+    if obstacles := tuple(dict.fromkeys(value.obstacle for value in terms if value.obstacle)):
+        return Prediction(terms, obstacles)
+    # A ready model has every coefficient, and without an obstacle every term has a value.
+    logit = math.fsum([model.intercept or 0.0, *(value.effect or 0.0 for value in terms)])
+    return Prediction(terms, logit=logit, interval=_interval(model, terms, logit), cutoff=_cutoff(model, terms))
+
+
+def _interval(model: Model, terms: tuple[TermValue, ...], logit: float) -> tuple[float, float] | None:
+    if model.covariance is None:
+        return None
+    design = np.array([1.0, *(x for value in terms for x in design_values(value.term, value.value or 0.0))])
+    margin = _Z95 * math.sqrt(max(design @ np.array(model.covariance) @ design, 0.0))
+    return logistic(logit - margin), logistic(logit + margin)
+
+
+def _cutoff(model: Model, terms: tuple[TermValue, ...]) -> float | None:
+    values = {value.term.name: value.value for value in terms}
+    fitting = (c.probability for c in model.cutoffs if c.term is None or values[c.term] in c.levels)
+    return next(fitting, None)

@@ -1,0 +1,61 @@
+"""Reading and writing model files, and the models that ship with the product."""
+
+import json
+from pathlib import Path
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.files import StrPath, write_text
+from rectal_radiomics.models.model import FORMAT_VERSION, Model
+
+MAX_BYTES = 50 * 2**20
+_SHIPPED = Path(__file__).with_name("shipped")
+_STATUS_ORDER = ("ready", "demonstration", "needs tuning")
+
+
+def load_model(name_or_path: StrPath) -> Model:
+    """A shipped model by name, a model file, or the folder that ``train`` or ``tune`` wrote."""
+    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.json"))}
+    path = Path(name_or_path)
+    if (path / "model.json").is_file():
+        if str(name_or_path) in shipped:
+            raise InputError(
+                f"'{name_or_path}' is both a stored model and a folder here; write {path / 'model.json'} for the "
+                "folder's model, or run from another folder for the stored one."
+            )
+        path /= "model.json"
+    elif not path.is_file():
+        if str(name_or_path) not in shipped:
+            raise InputError(f"There is no model '{name_or_path}'; give a model file or one of {', '.join(shipped)}.")
+        path = shipped[str(name_or_path)]
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than the {MAX_BYTES >> 20} MB that a model may be; choose a model.json.")
+    return parse_model(path.read_bytes(), str(path))
+
+
+def parse_model(content: str | bytes, source: str) -> Model:
+    def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        if len(merged := dict(pairs)) < len(pairs):
+            keys = [key for key, _ in pairs]
+            raise InputError(f"{source} gives '{max(merged, key=keys.count)}' twice in one place; keep one.")
+        return merged
+
+    try:
+        document = json.loads(content, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source} is not JSON ({error}); correct it, or choose a model.json.") from None
+    if not isinstance(document, dict) or document.get("format") != "rectal-radiomics-model":
+        raise InputError(f'{source} lacks "format": "rectal-radiomics-model"; add it, or choose a model.json.')
+    if isinstance(version := document.get("version"), int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{source} has model format {version}, which is newer than this program; update RectalRadiomics."
+        )
+    return Model.parse(document, source)
+
+
+def save_model(model: Model, path: StrPath) -> None:
+    write_text(Path(path), model.model_dump_json(indent=1, exclude_none=True) + "\n")
+
+
+def shipped_models() -> list[Model]:
+    found = [load_model(path) for path in _SHIPPED.glob("*.json")]
+    return sorted(found, key=lambda model: (_STATUS_ORDER.index(model.status), model.name))
