@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, logit
 
-from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate, wald
+from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate, share, wald
 from rectal_radiomics.training.statistics.logistic import fit_logistic, log_likelihood
 from rectal_radiomics.training.statistics.repeats import fold_members, refitting_factor
+from rectal_radiomics.training.statistics.weights import effective_weights
 
 _SUREST = 1e-12
 
@@ -17,7 +18,6 @@ _SUREST = 1e-12
 class RiskGroup:
     predicted: float
     observed: Estimate
-    patients: int
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Calibration:
     groups: tuple[RiskGroup, ...]
 
 
-def brier(y: np.ndarray, p: np.ndarray) -> float:
+def brier(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The mean squared error of the probabilities. Repeats are scored one by one, never as an ensemble."""
-    return float(np.mean((np.asarray(p) - y) ** 2))
+    return float(np.average(((np.atleast_2d(p) - y) ** 2).mean(axis=0), weights=weights))
 
 
 def cox_snell_r2(y: np.ndarray, p: np.ndarray) -> float:
@@ -42,44 +42,45 @@ def cox_snell_r2(y: np.ndarray, p: np.ndarray) -> float:
     return -math.expm1(-2 * gain / len(y))
 
 
-def calibration(y: np.ndarray, p: np.ndarray, folds: np.ndarray | None = None) -> Calibration:
+def calibration(
+    y: np.ndarray, p: np.ndarray, folds: np.ndarray | None = None, weights: np.ndarray | None = None
+) -> Calibration:
     """For patients whom the model was not fitted on."""
-    y, p = np.asarray(y, dtype=float), np.atleast_2d(p)
-    groups = _risk_groups(y, p)
+    y, p, weight = np.asarray(y, dtype=float), np.atleast_2d(p), effective_weights(weights, len(y))
+    # Each patient's weight is shared among the repeats.
+    outcomes, shared = np.tile(y, len(p)), np.tile(weight, len(p)) / len(p)
+    groups = _risk_groups(outcomes, p.ravel(), shared)
     if y.min() == y.max():
         return Calibration(UNDEFINED, UNDEFINED, math.nan, groups)
-    logits, outcomes = _logits(p), np.tile(y, len(p))
+    logits = _logits(p)
     # As with the AUC, the slope must not be read from differences between the folds' models.
     centred = logits.copy()
     for row, repeat in zip(centred, fold_members(folds, p.shape), strict=True):
         for members in repeat:
             row[members] -= row[members].mean()
-    slope = fit_logistic(centred.ravel(), outcomes)
-    shift = fit_logistic(np.empty((len(outcomes), 0)), outcomes, offset=logits.ravel())
-    widening = len(p) * refitting_factor(folds)
+    line = fit_logistic(centred.ravel(), outcomes, weights=shared, may_penalise=False)
+    shift = fit_logistic(np.empty((p.size, 0)), outcomes, offset=logits.ravel(), weights=shared)
+    has_slope = line.converged and np.ptp(centred) > 1e-9
     return Calibration(
-        slope=wald(slope.coefficients[1], slope.covariance[1, 1] * widening) if np.ptp(centred) > 1e-9 else UNDEFINED,
-        intercept=wald(shift.coefficients[0], shift.covariance[0, 0] * len(p)),
-        hosmer_lemeshow_p=float(np.median([hosmer_lemeshow(y, row) for row in p])),
+        slope=wald(line.coefficients[1], line.covariance[1, 1] * refitting_factor(folds)) if has_slope else UNDEFINED,
+        intercept=wald(shift.coefficients[0], shift.covariance[0, 0]) if shift.converged else UNDEFINED,
+        hosmer_lemeshow_p=float(np.median([hosmer_lemeshow(y, row, weights) for row in p])),
         groups=groups,
     )
 
 
-def hosmer_lemeshow(y: np.ndarray, p: np.ndarray, *, fitted: bool = False) -> float:
-    """The p over tenths of risk. Two degrees of freedom are lost only where the model was ``fitted`` on these rows."""
-    group = _quantile_groups(p, 10)
-    size, observed = np.bincount(group), np.bincount(group, y)
-    expected = np.bincount(group, np.clip(p, _SUREST, 1 - _SUREST))
-    degrees = len(size) - 2 * fitted
-    statistic = ((observed - expected) ** 2 / (expected * (1 - expected / size))).sum()
-    return float(chdtrc(degrees, statistic)) if degrees > 0 else math.nan
+def hosmer_lemeshow(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The p over tenths of risk, on as many degrees of freedom as groups: nothing was fitted on these patients."""
+    group, weight = _quantile_groups(p, 10), effective_weights(weights, len(y))
+    size, observed, expected = (np.bincount(group, weight * v) for v in (1, y, np.clip(p, _SUREST, 1 - _SUREST)))
+    return float(chdtrc(len(size), ((observed - expected) ** 2 / (expected * (1 - expected / size))).sum()))
 
 
-def net_benefit(y: np.ndarray, p: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+def net_benefit(y: np.ndarray, p: np.ndarray, thresholds: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """True less weighted false positives per patient, from acting at or above each threshold. p = 1 acts on all."""
-    y, p = np.asarray(y, dtype=bool), np.atleast_2d(p)
-    true, false = (p[:, group].size - np.searchsorted(np.sort(p[:, group], axis=None), thresholds) for group in (y, ~y))
-    return (true - false * thresholds / (1 - thresholds)) / p.size
+    p = np.atleast_2d(p)
+    gains = [(p >= level).mean(axis=0) * np.where(y, 1, -level / (1 - level)) for level in thresholds]
+    return np.average(gains, axis=1, weights=weights)
 
 
 def _logits(p: np.ndarray) -> np.ndarray:
@@ -89,18 +90,11 @@ def _logits(p: np.ndarray) -> np.ndarray:
 def _quantile_groups(p: np.ndarray, count: int) -> np.ndarray:
     """Group numbers from nil without gaps; equal values stay together."""
     edges = np.quantile(p, np.linspace(0, 1, count + 1)[1:-1])
-    return np.unique(np.searchsorted(edges, p), return_inverse=True)[1].reshape(p.shape)
+    return np.unique(np.searchsorted(edges, p), return_inverse=True)[1]
 
 
-def _risk_groups(y: np.ndarray, p: np.ndarray) -> tuple[RiskGroup, ...]:
-    """Up to ten groups of about twenty patients or more."""
-    from statsmodels.stats.proportion import proportion_confint
-
-    group = _quantile_groups(p, int(np.clip(len(y) // 20, 3, 10))).ravel()
-    size = np.bincount(group) / len(p)
-    events, expected = (np.bincount(group, values) / len(p) for values in (np.tile(y, len(p)), p.ravel()))
-    low, high = proportion_confint(events, size, method="wilson")
-    return tuple(
-        RiskGroup(expected[i] / size[i], Estimate(events[i] / size[i], low[i], high[i]).within(0, 1), round(size[i]))
-        for i in range(len(size))
-    )
+def _risk_groups(y: np.ndarray, p: np.ndarray, weight: np.ndarray) -> tuple[RiskGroup, ...]:
+    """Three to ten groups, of twenty patients or more where there are enough."""
+    group = _quantile_groups(p, int(np.clip(round(weight.sum()) // 20, 3, 10)))
+    totals = zip(*(np.bincount(group, weight * values) for values in (1, y, p)), strict=True)
+    return tuple(RiskGroup(float(expected / size), share(events, size)) for size, events, expected in totals)

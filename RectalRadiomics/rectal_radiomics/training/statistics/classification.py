@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binomtest
 
-from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate, wald
+from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate, share, wald
 from rectal_radiomics.training.statistics.repeats import refitting_factor
+from rectal_radiomics.training.statistics.weights import effective_weights
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,18 @@ def youden_cutoff(y: np.ndarray, p: np.ndarray) -> float:
     return float(values[best : best + 2].mean())
 
 
-def classification(y: np.ndarray, called: np.ndarray) -> Classification:
-    y, high = np.asarray(y, dtype=bool), np.atleast_2d(called).mean(axis=0)
-    true_high, false_high = high[y].sum(), high[~y].sum()
-    false_low, true_low = (1 - high[y]).sum(), (1 - high[~y]).sum()
+def classification(y: np.ndarray, called: np.ndarray, weights: np.ndarray | None = None) -> Classification:
+    y, weight = np.asarray(y, dtype=bool), effective_weights(weights, len(y))
+    high = weight * np.atleast_2d(called).mean(axis=0)
+    low = weight - high
+    true_high, true_low = high[y].sum(), low[~y].sum()
     return Classification(
-        sensitivity=_share(true_high, false_low),
-        specificity=_share(true_low, false_high),
-        ppv=_share(true_high, false_high),
-        npv=_share(true_low, false_low),
-        accuracy=_share(true_high + true_low, false_high + false_low),
-        f1=float(2 * true_high / (high.sum() + y.sum())) if y.any() else math.nan,
+        sensitivity=share(true_high, weight[y].sum()),
+        specificity=share(true_low, weight[~y].sum()),
+        ppv=share(true_high, high.sum()),
+        npv=share(true_low, low.sum()),
+        accuracy=share(true_high + true_low, weight.sum()),
+        f1=float(2 * true_high / (high.sum() + weight[y].sum())) if y.any() else math.nan,
     )
 
 
@@ -83,12 +85,3 @@ def nri(y: np.ndarray, new: np.ndarray, old: np.ndarray, folds: np.ndarray | Non
     moves = np.sign(np.atleast_2d(new).astype(float) - np.atleast_2d(old))
     variance = sum(moves[:, group].var(axis=1).mean() / group.sum() for group in (y, ~y))
     return wald(moves[:, y].mean() - moves[:, ~y].mean(), variance * refitting_factor(folds)).within(-2, 2)
-
-
-def _share(hits: float, misses: float) -> Estimate:
-    from statsmodels.stats.proportion import proportion_confint
-
-    if hits + misses == 0:
-        return UNDEFINED
-    low, high = proportion_confint(hits, hits + misses, method="wilson")
-    return Estimate(float(hits / (hits + misses)), low, high).within(0, 1)

@@ -7,9 +7,6 @@ import numpy as np
 _DEPENDENT = 1e-6
 """A column is dropped when the columns before it leave less than this share of its length."""
 
-EXTREME_LOG_RATIO = 4.0
-"""A ratio beyond 55, per standard deviation or between two levels, is taken as a sign of separation."""
-
 
 @dataclass(frozen=True)
 class Design:
@@ -25,20 +22,16 @@ class Design:
         return self.to_original @ coefficients, (covariance + covariance.T) / 2
 
 
-def standard_design(x: np.ndarray, *, intercept: bool) -> Design:
-    """Scale two-valued columns by their step and others by their standard deviation; any intercept comes first."""
-    if not np.isfinite(x).all():
-        raise ValueError("Predictors must be finite.")
+def standard_design(x: np.ndarray) -> Design:
+    """An intercept, then the columns centred: two-valued ones in units of their step, others of their deviation."""
+    x = np.asarray(np.column_stack([x]), dtype=float)
     low, high = x.min(axis=0), x.max(axis=0)
     constant = high - low <= 1e-12 * np.maximum(np.abs(low), np.abs(high))
     scale = np.where(((x == low) | (x == high)).all(axis=0), high - low, x.std(axis=0))
-    to_original = np.diag(1 / np.where(constant, 1.0, scale))
-    if intercept:
-        to_original = np.pad(to_original, ((1, 0), (1, 0)))
-        to_original[0] = np.r_[1.0, -x.mean(axis=0) * to_original.diagonal()[1:]]
-        to_original[:, 1:][:, constant] = 0
-        x = np.column_stack([np.ones(len(x)), x])
-    matrix = x @ to_original
+    factor = 1 / np.where(constant, np.inf, scale)
+    to_original = np.diag(np.r_[1.0, factor])
+    to_original[0, 1:] = -x.mean(axis=0) * factor
+    matrix = np.column_stack([np.ones(len(x)), (x - x.mean(axis=0)) * factor])
     aliased = _dependent_columns(matrix)
     return Design(matrix[:, ~aliased], to_original[:, ~aliased], aliased)
 

@@ -41,6 +41,16 @@ def wald(value: float, variance: float) -> Estimate:
     return Estimate(float(value), float(value - Z_95 * error), float(value + Z_95 * error), p)
 
 
+def share(hits: float, total: float) -> Estimate:
+    """With Wilson's interval. The counts need not be whole."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    if total <= 0:
+        return UNDEFINED
+    low, high = proportion_confint(min(hits, total), total, method="wilson")
+    return Estimate(float(hits / total), low, high).within(0, 1)
+
+
 def ratios(coefficients: np.ndarray, covariance: np.ndarray, aliased: np.ndarray) -> list[Estimate]:
     """The odds or hazard ratio of each coefficient."""
     rows = zip(coefficients, covariance.diagonal(), aliased, strict=True)

@@ -1,28 +1,56 @@
-"""Newton's method with step halving, for the logistic and Cox fits."""
+"""Newton's method for the logistic and Cox fits, with a penalty that steps in under separation."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-Objective = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
+Likelihood = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
 """From coefficients to the log-likelihood, its gradient and the information matrix."""
 
+_EXTREME = 4.0
+"""A ratio beyond 55, per standard deviation or between two levels, is taken as a sign of separation."""
+
+_PRIOR_DEVIATION = 1.5
+"""Of each log ratio under separation: 95% of ratios are expected between 1/19 and 19. Firth's penalty would still
+leave a ratio of 1e30 for a number that separates the outcomes."""
+
+_STEPS = 30
 _LONGEST_STEP = 5.0
 _CONVERGED = 1e-7
 
 
-def maximise(objective: Objective, size: int, *, steps: int) -> tuple[np.ndarray, bool]:
-    """The best coefficients found from a start of nil, and whether they had stopped moving."""
-    coefficients = np.zeros(size)
+@dataclass(frozen=True)
+class Maximum:
+    coefficients: np.ndarray
+    information: np.ndarray
+    converged: bool
+    penalised: bool
+
+
+def maximise(likelihood: Likelihood, may_shrink: np.ndarray) -> Maximum:
+    """Maximum likelihood; or, if a coefficient that ``may_shrink`` runs away, the mode under a normal prior."""
+    plain = _newton(likelihood, np.zeros(len(may_shrink)))
+    if not may_shrink.any() or (plain.converged and np.abs(plain.coefficients[may_shrink]).max() <= _EXTREME):
+        return plain
+    return _newton(likelihood, may_shrink / _PRIOR_DEVIATION**2)
+
+
+def _newton(likelihood: Likelihood, precision: np.ndarray) -> Maximum:
+    def objective(beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        value, gradient, information = likelihood(beta)
+        return value - precision @ beta**2 / 2, gradient - precision * beta, information + np.diag(precision)
+
+    coefficients = np.zeros(len(precision))
     value, gradient, information = objective(coefficients)
-    for _ in range(steps):
+    for _ in range(_STEPS):
         try:
             step = np.linalg.solve(information, gradient)
         except np.linalg.LinAlgError:
             break
         length = np.abs(step).max(initial=0)
         if length < _CONVERGED:
-            return coefficients + step, True
+            return Maximum(coefficients + step, information, True, bool(precision.any()))
         step *= min(1, _LONGEST_STEP / length)
         for _ in range(30):
             trial = objective(coefficients + step)
@@ -33,4 +61,4 @@ def maximise(objective: Objective, size: int, *, steps: int) -> tuple[np.ndarray
             break
         coefficients = coefficients + step
         value, gradient, information = trial
-    return coefficients, False
+    return Maximum(coefficients, information, False, bool(precision.any()))

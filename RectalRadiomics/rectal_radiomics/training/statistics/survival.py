@@ -2,17 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from rectal_radiomics.training.statistics.design import EXTREME_LOG_RATIO, standard_design
+from rectal_radiomics.training.statistics.design import standard_design
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Z_95, Estimate, ratios, wald
 from rectal_radiomics.training.statistics.newton import maximise
 from rectal_radiomics.training.statistics.repeats import fold_members, refitting_factor
-
-_PRIOR_DEVIATION = 1.5
-"""Of a log hazard ratio, where the data alone would send it to infinity: 95% of ratios lie within 1/19 and 19."""
 
 
 @dataclass(frozen=True)
@@ -44,25 +40,18 @@ def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
     from statsmodels.duration.hazard_regression import PHReg
 
     # The baseline hazard plays the intercept's part in deciding which columns say nothing new.
-    design = standard_design(np.asarray(x, dtype=float).reshape(len(time), -1), intercept=True)
+    design = standard_design(x)
     matrix, given = design.matrix[:, 1:], len(design.aliased) - 1
     size = matrix.shape[1]
     if size == 0 or not np.any(event):
         return CoxFit(np.zeros(given), np.zeros((given, given)), False, np.ones(given, dtype=bool))
     model = PHReg(time, matrix, status=np.asarray(event, dtype=int), ties="efron")
-
-    def likelihood(precision: float, beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        value = model.loglike(beta) - precision * (beta @ beta) / 2
-        return value, model.score(beta) - precision * beta, precision * np.eye(size) - model.hessian(beta)
-
-    for precision in (0.0, _PRIOR_DEVIATION**-2):
-        with np.errstate(all="ignore"):
-            beta, converged = maximise(partial(likelihood, precision), size, steps=15)
-        if converged and np.abs(beta).max() <= EXTREME_LOG_RATIO:
-            break
-    information = np.pad(likelihood(precision, beta)[2], ((1, 0), (1, 0)))
-    coefficients, covariance = design.restore(np.r_[0, beta], information)
-    return CoxFit(coefficients[1:], covariance[1:, 1:], precision > 0, design.aliased[1:])
+    with np.errstate(all="ignore"):
+        best = maximise(
+            lambda beta: (model.loglike(beta), model.score(beta), -model.hessian(beta)), np.full(size, True)
+        )
+    coefficients, covariance = design.restore(np.r_[0, best.coefficients], np.pad(best.information, ((1, 0), (1, 0))))
+    return CoxFit(coefficients[1:], covariance[1:, 1:], best.penalised, design.aliased[1:])
 
 
 def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, folds: np.ndarray | None = None) -> Estimate:

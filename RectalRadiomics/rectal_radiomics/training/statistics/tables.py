@@ -7,35 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from rectal_radiomics.training.results import Variable
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate
 from rectal_radiomics.training.statistics.logistic import fit_logistic, likelihood_ratio_p
 from rectal_radiomics.training.statistics.survival import fit_cox
-
-
-@dataclass(frozen=True)
-class Variable:
-    """Numbers with NaN where missing, or with ``levels``, level names with None where missing."""
-
-    name: str
-    values: np.ndarray | Sequence[str | None]
-    levels: tuple[str, ...] = ()
-    """The first is the reference."""
-
-    @property
-    def numbers(self) -> np.ndarray:
-        """The values, or their places among the levels."""
-        if not self.levels:
-            return np.asarray(self.values, dtype=float)
-        place = {level: float(index) for index, level in enumerate(self.levels)}
-        return np.array([math.nan if value is None else place[value] for value in self.values])
-
-    @property
-    def columns(self) -> np.ndarray:
-        """As a regression takes it, NaN where missing."""
-        numbers = self.numbers[:, None]
-        return (
-            np.where(np.isnan(numbers), np.nan, numbers == np.arange(1, len(self.levels))) if self.levels else numbers
-        )
 
 
 @dataclass(frozen=True)
@@ -66,7 +41,7 @@ def baseline_table(variables: Sequence[Variable], groups: np.ndarray) -> list[Ba
     second = np.asarray(groups, dtype=bool)
     rows = []
     for variable in variables:
-        samples = [variable.numbers[~second], variable.numbers[second]]
+        samples = [variable.values[~second], variable.values[second]]
         missing = tuple(int(np.isnan(sample).sum()) for sample in samples)
         samples = [sample[~np.isnan(sample)] for sample in samples]
         summaries, test, p = _compare_counts(samples, variable) if variable.levels else _compare_numbers(samples)
@@ -76,8 +51,8 @@ def baseline_table(variables: Sequence[Variable], groups: np.ndarray) -> list[Ba
 
 def univariate_p(x: np.ndarray, y: np.ndarray) -> float:
     """The likelihood-ratio p of one predictor, which may take several columns."""
-    fit = fit_logistic(x, y, firth=False)
-    empty = fit_logistic(np.empty((len(y), 0)), y, firth=False)
+    fit = fit_logistic(x, y, may_penalise=False)
+    empty = fit_logistic(np.empty((len(y), 0)), y, may_penalise=False)
     return likelihood_ratio_p(fit.log_likelihood, empty.log_likelihood, int((~fit.aliased).sum()) - 1)
 
 
@@ -91,7 +66,7 @@ def multivariable_table(variables: Sequence[Variable], y: np.ndarray) -> list[Ra
 
     def regress(x: np.ndarray, rows: np.ndarray) -> tuple[list[Estimate], bool]:
         fit = fit_logistic(x, y[rows])
-        return fit.odds_ratios(), fit.firth
+        return fit.odds_ratios(), fit.penalised
 
     return _ratio_rows(variables, regress)
 
@@ -108,19 +83,27 @@ def cox_tables(
     return [_ratio_rows([variable], regress)[0] for variable in variables], _ratio_rows(variables, regress)
 
 
+def regression_columns(variable: Variable) -> np.ndarray:
+    """A number as the model takes it, or a column for each level after the first; NaN where blank."""
+    values = variable.values[:, None]
+    if variable.levels:
+        return np.where(np.isnan(values), np.nan, values == np.arange(1, len(variable.levels)))
+    return values if variable.transform == "none" else np.log(values + (variable.transform == "log1p"))
+
+
 def _ratio_rows(
     variables: Sequence[Variable], regress: Callable[[np.ndarray, np.ndarray], tuple[list[Estimate], bool]]
 ) -> list[RatioRow]:
     if not variables:
         return []
-    blocks = [variable.columns for variable in variables]
+    blocks = [regression_columns(variable) for variable in variables]
     x = np.hstack(blocks)
     rows = np.isfinite(x).all(axis=1)
     ratios, penalised = regress(x[rows], rows) if rows.sum() > x.shape[1] + 1 else ([UNDEFINED] * x.shape[1], False)
     table = []
     for variable, block in zip(variables, blocks, strict=True):
         own, ratios = ratios[: block.shape[1]], ratios[block.shape[1] :]
-        if variable.levels and not (variable.numbers[rows] == 0).any():
+        if variable.levels and not (variable.values[rows] == 0).any():
             own = [UNDEFINED] * len(own)  # nobody is in the level that they would be read against
         table.append(RatioRow(variable, tuple(own), int(rows.sum()), penalised))
     return table
