@@ -92,7 +92,7 @@ def _trace(volumes: Sequence[Volume]) -> Volume:
 
 def _require_decay(images: dict[float, Volume], name: str) -> None:
     for (low, brighter), (high, darker) in pairwise(images.items()):
-        if brightness(darker) > 1.02 * _brightness(brighter):
+        if brightness(darker) > 1.02 * brightness(brighter):
             raise InputError(
                 f"In {name} the image at b = {high:g} is brighter than that at b = {low:g}; "
                 "give the b-values in the order of the volumes, all from one acquisition."

@@ -1,13 +1,18 @@
 """NRRD, NIfTI and MetaImage files, read by ITK."""
 
+import gzip
+import math
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
+from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.limits import require_size, squared
@@ -19,9 +24,14 @@ TIMES_KEY = "RectalRadiomics_times"
 
 _READERS = {
     ".nrrd": "NrrdImageIO", ".nhdr": "NrrdImageIO", ".mha": "MetaImageIO", ".mhd": "MetaImageIO",
-    ".nii": "NiftiImageIO", ".hdr": "NiftiImageIO", ".img": "NiftiImageIO",
+    ".nii": "NiftiImageIO",
 }  # fmt: skip
-_NIFTI_COLOUR_TYPES = ("128", "2304")
+_NIFTI_TYPES = {
+    "2": "u1", "4": "i2", "8": "i4", "16": "f4", "64": "f8", "256": "i1", "512": "u2", "768": "u4",
+    "1024": "i8", "1280": "u8",
+}  # fmt: skip
+_NIFTI_LITTLE_ENDIAN = (348).to_bytes(4, "little")
+_NIFTI_HEADER_BYTES = 352
 
 
 @dataclass(frozen=True)
@@ -64,14 +74,33 @@ def read_file(path: Path) -> tuple[tuple[Volume, ...], dict[str, str]]:
     """The 3D volumes in a file, and its header fields."""
     reader, header = _open(path)
     with _reading(path):
-        image = reader.Execute()
-    voxels = sitk.GetArrayViewFromImage(image)
-    if np.iscomplexobj(voxels):
-        raise InputError(f"{path} holds complex numbers; export the magnitude image.")
-    if image.GetNumberOfComponentsPerPixel() > 1:
-        voxels = np.moveaxis(voxels, -1, 0)
+        voxels = _nifti_voxels(path, header) if itk_reader(path) == "NiftiImageIO" else _itk_voxels(reader)
     frames = voxels.reshape(header.frames, *header.grid.shape)
-    return tuple(Volume(frame.copy(), header.grid, header.synthetic) for frame in frames), header.fields
+    return tuple(Volume(frame, header.grid, header.synthetic) for frame in frames), header.fields
+
+
+def _itk_voxels(reader: sitk.ImageFileReader) -> NDArray[Any]:
+    image = reader.Execute()
+    voxels = sitk.GetArrayViewFromImage(image)
+    return np.array(np.moveaxis(voxels, -1, 0) if image.GetNumberOfComponentsPerPixel() > 1 else voxels, order="C")
+
+
+def _nifti_voxels(path: Path, header: Header) -> NDArray[Any]:
+    """ITK would fill a truncated NIfTI file with zeros, and turn NaN into 0, without a word."""
+    fields = header.fields
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        order = "<" if file.read(4) == _NIFTI_LITTLE_ENDIAN else ">"
+        file.seek(max(int(float(fields["vox_offset"])), _NIFTI_HEADER_BYTES))
+        voxels = np.empty(header.frames * math.prod(header.grid.shape), order + _NIFTI_TYPES[fields["datatype"]])
+        if file.readinto(voxels.view(np.uint8)) < voxels.nbytes:
+            raise EOFError
+        file.read(1)  # reaches gzip's checksum
+        file.seek(0)
+        slope, intercept = np.frombuffer(file.read(120), f"{order}f4", offset=112)
+    voxels = voxels.astype(voxels.dtype.newbyteorder("="), copy=False)
+    if not np.isfinite(slope) or slope == 0 or (slope, intercept) == (1, 0):
+        return voxels
+    return (voxels * np.float64(slope) + np.nan_to_num(intercept)).astype(np.float32)
 
 
 @contextmanager
@@ -79,7 +108,7 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         with quiet_itk():
             yield
-    except RuntimeError as error:
+    except (RuntimeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(
             f"{path} is cut short, damaged or not in the format of its name; copy or export it again."
         ) from error
@@ -96,6 +125,8 @@ def _open(path: Path) -> tuple[sitk.ImageFileReader, Header]:
     fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
     size, dimensions, components = reader.GetSize(), reader.GetDimension(), reader.GetNumberOfComponents()
     require_size((*size, components), str(path))
+    if "complex" in sitk.GetPixelIDValueAsString(reader.GetPixelID()):
+        raise InputError(f"{path} holds complex numbers; export the magnitude image.")
     if dimensions < 3 or (components > 1 and _is_colour(path, fields)):
         raise InputError(f"{path} is a flat or colour picture, not an MR volume; export the series itself.")
     affine = np.eye(4)
@@ -110,7 +141,7 @@ def _open(path: Path) -> tuple[sitk.ImageFileReader, Header]:
 
 def _is_colour(path: Path, fields: dict[str, str]) -> bool:
     if itk_reader(path) != "NrrdImageIO":
-        return fields.get("datatype") in _NIFTI_COLOUR_TYPES
+        return fields.get("datatype") not in _NIFTI_TYPES  # MetaImage's channels do not say what they are
     # ITK does not pass on the kind of the axis that holds the components.
     with path.open("rb") as file:
         return any(line.startswith(b"kinds:") and b"color" in line for line in file.read(4096).splitlines())
