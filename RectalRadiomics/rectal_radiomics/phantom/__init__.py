@@ -1,1 +1,4 @@
 """Synthetic patients."""
+
+SEQUENCES = ("t2w", "t1w", "adc", "dwi", "dce")
+VISITS = ("pre", "post")

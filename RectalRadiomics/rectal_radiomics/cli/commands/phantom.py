@@ -1,0 +1,14 @@
+import argparse
+
+from rectal_radiomics.phantom import SEQUENCES, VISITS
+
+HELP = "Write synthetic patients: images, contours and a cohort table."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--patients", type=int, required=True, metavar="N", help="how many to write")
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="each seed gives other patients (default: 0)")
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for cohort.csv and the images")
+    parser.add_argument("--sequences", default=",".join(SEQUENCES), metavar="A,B", help="default: %(default)s")
+    parser.add_argument("--visits", default=",".join(VISITS), metavar="A,B", help="default: %(default)s")
+    parser.add_argument("--jobs", type=int, metavar="N", help="patients at a time (default: one for each core)")
