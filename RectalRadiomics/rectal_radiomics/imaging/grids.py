@@ -63,7 +63,7 @@ def bounding_box(mask: NDArray[Any]) -> Box | None:
 
 def crop(volume: Volume, box: Box) -> Volume:
     """Part of a volume, in its own place."""
-    return replace(volume, array=volume.array[box], grid=_window(volume.grid, box))
+    return replace(volume, array=volume.array[box], grid=window(volume.grid, box))
 
 
 def covered_share(mask: Volume, grid: Grid) -> float:
@@ -142,7 +142,8 @@ def _turned(grid: Grid, order: list[int], flipped: list[int]) -> Grid:
     return Grid(tuple(grid.shape[axis] for axis in order), affine[:, [*order, 3]])
 
 
-def _window(grid: Grid, box: Box) -> Grid:
+def window(grid: Grid, box: Box) -> Grid:
+    """The grid of a box of indices, which may reach beyond the grid itself."""
     affine = grid.affine.copy()
     affine[:3, 3] = grid.to_patient([span.start for span in box])
     return Grid(tuple(span.stop - span.start for span in box), affine)
@@ -182,7 +183,7 @@ def _fill(mask: Volume, grid: Grid, target: NDArray[np.bool_]) -> None:
     low = np.maximum(np.floor(reach.min(axis=0)), 0).astype(int)
     high = np.minimum(np.ceil(reach.max(axis=0)) + 1, grid.shape).astype(int)
     box = tuple(map(slice, low, high))
-    filled = np.round(resample(blurred, _window(grid, box)).array, 5).ravel()
+    filled = np.round(resample(blurred, window(grid, box)).array, 5).ravel()
     touched = np.flatnonzero(filled > 0)
     fullest = touched[np.argsort(-filled[touched], kind="stable")[: max(round(wanted), 1)]]
     target[box][np.unravel_index(fullest, high - low)] = True
@@ -200,4 +201,4 @@ def _box_blur(mask: Volume, widths: NDArray[np.float64]) -> Volume:
             wider[(slice(None),) * axis + (slice(offset, offset + size),)] += np.float32(weight) * filled
         filled = wider
     start = -margins - 1
-    return Volume(filled, _window(mask.grid, tuple(map(slice, start, start + filled.shape))))
+    return Volume(filled, window(mask.grid, tuple(map(slice, start, start + filled.shape))))

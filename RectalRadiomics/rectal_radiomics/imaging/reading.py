@@ -37,12 +37,6 @@ def read_frames(path: StrPath) -> Frames:
     return Frames(volumes, b_values, _numbers(fields.get(TIMES_KEY, ""), len(volumes), path, "times"))
 
 
-def count_frames(path: StrPath) -> int:
-    """How many volumes an image holds, from its header where the format allows."""
-    path = existing(path)
-    return read_header(path).frames if itk_reader(path) else len(read_frames(path).volumes)
-
-
 def is_synthetic(path: Path) -> bool:
     """Whether an image's header marks it as synthetic."""
     return bool(itk_reader(existing(path))) and read_header(path).synthetic

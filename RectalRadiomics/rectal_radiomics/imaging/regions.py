@@ -41,7 +41,7 @@ def read_regions(path: StrPath, reference: Grid | None = None) -> dict[str, Volu
 
     They lie on ``reference`` when that is given, which an RT structure set needs, and otherwise on the file's grid.
     """
-    regions = all_regions(read_segments(Path(path), lambda: reference), Path(path), {})
+    regions = all_regions(read_segments(Path(path), lambda: [reference] if reference else []), Path(path), {})
     return {name: carry_mask(mask, reference) for name, mask in regions.items()} if reference else regions
 
 

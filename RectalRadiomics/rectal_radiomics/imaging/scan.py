@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -101,7 +101,7 @@ class Scan:
         for column, path in sorted(self.files.regions.items(), key=lambda item: item[0] != "segmentation"):
             region, _, sequence = column.partition("_")
             if (path, sequence) not in files:
-                files[path, sequence] = read_segments(path, lambda on=sequence: self._drawing_grid(on))  # type: ignore[misc]
+                files[path, sequence] = read_segments(path, partial(self._drawing_grids, sequence))
             if region == "segmentation":
                 labels = {name: label for name, label in self.files.labels.items() if name not in self.files.regions}
                 drawn |= all_regions(files[path, sequence], path, labels)
@@ -109,14 +109,15 @@ class Scan:
                 drawn[column] = one_region(files[path, sequence], path, region, self.files.labels)
         return {key: self._uncropped(mask, key.partition("_")[2]) for key, mask in drawn.items()}
 
-    def _drawing_grid(self, sequence: str) -> Grid | None:
-        candidates = [name for name in (sequence, *_DRAWN_ON) if not sequence or family(name) == family(sequence)]
-        return next((self._sequences.image(name).grid for name in candidates if self.has_image(name)), None)
+    def _drawing_grids(self, sequence: str) -> Iterator[Grid]:
+        for name in (sequence, *_DRAWN_ON):
+            if (not sequence or family(name) == family(sequence)) and self.has_image(name):
+                yield self._sequences.image(name).grid
 
     def _uncropped(self, mask: Volume, sequence: str) -> Volume:
         """Slicer crops a segmentation to its contours; put it back on the image that it was drawn on."""
         with suppress(InputError):  # a damaged image is reported when it is used
-            grid = self._drawing_grid(sequence)
+            grid = next(self._drawing_grids(sequence), None)
             if grid and (not mask.array.any() or (same_lattice(mask.grid, grid) and covered_share(mask, grid) == 1)):
                 return carry_mask(mask, grid)
         return mask
@@ -148,14 +149,12 @@ class Scan:
         if acquisition == "t2w" or acquisition not in map(family, self.files.align):
             return None
         if acquisition not in self._motions:
-            from rectal_radiomics.imaging.registration import describe_motion, rigid_motion
+            from rectal_radiomics.imaging.registration import motion_size, rigid_motion
 
-            fixed, around = self._sequences.image("t2w"), self._drawn.get("mesorectum") or self._drawn.get("tumour")
-            moving = self._sequences.anatomical(acquisition)
-            self._motions[acquisition] = rigid_motion(moving, fixed, around, self._sequences.name(sequence))
-            self.notes.append(
-                f"{acquisition} was aligned to T2w: {describe_motion(self._motions[acquisition], fixed, around)}."
-            )
+            fixed, moving = self._sequences.image("t2w"), self._sequences.anatomical(acquisition)
+            self._motions[acquisition] = rigid_motion(moving, fixed, self._sequences.name(sequence))
+            shift, turn = motion_size(self._motions[acquisition], fixed.grid)
+            self.notes.append(f"{acquisition} was aligned to T2w by {shift:.1f} mm and {turn:.1f} degrees.")
         return self._motions[acquisition]
 
     def _require_coverage(self, share: float, key: str, sequence: str) -> None:

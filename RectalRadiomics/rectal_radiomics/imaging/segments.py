@@ -1,6 +1,6 @@
 """The segments in a mask file, before anyone has said which region each of them is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, takewhile
@@ -26,12 +26,12 @@ class Segment:
     mask: Callable[[], Volume]
 
 
-def read_segments(path: Path, reference: Callable[[], Grid | None]) -> list[Segment]:
-    """A file's segments; a label map always has one for the background, 0. RT structures are drawn on ``reference``."""
+def read_segments(path: Path, references: Callable[[], Iterable[Grid]]) -> list[Segment]:
+    """A file's segments; a label map's first is its background. RT structures are drawn on one of ``references``."""
     if not itk_reader(existing(path)):
         from rectal_radiomics.imaging.dicom.contours import read_contours
 
-        return read_contours(path, reference)
+        return read_contours(path, references)
     layers, fields = read_file(path)
     numbers = list(
         takewhile(lambda number: f"Segment{number}_ID" in fields or f"Segment{number}_Name" in fields, count())

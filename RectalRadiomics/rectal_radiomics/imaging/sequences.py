@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging import contrast, diffusion
-from rectal_radiomics.imaging.reading import count_frames, is_synthetic, read_frames
+from rectal_radiomics.imaging.itk_files import itk_reader, read_header
+from rectal_radiomics.imaging.reading import is_synthetic, read_frames
 from rectal_radiomics.imaging.volume import Frames, Grid, Volume
 
 _PHASE = re.compile(r"(dce|sub)([1-9]\d*)")
@@ -116,8 +117,10 @@ class Sequences:
         if stem in self._frames:
             return len(self._frames[stem].volumes)
         source = self.sources.get(stem)
+        if not isinstance(source, Path):
+            return len(self._columns(stem))
         try:
-            return count_frames(source) if isinstance(source, Path) else len(self._columns(stem))
+            return read_header(source).frames if itk_reader(source) else len(self.frames(stem).volumes)
         except InputError:
             return float("inf")
 

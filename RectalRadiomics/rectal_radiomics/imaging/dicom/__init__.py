@@ -1,0 +1,1 @@
+"""DICOM images and contours, read with pydicom."""

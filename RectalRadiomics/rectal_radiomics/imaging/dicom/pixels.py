@@ -1,0 +1,106 @@
+"""The voxel values of a stack, each slice with its own rescaling."""
+
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydicom
+import SimpleITK as sitk
+from numpy.typing import NDArray
+from pydicom.pixels import get_decoder
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.dicom.headers import Slice
+from rectal_radiomics.imaging.dicom.stacks import Stack, layout_of
+from rectal_radiomics.imaging.itk_files import quiet_itk
+from rectal_radiomics.imaging.volume import Frames, Volume
+
+
+def read_stack(stack: Stack, name: str) -> Frames:
+    """A stack's volumes. ``name`` stands for it in messages, since a path may hold a patient's name."""
+    layout = layout_of(stack, name)
+    slices = [image for volume in layout.volumes for image in volume]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            stored = _stored(slices)
+    except MemoryError:
+        raise
+    except Exception as error:  # each decoder has its own kinds
+        raise InputError(
+            f"The pixels of {name} are damaged or cannot be decoded; export it again uncompressed."
+        ) from error
+    voxels = _rescaled(stored, slices).reshape(len(layout.volumes), *layout.grid.shape)
+    return Frames(tuple(Volume(frame, layout.grid) for frame in voxels), layout.b_values, layout.times)
+
+
+def decode(dataset: pydicom.Dataset) -> NDArray[Any]:
+    """A file's stored values, by frame, row and column."""
+    if "TransferSyntaxUID" not in dataset.file_meta:
+        dataset.file_meta.TransferSyntaxUID = pydicom.uid.ImplicitVRLittleEndian
+    syntax = dataset.file_meta.TransferSyntaxUID
+    values = dataset.pixel_array if get_decoder(syntax).is_available else _decode_with_itk(dataset)
+    return values.reshape(-1, dataset.Rows, dataset.Columns)
+
+
+def _stored(slices: list[Slice]) -> NDArray[Any]:
+    series = slices[0].series
+    stored = np.empty(
+        (len(slices), series.rows, series.columns), np.result_type(*{s.series.stored_type for s in slices})
+    )
+    files: dict[str, list[tuple[NDArray[Any], Slice]]] = {}
+    for plane, image in zip(stored, slices, strict=True):
+        files.setdefault(image.path, []).append((plane, image))
+    for path, planes in files.items():
+        if all(image.offset and image.series.stored_type == stored.dtype for _, image in planes):
+            _read_plain(path, planes)
+        else:
+            frames = decode(pydicom.dcmread(path, force=True))
+            for plane, image in planes:
+                plane[...] = frames[image.frame]
+    return stored
+
+
+def _read_plain(path: str, planes: list[tuple[NDArray[Any], Slice]]) -> None:
+    """Uncompressed pixels go straight to their place, without a second reading of the header."""
+    with open(path, "rb") as file:  # noqa: PTH123
+        for plane, image in planes:
+            file.seek(image.offset or 0)
+            if file.readinto(plane.data) < plane.nbytes:
+                raise EOFError
+            unused, bits = 8 * plane.itemsize - image.series.bits_stored, image.series.bits_stored
+            if unused > 0 and plane.dtype.kind == "u":  # the standard lets unused bits hold anything
+                plane &= (1 << bits) - 1
+            elif unused > 0:
+                plane <<= unused
+                plane >>= unused
+
+
+def _decode_with_itk(dataset: pydicom.Dataset) -> NDArray[Any]:
+    """Lossless JPEG, which archives often use, needs ITK. It gets the pixels alone, so that it rescales nothing."""
+    bare = pydicom.Dataset()
+    bare.SOPClassUID = pydicom.uid.MultiFrameGrayscaleWordSecondaryCaptureImageStorage
+    bare.SOPInstanceUID = pydicom.uid.generate_uid()
+    bare.update(dataset[0x00280002:0x00280012])
+    bare.update(dataset[0x00280100:0x00280104])
+    bare.PhotometricInterpretation = "MONOCHROME2"
+    bare["PixelData"] = dataset["PixelData"]
+    bare.file_meta = pydicom.dataset.FileMetaDataset()
+    bare.file_meta.TransferSyntaxUID = dataset.file_meta.TransferSyntaxUID
+    with tempfile.TemporaryDirectory() as folder, quiet_itk():
+        path = Path(folder, "pixels.dcm")
+        bare.save_as(path, enforce_file_format=True)
+        return sitk.GetArrayFromImage(sitk.ReadImage(str(path), imageIO="GDCMImageIO"))
+
+
+def _rescaled(stored: NDArray[Any], slices: list[Slice]) -> NDArray[Any]:
+    slopes, intercepts, gains = np.array([(s.slope, s.intercept, s.gain or 0) for s in slices]).T
+    if gains.all():
+        slopes, intercepts = slopes * (gains[0] / gains), intercepts * (gains[0] / gains)
+    if (slopes == 1).all() and not intercepts.any():
+        return stored
+    values = np.empty(stored.shape, np.float32)
+    for plane, source, slope, intercept in zip(values, stored, slopes, intercepts, strict=True):
+        plane[...] = source * slope + intercept
+    return values
