@@ -30,6 +30,8 @@ class Origin(Document):
     """From this product's own validation; a paper's figure belongs in ``summary``."""
     brier: float | None = None
     software: str | None = None
+    cohort: str | None = None
+    """A fingerprint of all the patients together, by which validation on those same patients is noticed."""
 
 
 class Model(Document):
@@ -41,6 +43,8 @@ class Model(Document):
     title: str
     outcome: str
     """Completes "Probability of ...". """
+    horizon_years: float | None = Field(default=None, gt=0)
+    """Set where the probability is that of being alive, or free of the event, after this long."""
     status: Literal["ready", "needs tuning", "demonstration"]
     origin: Origin
     gaps: tuple[str, ...] = ()

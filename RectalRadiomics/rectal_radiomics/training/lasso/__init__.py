@@ -1,0 +1,1 @@
+"""The LASSO, with glmnet's objective and its grid of penalties."""

@@ -1,0 +1,98 @@
+"""The recipe file: how a signature is built, combined with clinical data and validated."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import Field, model_validator
+
+from rectal_radiomics.documents import Document
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.files import StrPath
+from rectal_radiomics.training.steps.base import Weighing
+from rectal_radiomics.training.steps.blend import Blend
+from rectal_radiomics.training.steps.regression import Lasso, Logistic
+from rectal_radiomics.training.steps.scaling import Scale
+from rectal_radiomics.training.steps.screens import Mrmr, Reliability, Share, Spearman, Univariate
+from rectal_radiomics.training.steps.smote import Smote
+
+_SHIPPED = Path(__file__).with_name("recipes")
+
+AnyStep = Annotated[
+    Scale | Reliability | Univariate | Spearman | Mrmr | Smote | Lasso | Logistic | Blend, Field(discriminator="step")
+]
+
+
+class Combination(Document):
+    """The logistic model that joins the signature and the clinical columns."""
+
+    scores: Literal["out_of_fold", "training"] = "out_of_fold"
+    """The signature scores that it is fitted on. Those of the signature's own training rows flatter it."""
+    shrink_clinical: bool = True
+    clinical_p: Share | None = None
+    """Keep only the clinical columns whose univariate p is below this."""
+    subgroup_stage: Literal["T", "N"] | None = None
+    """The first clinical column with this stage divides patients into two groups, each with its cut-off."""
+
+
+class Validation(Document):
+    folds: int = Field(default=10, ge=2, le=20)
+    repeats: int = Field(default=3, ge=1, le=100)
+    split: Literal["none", "random", "date"] = "none"
+    training_share: Share = 0.7
+
+
+class Comparison(Document):
+    """Another model to report, made from some of the features; left out where the table has none of them."""
+
+    name: str
+    features: tuple[str, ...] = Field(min_length=1)
+    steps: tuple[AnyStep, ...] | None = None
+    stages: tuple[Literal["T", "N"], ...] = ()
+    """The clinical stage columns that join it."""
+
+    @model_validator(mode="after")
+    def _steps_fit(self) -> Self:
+        if self.steps is not None:
+            _check_order(self.steps)
+        return self
+
+
+class Recipe(Document):
+    name: str = "custom"
+    features: tuple[str, ...] | None = None
+    """Patterns for the final signature's candidates, where the table has any that match; otherwise all are used."""
+    steps: tuple[AnyStep, ...]
+    combination: Combination = Combination()
+    validation: Validation = Validation()
+    horizon_years: float | None = Field(default=None, gt=0)
+    comparisons: tuple[Comparison, ...] = ()
+
+    @model_validator(mode="after")
+    def _steps_fit(self) -> Self:
+        _check_order(self.steps)
+        return self
+
+
+def _check_order(steps: tuple[AnyStep, ...]) -> None:
+    if not steps or not isinstance(steps[-1], Weighing):
+        raise ValueError("the last step must be lasso, logistic or blend")
+    if sum(isinstance(step, Scale) for step in steps) > 1:
+        raise ValueError("features can be scaled only once")
+
+
+def shipped_recipes() -> list[str]:
+    return sorted(path.stem for path in _SHIPPED.glob("*.yaml"))
+
+
+def load_recipe(recipe: StrPath | dict[str, Any]) -> Recipe:
+    """A shipped recipe's name, a recipe file, or the recipe written inside a protocol."""
+    if isinstance(recipe, dict):
+        return Recipe.parse(recipe, "The protocol's modelling recipe")
+    path = _SHIPPED / f"{recipe}.yaml" if recipe in shipped_recipes() else Path(recipe)
+    if not path.is_file():
+        raise InputError(f"There is no recipe '{recipe}'; give a file or one of {', '.join(shipped_recipes())}.")
+    try:
+        return Recipe.parse(yaml.safe_load(path.read_bytes()), str(path))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not YAML ({' '.join(str(error).split())}); correct it and try again.") from None

@@ -1,0 +1,43 @@
+"""Oversampling the rarer outcome."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from rectal_radiomics.training.results import Floats
+from rectal_radiomics.training.steps.base import Context, Step
+
+
+@dataclass(eq=False, repr=False)
+class Smote(Step):
+    """Adds rows between a patient with the rarer outcome and a near one, until the outcomes are equally common."""
+
+    step: Literal["smote"] = "smote"
+    neighbours: Annotated[int, Field(ge=1)] = 5
+
+    title = "SMOTE"
+
+    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+        random = np.random.default_rng(context.seed)
+        rare = np.flatnonzero(y == (y.mean() < 0.5))
+        products = x[rare] @ x[rare].T
+        distances = products.diagonal() - 2 * products  # squared, less a constant in each row
+        np.fill_diagonal(distances, np.inf)
+        nearest = distances.argsort(axis=1)[:, : max(1, min(self.neighbours, len(rare) - 1))]
+        parents = np.resize(random.permutation(len(rare)), len(y) - 2 * len(rare))
+        partners = nearest[parents, random.integers(nearest.shape[1], size=len(parents))]
+        self.parents_, self.partners_, self.shares_ = rare[parents], rare[partners], random.random((len(parents), 1))
+
+    def resample(self, x: Floats, y: Floats, context: Context) -> tuple[Floats, Floats, Context]:
+        """The fitted rows and then the new ones, each of which stays in its parent's fold."""
+        new = x[self.parents_] + self.shares_ * (x[self.partners_] - x[self.parents_])
+        rows = np.concatenate([np.arange(len(y)), self.parents_])
+        return np.vstack([x, new]), y[rows], context.of_rows(rows)
+
+    def describe(self) -> str:
+        return (
+            f"SMOTE with {self.neighbours} neighbours balanced the outcomes while the signature was built; "
+            "probabilities were fitted on real patients only."
+        )
