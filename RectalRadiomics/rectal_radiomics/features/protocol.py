@@ -2,56 +2,120 @@
 
 import hashlib
 import json
+from collections import Counter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import yaml
+from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 
 from rectal_radiomics.documents import Document
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.features.feature_set import FeatureSet
+from rectal_radiomics.features.plan import plan
+from rectal_radiomics.features.settings import Sparse
 from rectal_radiomics.files import StrPath
 
 SHIPPED = Path(__file__).with_name("protocols")
 
 
-class FeatureSet(Document):
-    """One pyradiomics parameter set, and the images it is applied to."""
-
-    sequences: tuple[str, ...] | None = None
-    setting: dict[str, Any] = {}
-    imageType: dict[str, Any] = {}
-    featureClass: dict[str, Any] = {}
-
-
-class Extraction(Document):
+class Extraction(Sparse):
     """All that decides feature values."""
 
-    sets: tuple[FeatureSet, ...] = ()
+    visits: tuple[Literal["pre", "mid", "post"], ...] = Field(default=("pre", "mid", "post"), min_length=1)
+    regions: tuple[Literal["tumour", "mesorectum", "rectum"], ...] = Field(default=("tumour",), min_length=1)
+    changes: bool = False
+    """Whether to add each feature's rate of change since ``pre``."""
+    axes: Literal["patient", "stored"] = "patient"
+    """With "stored", values depend on a file's axis order and number type exactly as pyradiomics' do."""
+    phase_times: tuple[PositiveFloat, ...] = ()
+    """Seconds after contrast arrives, for dce2 onward."""
+    sets: tuple[FeatureSet, ...] = Field(min_length=1)
 
     @property
     def fingerprint(self) -> str:
-        content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
-        return hashlib.sha256(content.encode()).hexdigest()[:10]
+        """The same for extractions that differ only in key order, or in spelling out a default."""
+        return hashlib.sha256(json.dumps(self.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()[:10]
+
+    def sets_for(self, sequence: str) -> list[FeatureSet]:
+        derived = sequence == "enhancement" or sequence.startswith("sub")
+        return [each for each in self.sets if (sequence in each.sequences if each.sequences else not derived)]
+
+    def feature_names(self, sequence: str) -> list[str]:
+        return [name for each in self.sets_for(sequence) for request in plan(each) for name in request.names]
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.changes and ("pre" not in self.visits or len(set(self.visits)) < 2):
+            raise ValueError("'changes' needs the visit 'pre' and a later one")
+        names = [[name for request in plan(each) for name in request.names] for each in self.sets]
+        for sequence in {name for each in self.sets for name in each.sequences or ("image",)}:
+            sets = self.sets_for(sequence)
+            counts = Counter(name for each, own in zip(self.sets, names, strict=True) if each in sets for name in own)
+            if len(counts) < counts.total():
+                raise ValueError(f"two sets give {counts.most_common(1)[0][0]} on {sequence}; make one a variant")
+            phase = sequence.removeprefix("dce").removeprefix("sub")
+            if self.phase_times and phase.isdigit() and int(phase) > len(self.phase_times) + 1:
+                raise ValueError(f"'phase_times' has no time for {sequence}")
+        return self
 
 
 class Protocol(Document):
-    """An extraction and a modelling recipe."""
+    """An extraction, and the recipe that models its features."""
 
     format: Literal["rectal-radiomics-protocol"] = "rectal-radiomics-protocol"
     version: Literal[1] = 1
     name: str
     title: str = ""
     extraction: Extraction
-    retest_patients: int = 0
+    retest_patients: NonNegativeInt = 0
+    """How many patients are extracted again with a varied contour, for a recipe that filters by ICC."""
     modelling: str | dict[str, Any] = "standard"
 
 
 def shipped_protocols() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+    """Their names, the default first."""
+    return sorted((path.stem for path in SHIPPED.glob("*.yaml")), key=lambda name: (name != "standard", name))
 
 
 def load_protocol(name_or_path: StrPath) -> Protocol:
+    """A shipped protocol, a protocol file, or a plain pyradiomics parameter file."""
     path = SHIPPED / f"{name_or_path}.yaml" if name_or_path in shipped_protocols() else Path(name_or_path)
     if not path.is_file():
-        raise InputError(f"There is no protocol '{name_or_path}'; give a file or one of {shipped_protocols()}.")
-    return Protocol.parse(yaml.safe_load(path.read_bytes()), str(path))
+        raise InputError(f"There is no protocol '{name_or_path}'; give a file, or {', '.join(shipped_protocols())}.")
+    content = _read_yaml(path)
+    if content.keys() & Protocol.model_fields.keys():
+        return Protocol.parse({"name": path.stem} | content, str(path))
+    if "voxelSetting" in content:
+        raise InputError(f"{path} has 'voxelSetting', but features are made per region, not per voxel; remove it.")
+    everything = {"regions": ("tumour", "mesorectum", "rectum"), "axes": "stored"}
+    extraction = Extraction.parse(everything | {"sets": [FeatureSet.parse(content, str(path))]}, str(path))
+    return Protocol(name=path.stem, title=f"pyradiomics parameters from {path.name}", extraction=extraction)
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a key given twice, of which PyYAML would drop the first without a word."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(path.read_bytes(), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path} is not valid YAML{line} ({error.problem}); correct it and try again.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 and try again.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}); check its permissions.") from None
+    if not isinstance(content, dict) or not content:
+        raise InputError(f"{path} holds no settings; give a protocol file or a pyradiomics parameter file.")
+    return content

@@ -1,0 +1,127 @@
+"""Filtered images, computed only inside a region's box."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+
+import numpy as np
+import SimpleITK as sitk
+
+from rectal_radiomics.features.patch import Array, Patch
+from rectal_radiomics.features.plan import Image
+from rectal_radiomics.features.separable import along, columns_used
+from rectal_radiomics.imaging.grids import Box
+
+
+def filtered(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
+    """One image at a time, to keep memory low."""
+    for (kind, _), alike in groupby(images, lambda image: (image.kind, image.depth)):
+        if kind == "Wavelet":
+            yield from _wavelet_bands(patch, box, list(alike))
+        else:
+            for image in alike:
+                yield image, patch.intensities(box) if kind == "Original" else _laplacian(patch, box, image)
+
+
+def why_not_filtered(patch: Patch, image: Image) -> str | None:
+    """ITK's recursive Gaussian needs four voxels along an axis, and pyradiomics also one more than sigma spans."""
+    for axis in _axes(image) if image.kind in ("LoG", "LoG2D") else ():
+        size, needed = patch.raw.shape[axis], max(4, int(np.ceil(image.sigma / patch.grid.spacing[axis])) + 1)
+        if size < needed:
+            return f"LoG at {image.sigma:g} mm needs {needed} slices or voxels along each axis, and there are {size}"
+    return None
+
+
+def _axes(image: Image) -> list[int]:
+    """The array axes that a filter acts along, x first."""
+    planar = image.settings.force2D if image.kind == "Wavelet" else image.kind != "LoG"
+    return [axis for axis in (2, 1, 0) if not (planar and axis == image.settings.force2Ddimension)]
+
+
+def _window(patch: Patch, box: Box, pairs: dict[int, tuple[Array, Array]]) -> tuple[Array, dict[int, list[Array]]]:
+    """The intensities that some matrices read to fill the box, and the matrices cut to fit."""
+    columns = [np.arange(span.start, span.stop) for span in box]
+    cut = {}
+    for axis, pair in pairs.items():
+        rows = [matrix[box[axis]] for matrix in pair]
+        columns[axis] = columns_used(rows)
+        cut[axis] = [matrix[:, columns[axis]] for matrix in rows]
+    return patch.lines(columns), cut
+
+
+def _wavelet_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
+    first, axes = images[0], _axes(images[0])
+    pairs = {axis: _wavelet_matrices(patch.raw.shape[axis], first.settings.wavelet, first.depth) for axis in axes}
+    window, matrices = _window(patch, box, pairs)
+
+    def split(array: Array, wanted: list[Image], done: int) -> Iterator[tuple[Image, Array]]:
+        if done == len(axes):
+            yield wanted[0], array
+            return
+        for letter, matrix in zip("LH", matrices[axes[done]], strict=True):
+            if branch := [image for image in wanted if image.band[done] == letter]:
+                yield from split(along(array, matrix, axes[done]), branch, done + 1)
+
+    return split(window.astype(float, copy=False), images, 0)
+
+
+@lru_cache(maxsize=16)
+def _wavelet_matrices(size: int, wavelet: str, depth: int) -> tuple[Array, Array]:
+    """Low and high pass of the stationary transform. An odd axis is made even by wrapping its first voxel round."""
+    import pywt
+
+    low = np.eye(size)[np.arange(size + size % 2) % size]
+    for _ in range(depth + 1):
+        ((low, high),) = pywt.swt(low, wavelet, level=1, axis=0)
+    return low[:size], high[:size]
+
+
+def _laplacian(patch: Patch, box: Box, image: Image) -> Array:
+    """The sum over axes of a second derivative along one and smoothing along the others."""
+    axes, spacing, shape = _axes(image), patch.grid.spacing, patch.raw.shape
+    if image.kind == "ModdicomLoG":
+        width = image.sigma / np.sqrt(spacing[axes].prod())
+        window, matrices = _window(patch, box, {axis: _moddicom_matrices(shape[axis], width) for axis in axes})
+        smooth = window.astype(float, copy=False)
+    else:
+        pairs = {axis: _gaussian_matrices(shape[axis], spacing[axis], image.sigma) for axis in axes}
+        window, matrices = _window(patch, box, pairs)
+        # ITK works in single precision too. A constant has no Laplacian, and taking one off spares digits.
+        smooth = np.subtract(window, float(window[len(window) // 2].mean()), dtype=float).astype(np.float32)
+    total = None
+    for axis in reversed(axes):
+        smoothing, derivative = matrices[axis]
+        part = along(smooth, derivative, axis)
+        if total is not None:
+            part += along(total, smoothing, axis)
+        total = part
+        if axis != axes[0]:
+            smooth = along(smooth, smoothing, axis)
+    assert total is not None
+    return total
+
+
+@lru_cache(maxsize=32)
+def _gaussian_matrices(size: int, spacing: float, sigma: float) -> tuple[Array, Array]:
+    """ITK's recursive Gaussian and its second derivative times sigma squared, from filtering an identity matrix."""
+    identity = sitk.GetImageFromArray(np.eye(size, dtype=np.float32))
+    identity.SetSpacing((spacing, spacing))
+    smoothing, derivative = (
+        sitk.GetArrayFromImage(sitk.RecursiveGaussian(identity, sigma, True, order, 0)).T for order in (0, 2)
+    )
+    derivative = derivative / spacing**2
+    smoothing, derivative = (np.where(np.abs(m) > 1e-9 * np.abs(m).max(), m, 0) for m in (smoothing, derivative))
+    return smoothing, derivative
+
+
+def _moddicom_matrices(size: int, width: float) -> tuple[Array, Array]:
+    """The two factors of Moddicom's kernel, (q - 1) exp(-q) divided by its own sum, with edge pixels repeated."""
+    reach = int(3.5 * width + 1e-9)
+    steps = np.arange(-reach, reach + 1)
+    q = steps**2 / (2 * width**2)
+    smoothing, derivative = np.exp(-q), (q - 0.5) * np.exp(-q)
+    rows = np.arange(size)[:, None]
+    matrices = np.zeros((2, size, size))
+    for matrix, kernel in zip(matrices, (smoothing / smoothing.sum(), derivative / derivative.sum() / 2), strict=True):
+        np.add.at(matrix, (rows, np.clip(rows + steps, 0, size - 1)), kernel)
+    return matrices[0], matrices[1]

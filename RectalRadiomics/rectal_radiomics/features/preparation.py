@@ -1,0 +1,138 @@
+"""What happens to an image and its region before either engine resamples them: axes, slice, crop and intensity scale."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.features.patch import Array, Patch
+from rectal_radiomics.features.settings import Settings
+from rectal_radiomics.imaging.grids import Box, bounding_box, canonical, crop
+from rectal_radiomics.imaging.volume import Grid, Volume
+
+
+class Source:
+    """One image, with what its regions and feature sets share."""
+
+    def __init__(self, image: Volume, patient_axes: bool) -> None:
+        self._patient_axes = patient_axes
+        self.image = self._turned(image)
+
+    def region(self, mask: Volume, settings: Settings) -> NDArray[np.bool_]:
+        """A mask of the image's grid, on the axes that features use."""
+        array = self._turned(mask).array
+        if settings.largestSlice:
+            slices = np.moveaxis(array, settings.force2Ddimension, 0)
+            largest = np.argmax([np.count_nonzero(each) for each in slices])
+            array = np.zeros_like(array)
+            np.moveaxis(array, settings.force2Ddimension, 0)[largest] = slices[largest]
+        return array
+
+    def gaps_in(self, mask: NDArray[np.bool_]) -> int:
+        """How many of a region's voxels hold no number."""
+        return 0 if self._gaps is None else int(np.count_nonzero(self._gaps & mask))
+
+    def patch(self, mask: NDArray[np.bool_], settings: Settings) -> Patch:
+        box = bounding_box(mask)
+        assert box is not None
+        rescale = self._rescaling(mask, box, settings)
+        image = self._filled
+        if settings.cropMargin:
+            window = widened(box, np.ceil(settings.cropMargin / image.grid.spacing), mask.shape)
+            image, mask = crop(image, window), mask[window]
+        return Patch(image.array, mask, _plain(image.grid) if self._patient_axes else image.grid, rescale)
+
+    def _turned(self, volume: Volume) -> Volume:
+        if not self._patient_axes:
+            return volume
+        volume = canonical(volume)
+        return Volume(volume.array, _plain(volume.grid))
+
+    @cached_property
+    def _gaps(self) -> NDArray[np.bool_] | None:
+        array = self.image.array
+        return ~np.isfinite(array) if array.dtype.kind == "f" and not np.isfinite(array).all() else None
+
+    @cached_property
+    def _filled(self) -> Volume:
+        """One NaN would spread over all that a filter touches. Like the image's edge, it takes the nearest value."""
+        if self._gaps is None:
+            return self.image
+        if self._gaps.all():
+            raise InputError("The image holds no numbers at all; export it again.")
+        from scipy.ndimage import distance_transform_edt
+
+        nearest = distance_transform_edt(self._gaps, self.image.grid.spacing, False, True)
+        return self.image.with_array(self.image.array[tuple(nearest)])
+
+    @cached_property
+    def _overall(self) -> tuple[float, float]:
+        array = self.image.array
+        return _mean_and_sd(array if self._gaps is None else array[~self._gaps])
+
+    def _around(self, mask: NDArray[np.bool_], box: Box, radius: float, across: int) -> tuple[float, float]:
+        """Mean and SD within a radius of the region's centre, on the slices that the region spans."""
+        spacing = self.image.grid.spacing
+        margins = np.where(np.arange(3) == across, 0, np.ceil(radius / spacing))
+        window = widened(box, margins, mask.shape)
+        squares = np.zeros((1, 1, 1))
+        for axis in {0, 1, 2} - {across}:
+            others = tuple({0, 1, 2} - {axis})
+            profile = mask[box].sum(axis=others)
+            centre = profile @ np.arange(profile.size) / profile.sum()
+            places = np.arange(window[axis].start, window[axis].stop) - box[axis].start - centre
+            squares = squares + np.expand_dims(places * spacing[axis], others) ** 2
+        image = self.image.array[window]
+        values = image[np.broadcast_to(squares <= radius**2, image.shape)]
+        return _mean_and_sd(values if self._gaps is None else values[np.isfinite(values)])
+
+    def _rescaling(self, mask: NDArray[np.bool_], box: Box, settings: Settings) -> Callable[[Array], Array]:
+        if not settings.normalize:
+            return (lambda raw: raw.astype(float)) if self._patient_axes else np.asarray
+        radius = settings.normalizeRadius
+        mean, sd = self._around(mask, box, radius, settings.force2Ddimension) if radius else self._overall
+        if not sd > 0:
+            raise InputError("The image is blank around the region, so it cannot be normalised; check the series.")
+
+        def normalised(raw: Array) -> Array:
+            values = np.subtract(raw, mean, dtype=float)
+            if settings.removeOutliers:
+                values.clip(-settings.removeOutliers * sd, settings.removeOutliers * sd, out=values)
+            values *= settings.normalizeScale / sd
+            if settings.normalizeOffset:
+                values += settings.normalizeOffset
+            return np.asarray(values)
+
+        return normalised
+
+
+def widened(box: Box, margins: Array | int, shape: tuple[int, ...]) -> Box:
+    """A box with some more voxels on every side, as far as the array reaches."""
+    return tuple(
+        slice(max(span.start - int(margin), 0), min(span.stop + int(margin), size))
+        for span, margin, size in zip(box, np.broadcast_to(margins, 3), shape, strict=True)
+    )
+
+
+def _plain(grid: Grid) -> Grid:
+    """Only the spacing, to 0.01 micrometres: the last digits of a header must not decide which voxel is nearest."""
+    affine = np.eye(4)
+    affine[:3, :3] = np.diag(np.round(grid.spacing, 5))[::-1]
+    return Grid(grid.shape, affine)
+
+
+def _mean_and_sd(array: Array) -> tuple[float, float]:
+    """With the sample SD, as ITK has it. In pieces that fit the cache, because a whole image in float64 is slow."""
+    flat = array.ravel()
+    if flat.size < 2:
+        return 0.0, 0.0
+    origin, total, squares = float(flat[flat.size // 2]), 0.0, 0.0
+    ones = np.ones(1 << 15)
+    for start in range(0, flat.size, ones.size):
+        piece = flat[start : start + ones.size].astype(float)
+        piece -= origin
+        total += piece @ ones[: piece.size]
+        squares += piece @ piece
+    return origin + total / flat.size, float(np.sqrt(max(squares - total**2 / flat.size, 0) / (flat.size - 1)))

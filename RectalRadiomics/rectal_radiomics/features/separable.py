@@ -1,0 +1,37 @@
+"""Linear filters as one small matrix per axis, which runs at BLAS speed and computes only the rows that are wanted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+_ROWS = 32
+"""Rows applied at a time. Each block reads only its own band of the input, so time grows with the volume alone."""
+
+
+def columns_used(matrices: Sequence[Array]) -> NDArray[np.intp]:
+    """The input voxels along one axis that any of these matrices reads."""
+    return np.flatnonzero(np.any([matrix.any(axis=0) for matrix in matrices], axis=0))
+
+
+def along(array: Array, matrix: Array, axis: int) -> Array:
+    """A 3D array with the matrix applied to every line along one axis."""
+    shape = list(array.shape)
+    shape[axis] = len(matrix)
+    result = np.empty(shape, array.dtype)
+    matrix = matrix.astype(array.dtype, copy=False)
+    for start in range(0, len(matrix), _ROWS):
+        rows = slice(start, start + _ROWS)
+        used = np.flatnonzero(matrix[rows].any(axis=0))
+        band = slice(used[0], used[-1] + 1) if used.size else slice(0, 1)
+        block = matrix[rows, band]
+        if axis == 0:
+            np.matmul(block, array.reshape(len(array), -1)[band], out=result.reshape(len(result), -1)[rows])
+        elif axis == 1:
+            np.matmul(block, array[:, band], out=result[:, rows])
+        else:
+            np.matmul(array.reshape(-1, array.shape[2])[:, band], block.T, out=result.reshape(-1, shape[2])[:, rows])
+    return result

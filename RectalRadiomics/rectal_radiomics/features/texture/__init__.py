@@ -1,0 +1,1 @@
+"""From a region's intensities to its texture matrices."""
