@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.features.protocol import Protocol, load_protocol, shipped_protocols
 from rectal_radiomics.files import StrPath, write_text
 from rectal_radiomics.models.model import FORMAT_VERSION, Model
 
@@ -59,3 +60,18 @@ def save_model(model: Model, path: StrPath) -> None:
 def shipped_models() -> list[Model]:
     found = [load_model(path) for path in _SHIPPED.glob("*.json")]
     return sorted(found, key=lambda model: (_STATUS_ORDER.index(model.status), model.name))
+
+
+def protocol_of(name_or_path: StrPath) -> Protocol:
+    """A protocol, or the one inside a model, so that a new cohort can be extracted as that model's was."""
+    path = Path(name_or_path)
+    is_model = (_SHIPPED / f"{path.name}.json").is_file() or (path / "model.json").is_file()
+    if path.suffix.lower() == ".json" and path.is_file():
+        with path.open("rb") as file:
+            is_model = b"rectal-radiomics-model" in file.read(MAX_BYTES)
+    if str(name_or_path) in shipped_protocols() or not is_model:
+        return load_protocol(name_or_path)
+    model = load_model(name_or_path)
+    if model.extraction is None:
+        raise InputError(f"The model '{model.name}' holds no extraction protocol; give a protocol's name or file.")
+    return Protocol(name=model.protocol or model.name, extraction=model.extraction)

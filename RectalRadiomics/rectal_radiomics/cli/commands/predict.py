@@ -1,0 +1,28 @@
+"""The flags of ``predict``."""
+
+import argparse
+
+from rectal_radiomics.cli.flags import add_engine, add_jobs
+
+HELP = "give each patient a model's probability, nomogram and page"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "table", metavar="COHORT_OR_TABLE", help="a cohort table, or a table of features and clinical values"
+    )
+    parser.add_argument("--model", required=True, metavar="M", help="a stored model's name, or a model file")
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for predictions.csv and the pages")
+    parser.add_argument("--id", metavar="COLUMN", help="a features table's patient column (default: patient or ID)")
+    add_engine(parser)
+    add_jobs(parser)
+    parser.add_argument(
+        "--contour-variations",
+        type=int,
+        nargs="?",
+        const=20,
+        default=0,
+        metavar="N",
+        help="repeat over N plausible variations of the contours (20 if N is left out), and give the range",
+    )
+    parser.add_argument("--no-pages", dest="pages", action="store_false", help="write the tables alone")

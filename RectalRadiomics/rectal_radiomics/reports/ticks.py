@@ -1,0 +1,86 @@
+"""Choosing an axis's ticks, and placing their labels so that none overlap."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+_GAP = 9
+
+
+@dataclass(frozen=True)
+class Tick:
+    x: float
+    text: str
+
+
+@dataclass(frozen=True)
+class PlacedTick(Tick):
+    above: bool
+    label_x: float
+
+
+def text_width(text: str, size: float) -> float:
+    """A generous estimate for Arial-like type: the drawing must hold without knowing the viewer's fonts."""
+
+    def width(letter: str) -> float:
+        if unicodedata.east_asian_width(letter) in "WF" or letter in "%MWmw@":
+            return 0.95
+        return 0.3 if letter in " .,:;'()ijltfr-" else 0.7 if letter.isupper() else 0.57
+
+    return size * sum(map(width, text))
+
+
+def number_text(value: float) -> str:
+    return f"{value + 0.0:.10g}".replace("-", "−")
+
+
+def round_values(low: float, high: float, step: float) -> list[float]:
+    return [round(n * step, 12) for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
+def round_steps(span: float) -> Iterator[float]:
+    """Steps of 1, 2 and 5 times a power of ten, from about twelve in the span to one."""
+    power = 10.0 ** math.floor(math.log10(span / 12))
+    return (step for factor in (1, 2, 5, 10, 20, 50, 100) if span / 12 <= (step := factor * power) <= span)
+
+
+def spaced(ticks: Iterable[Tick], size: float) -> list[Tick]:
+    """Keep each tick, in the order given, whose label has room beside those already kept."""
+    kept: list[Tick] = []
+    for tick in ticks:
+        if all(2 * (abs(tick.x - other.x) - _GAP) >= text_width(tick.text + other.text, size) for other in kept):
+            kept.append(tick)
+    return kept
+
+
+def number_ticks(low: float, high: float, position: Callable[[float], float], size: float, *, log: bool) -> list[Tick]:
+    """The finest round values that fit; on a very short axis, its two ends."""
+
+    def ticks(values: Iterable[float]) -> list[Tick]:
+        return [Tick(position(value), number_text(value)) for value in values]
+
+    ends = [Tick(position(value), number_text(float(f"{value:.3g}"))) for value in dict.fromkeys((low, high))]
+    if log and high > 5 * low:
+        powers = range(math.floor(math.log10(low if low > 0 else min(high / 10, 1))), math.ceil(math.log10(high)) + 1)
+        values = [0.0, *(factor * 10.0**power for factor in (1, 5, 2) for power in powers)]
+        if len(found := spaced(ticks(value for value in values if low <= value <= high), size)) > 1:
+            return found
+    for step in round_steps(high - low) if high > low else ():
+        found = ticks(round_values(low, high, step))
+        if len(found) > 1 and len(spaced(found, size * 1.3)) == len(found):
+            return found
+    return ends
+
+
+def placed(ticks: Sequence[Tick], size: float, left: float) -> list[PlacedTick]:
+    """Every label is shown: below the axis, else above it, else moved to the right."""
+    free = {False: left, True: left}
+    result = []
+    for tick in sorted(ticks, key=lambda tick: tick.x):
+        half = text_width(tick.text, size) / 2
+        above = min(free, key=lambda lane: max(free[lane] + half, tick.x))
+        centre = max(free[above] + half, tick.x)
+        free[above] = centre + half + _GAP - 1e-6
+        result.append(PlacedTick(tick.x, tick.text, above, centre))
+    return result

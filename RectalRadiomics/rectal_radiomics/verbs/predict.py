@@ -1,0 +1,153 @@
+"""``predict``: a model's probability for each patient, from images or from a table of values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from rectal_radiomics.cohort.feature_table import SYNTHETIC, feature_table_from
+from rectal_radiomics.cohort.feature_writing import carried_columns, write_feature_table
+from rectal_radiomics.cohort.record import protocol_stamp
+from rectal_radiomics.cohort.sheet import read_sheet, write_sheet
+from rectal_radiomics.cohort.table import Cohort, cohort_from, names_contours, refuse_repeats
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.files import StrPath, safe_name, write_text
+from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.prediction import Prediction, status_obstacle
+from rectal_radiomics.models.store import load_model
+from rectal_radiomics.parallel import run_jobs
+from rectal_radiomics.progress import Progress, silent
+from rectal_radiomics.reports.cases import Case, failed_case, image_case, table_cases
+from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, interval_text
+from rectal_radiomics.wording import counted, patient_problem, percent, refuse_all
+
+MAX_VARIATIONS = 200
+
+
+@dataclass(frozen=True)
+class Predicted:
+    summary: str
+    problems: tuple[str, ...]
+    path: Path
+    predictions: dict[str, Prediction]
+    pages: dict[str, Path]
+
+
+def predict(
+    table: StrPath,
+    model: StrPath | Model,
+    out: StrPath,
+    *,
+    id: str | None = None,
+    engine: str = "builtin",
+    jobs: int | None = None,
+    contour_variations: int = 0,
+    pages: bool = True,
+    progress: Progress = silent,
+) -> Predicted:
+    """Write ``out``/predictions.csv and a page per patient. ``table`` is a cohort table or a features table."""
+    model, sheet, path = (
+        model if isinstance(model, Model) else load_model(model),
+        read_sheet(table),
+        Path(out) / "predictions.csv",
+    )
+    if path.exists() and path.samefile(sheet.path):
+        raise InputError(f"{path} is the input table and would be overwritten; give another folder as --out.")
+    if not 0 <= contour_variations <= MAX_VARIATIONS:
+        raise InputError(f"There cannot be {contour_variations} contour variations; give 0 to {MAX_VARIATIONS}.")
+    cohort = cohort_from(sheet) if names_contours(sheet) else None
+    if cohort:
+        clinical, total = carried_columns(cohort), len(cohort.patients)
+        arriving = _image_cases(cohort, model, engine, jobs, contour_variations, pages)
+    elif contour_variations:
+        raise InputError(f"{sheet.path} names no contours, so they cannot be varied; give a cohort table.")
+    else:
+        values = feature_table_from(sheet, id)
+        refuse_repeats(sheet, (f"'{patient}'" for patient in values.patients), "keep one row for each patient")
+        if model.status == "demonstration" and (refusal := status_obstacle(model, synthetic=values.synthetic)):
+            raise InputError(refusal)
+        total, arriving = len(values.patients), enumerate(table_cases(model, values))
+
+    finished: dict[int, Case] = {}
+    page_paths: dict[str, Path] = {}
+    progress("Predicting", 0, total)
+    for index, case in arriving:
+        page = path.parent / "pages" / f"{safe_name(case.patient)}.html"
+        page.unlink(missing_ok=True)  # An earlier run's page must not outlive its number.
+        if pages and case.row:
+            from rectal_radiomics.reports.patient_page import patient_page
+
+            write_text(page, patient_page(model, case))
+            page_paths[case.patient] = page
+        finished[index] = replace(case, pictures=())
+        progress("Predicting", len(finished), total)
+    cases = [finished[index] for index in sorted(finished)]
+    problems = tuple(
+        patient_problem(c.patient, " ".join(c.prediction.obstacles)) for c in cases if c.prediction.obstacles
+    )
+
+    if not any(case.row for case in cases):
+        refuse_all(problems)
+    rows = [_prediction_row(model, case, page_paths.get(case.patient)) for case in cases]
+    write_sheet(path, list(rows[0]), rows)
+    if cohort:
+        _write_features(path, cohort, clinical, model, cases)
+    summary = _summary(model, cases, path, page_paths)
+    return Predicted(summary, problems, path, {case.patient: case.prediction for case in cases}, page_paths)
+
+
+def _image_cases(
+    cohort: Cohort, model: Model, engine: str, jobs: int | None, variations: int, pictures: bool
+) -> Iterator[tuple[int, Case]]:
+    if model.signatures:
+        if model.extraction is None:
+            raise InputError(
+                f"'{model.name}' was trained on features made elsewhere, so it cannot read images; "
+                "give a table with those features."
+            )
+        from rectal_radiomics.features.extraction import check_engine
+
+        check_engine(model.extraction, engine)
+    work = partial(image_case, model=model, engine=engine, variations=variations, pictures=pictures)
+    for index, case in run_jobs(work, cohort.patients, jobs):
+        yield index, failed_case(cohort.patients[index].id, case) if isinstance(case, InputError) else case
+
+
+def _prediction_row(model: Model, case: Case, page: Path | None) -> dict[str, object]:
+    prediction = case.prediction
+    lower, upper = prediction.interval or (None, None)
+    row: dict[str, object] = {"patient": case.patient, "probability": prediction.probability}
+    row |= {"lower_95": lower, "upper_95": upper, "risk_group": prediction.group}
+    row |= {f"contours_{name}": getattr(case.contours, name, None) for name in ("lowest", "highest", "group_changes")}
+    values = {value.term.name: value.value for value in prediction.terms}
+    row |= {term.name: values.get(term.name) for term in model.terms if term.name not in row}
+    return row | {
+        "model": model.name,
+        SYNTHETIC: ("yes" if case.synthetic else "no") if case.row else None,
+        "note": " ".join((*prediction.obstacles, *prediction.notes)),
+        "page": page and f"{page.parent.name}/{page.name}",
+    }
+
+
+def _write_features(path: Path, cohort: Cohort, clinical: list[str], model: Model, cases: list[Case]) -> None:
+    stamp = protocol_stamp(model.protocol or model.name, model.extraction) if model.extraction else ""
+    pairs = list(zip(cohort.patients, cases, strict=True))
+    drawn = [(patient, case.result) for patient, case in pairs if case.result]
+    write_feature_table(path.with_suffix(".features.csv"), lambda: drawn, clinical, stamp)
+    path.with_suffix(".variations.csv").unlink(missing_ok=True)
+    if varied := [(patient, result) for patient, case in pairs for result in case.variations]:
+        write_feature_table(path.with_suffix(".variations.csv"), lambda: varied, clinical, stamp)
+
+
+def _summary(model: Model, cases: list[Case], path: Path, pages: dict[str, Path]) -> str:
+    scored = sum(case.prediction.probability is not None for case in cases)
+    lines = [f"Wrote {path}: a probability of {model.outcome} for {scored} of {counted(len(cases), 'patient')}."]
+    case = cases[0]
+    if len(cases) == 1 and (probability := case.prediction.probability) is not None:
+        lines = [f"{case.patient}: {percent(probability)} probability of {model.outcome}."]
+        lines += [f"{interval_text(case.prediction)}. {group_text(case.prediction)}.", *case.prediction.notes]
+        lines += [f"{contour_range_text(case.contours)}."] if case.contours else []
+        lines += [f"Wrote {path}."]
+    if pages:
+        lines.append(f"Page: {pages[case.patient]}" if len(cases) == 1 else f"Pages: {path.parent / 'pages'}")
+    return "\n".join(lines)
