@@ -44,7 +44,7 @@ Classes = Annotated[dict[str, Features], AfterValidator(_known_features)]
 class Variant(Sparse):
     """More classes on the same images under other settings. Its name joins the class's: ``glcm-step2``."""
 
-    setting: Overrides = {}
+    setting: Overrides = Field(default={})
     featureClass: Classes = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -61,11 +61,11 @@ class FeatureSet(Sparse):
     sequences: Annotated[tuple[SequenceName, ...], Field(min_length=1)] | None = None
     """None stands for every image that the patient has."""
     setting: Settings = Settings.model_construct()
-    imageType: dict[str, Overrides] = {}
+    imageType: dict[str, Overrides] = Field(default={})
     """Empty stands for the original image, as in pyradiomics."""
-    featureClass: Classes = {}
+    featureClass: Classes = Field(default={})
     """Empty stands for every class but shape2D, and a class without features for its default ones."""
-    variants: dict[Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+$")], Variant] = {}
+    variants: dict[Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+$")], Variant] = Field(default={})
 
     @field_validator("imageType")
     @classmethod

@@ -17,7 +17,7 @@ def filtered(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Imag
     """One image at a time, to keep memory low."""
     for (kind, _), alike in groupby(images, lambda image: (image.kind, image.depth)):
         if kind == "Wavelet":
-            yield from _wavelet_bands(patch, box, list(alike))
+            yield from (_wavelet_bands if patch.dtype == np.float64 else _pywt_bands)(patch, box, list(alike))
         else:
             for image in alike:
                 yield image, patch.intensities(box) if kind == "Original" else _laplacian(patch, box, image)
@@ -62,7 +62,25 @@ def _wavelet_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tupl
             if branch := [image for image in wanted if image.band[done] == letter]:
                 yield from split(along(array, matrix, axes[done]), branch, done + 1)
 
-    return split(window.astype(float, copy=False), images, 0)
+    return split(window, images, 0)
+
+
+def _pywt_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
+    """For integers and single precision, where values fall on bin edges and PyWavelets' own rounding decides."""
+    import pywt
+
+    first, axes = images[0], _axes(images[0])
+    margin = pywt.Wavelet(first.settings.wavelet).dec_len * (first.depth + 1)
+    lines, inner = [np.arange(span.start, span.stop) for span in box], [slice(None)] * 3
+    for axis in axes:
+        size, length = patch.raw.shape[axis], lines[axis].size
+        lines[axis] = (box[axis].start + np.arange(-margin, length + length % 2 + margin)) % (size + size % 2) % size
+        inner[axis] = slice(margin, margin + length)
+    smooth = patch.rescale(patch.raw[np.ix_(*lines)])
+    for _ in range(first.depth + 1):
+        (bands,) = pywt.swtn(smooth, first.settings.wavelet, level=1, axes=axes)
+        smooth = bands["a" * len(axes)]
+    return ((image, bands[image.band.replace("L", "a").replace("H", "d")][tuple(inner)]) for image in images)
 
 
 @lru_cache(maxsize=16)

@@ -25,6 +25,10 @@ class Patch:
     rescale: Callable[[Array], Array] = np.asarray
     """From raw values to the intensities that features use. It is applied only to the voxels that are read."""
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.intensities((slice(1),) * 3).dtype
+
     def intensities(self, box: Box = ()) -> Array:
         return self.rescale(self.raw[box])
 

@@ -1,4 +1,4 @@
-"""What happens to an image and its region before either engine resamples them: axes, slice, crop and intensity scale."""
+"""What comes before resampling, for both engines: the axes, the slice, the crop and the intensity scale."""
 
 from collections.abc import Callable
 from functools import cached_property

@@ -49,10 +49,9 @@ def resampled(patch: Patch, settings: Settings) -> Patch:
     resampler.SetInterpolator(sitk.sitkNearestNeighbor)
     region = Volume.from_sitk(resampler.Execute(mask))
 
-    dtype = patch.intensities((slice(1),) * 3).dtype
-    if settings.interpolator == "sitkBSpline" and dtype.kind == "f":
+    if settings.interpolator == "sitkBSpline" and patch.dtype.kind == "f":
         places = [origin[axis] + np.arange(shape[axis]) / ratio[axis] for axis in range(3)]
-        image = _spline(patch, places).astype(dtype, copy=False)
+        image = _spline(patch, places).astype(patch.dtype, copy=False)
     else:  # integers are truncated, where the last bit of ITK's own arithmetic decides
         resampler.SetInterpolator(getattr(sitk, settings.interpolator))
         image = sitk.GetArrayFromImage(resampler.Execute(Volume(patch.intensities(), patch.grid).to_sitk()))

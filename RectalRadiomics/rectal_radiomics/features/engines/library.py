@@ -25,7 +25,7 @@ _APPLIED_BEFORE = {"largestSlice", "cropMargin", "removeOutliers", "minimumROISi
 
 
 def is_installed(kind: str = "Original") -> bool:
-    """Found by import, since SlicerRadiomics' build has another version. LBP3D is skipped silently without its extras."""
+    """Found by import, as SlicerRadiomics' build has another version. It skips LBP3D silently without its extras."""
     try:
         importlib.import_module("radiomics")
         if kind == "LBP3D":

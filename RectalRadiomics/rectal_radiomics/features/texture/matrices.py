@@ -1,4 +1,4 @@
-"""The texture matrices of one discretised image. Counts have a leading axis for slices, of length 1 unless per slice."""
+"""The texture matrices of one discretised image. Their axis for slices has length 1 unless they are per slice."""
 
 from functools import cached_property
 from typing import Any
