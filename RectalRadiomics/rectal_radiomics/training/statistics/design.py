@@ -43,4 +43,4 @@ def _dependent_columns(matrix: np.ndarray) -> np.ndarray:
         rest = column - basis @ (basis.T @ column)
         if (length := np.linalg.norm(rest)) > _DEPENDENT * np.linalg.norm(column):
             basis[:, index] = rest / length
-    return ~basis.any(axis=0)
+    return np.count_nonzero(basis, axis=0) == 0

@@ -28,7 +28,8 @@ def auc_interval(y: np.ndarray, scores: np.ndarray, folds: np.ndarray | None = N
         # DeLong's interval has no width here. This one is exact for as many pairs as share no patient.
         pairs = min(np.count_nonzero(y), len(y) - np.count_nonzero(y))
         bound = 0.025 ** (1 / pairs)
-        return Estimate(area, *((bound, 1.0) if area else (0.0, 1 - bound)), 2 * 0.5**pairs)
+        low, high = (bound, 1.0) if area else (0.0, 1 - bound)
+        return Estimate(area, low, high, 2 * 0.5**pairs)
     return Estimate(area, excess.low + 0.5, excess.high + 0.5, excess.p).within(0, 1)
 
 

@@ -34,9 +34,13 @@ def fit_logistic(
     *,
     offset: np.ndarray | float = 0.0,
     weights: np.ndarray | float = 1.0,
+    prior: np.ndarray | None = None,
     may_penalise: bool = True,
 ) -> LogisticFit:
-    """Maximum likelihood, giving way to a ridge penalty where the outcomes are separated or nearly so."""
+    """Maximum likelihood, giving way to a ridge penalty where the outcomes are separated or nearly so.
+
+    ``prior`` gives each column a normal prior of that deviation in any case, in the units of ``standard_design``.
+    """
     design = standard_design(x)
     matrix = design.matrix
 
@@ -47,7 +51,8 @@ def fit_logistic(
         gradient = matrix.T @ (weights * np.where(y, low, -high))
         return log_likelihood(y, logit, weights), gradient, (matrix.T * (weights * high * low)) @ matrix
 
-    best = maximise(likelihood, (np.arange(matrix.shape[1]) > 0) & may_penalise)
+    precision = 0.0 if prior is None else np.r_[0, np.asarray(prior, dtype=float) ** -2][~design.aliased]
+    best = maximise(likelihood, (np.arange(matrix.shape[1]) > 0) & may_penalise, precision)
     coefficients, covariance = design.restore(best.coefficients, best.information)
     value = likelihood(best.coefficients)[0]
     return LogisticFit(coefficients, covariance, value, best.converged, best.penalised, design.aliased)

@@ -28,12 +28,15 @@ class Maximum:
     penalised: bool
 
 
-def maximise(likelihood: Likelihood, may_shrink: np.ndarray) -> Maximum:
-    """Maximum likelihood; or, if a coefficient that ``may_shrink`` runs away, the mode under a normal prior."""
-    plain = _newton(likelihood, np.zeros(len(may_shrink)))
+def maximise(likelihood: Likelihood, may_shrink: np.ndarray, precision: np.ndarray | float = 0.0) -> Maximum:
+    """Maximum likelihood; or, if a coefficient that ``may_shrink`` runs away, the mode under a normal prior.
+
+    ``precision`` is that of a normal prior about nil which holds in any case.
+    """
+    plain = _newton(likelihood, precision + np.zeros(len(may_shrink)))
     if not may_shrink.any() or (plain.converged and np.abs(plain.coefficients[may_shrink]).max() <= _EXTREME):
         return plain
-    return _newton(likelihood, may_shrink / _PRIOR_DEVIATION**2)
+    return _newton(likelihood, np.maximum(precision, may_shrink / _PRIOR_DEVIATION**2))
 
 
 def _newton(likelihood: Likelihood, precision: np.ndarray) -> Maximum:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc
 
 from rectal_radiomics.training.statistics.design import standard_design
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Z_95, Estimate, ratios, wald
@@ -90,13 +91,18 @@ def kaplan_meier(time: np.ndarray, event: np.ndarray) -> SurvivalCurve:
         return SurvivalCurve(np.r_[0, curve.surv_times], survival, survival / margin, np.minimum(survival * margin, 1))
 
 
-def log_rank(time: np.ndarray, event: np.ndarray, groups: np.ndarray) -> float:
-    """The p that the groups share one survival curve; NaN where they were never at risk together at an event."""
+def log_rank(time: np.ndarray, event: np.ndarray, groups: np.ndarray, folds: np.ndarray | None = None) -> float:
+    """The p that the groups share one survival curve; NaN where they were never at risk together at an event.
+
+    Give the ``folds`` where cross-validated models made the groups.
+    """
     from statsmodels.duration.survfunc import survdiff
 
-    if len(np.unique(groups)) < 2 or not np.any(event):
+    degrees = len(np.unique(groups)) - 1
+    if degrees < 1 or not np.any(event):
         return math.nan
     try:
-        return float(survdiff(time, np.asarray(event, dtype=int), groups)[1])
+        statistic, _ = survdiff(time, np.asarray(event, dtype=int), groups)
     except np.linalg.LinAlgError:
         return math.nan
+    return float(chdtrc(degrees, statistic / refitting_factor(folds)))

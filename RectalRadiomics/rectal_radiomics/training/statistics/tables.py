@@ -49,10 +49,10 @@ def baseline_table(variables: Sequence[Variable], groups: np.ndarray) -> list[Ba
     return rows
 
 
-def univariate_p(x: np.ndarray, y: np.ndarray) -> float:
+def univariate_p(x: np.ndarray, y: np.ndarray, weights: np.ndarray | float = 1.0) -> float:
     """The likelihood-ratio p of one predictor, which may take several columns."""
-    fit = fit_logistic(x, y, may_penalise=False)
-    empty = fit_logistic(np.empty((len(y), 0)), y, may_penalise=False)
+    fit = fit_logistic(x, y, weights=weights, may_penalise=False)
+    empty = fit_logistic(np.empty((len(y), 0)), y, weights=weights, may_penalise=False)
     return likelihood_ratio_p(fit.log_likelihood, empty.log_likelihood, int((~fit.aliased).sum()) - 1)
 
 

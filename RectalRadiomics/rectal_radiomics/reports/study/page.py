@@ -1,0 +1,38 @@
+"""Putting the sections together as one self-contained page, with each figure also as a file."""
+
+import base64
+import re
+from pathlib import Path
+
+from rectal_radiomics.files import write_text
+from rectal_radiomics.reports.pages import render_page
+from rectal_radiomics.reports.study.parts import Figure
+from rectal_radiomics.reports.study.verdicts import findings
+from rectal_radiomics.training.results import StudyResult
+
+_KINDS = {"train": "Model development", "tune": "Local tuning", "validate": "External validation"}
+_LINKED_FIGURE = re.compile(r'<a download="([a-z-]+\.svg)"')
+
+
+def write_report(result: StudyResult, out: Path) -> None:
+    """Write report.html and figures/*.svg. The same result gives the same bytes."""
+    from rectal_radiomics.reports.study.sections.contents import sections
+
+    contents = sections(result)
+    figures = {f"{p.name}.svg": p.svg for section in contents for p in section.parts if isinstance(p, Figure)}
+    page = render_page(
+        "study.html",
+        result=result,
+        kind=_KINDS[result.kind],
+        findings=findings(result),
+        sections=contents,
+        inline=lambda svg: svg[svg.index("<svg") :],
+        address=lambda svg: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}",
+    )
+    report = out / "report.html"
+    # An earlier run's figure must not pass for this one's; files that the user put there are not ours to remove.
+    for name in set(_LINKED_FIGURE.findall(report.read_text("utf-8", "replace")) if report.is_file() else ()):
+        (out / "figures" / name).unlink(missing_ok=True)
+    for name, svg in figures.items():
+        write_text(out / "figures" / name, svg)
+    write_text(report, page)
