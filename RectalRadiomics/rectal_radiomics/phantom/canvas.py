@@ -39,17 +39,21 @@ def _textures() -> dict[str, Field]:
     rng = np.random.default_rng(0)
     fine = smooth_noise(rng, _LATTICE, (0.6, 1.2, 1.2))
     coarse = smooth_noise(rng, _LATTICE, (1.2, 3.4, 3.4))
-    septa = np.exp(-((smooth_noise(rng, _LATTICE, (2.5, 6, 6)) / 0.11) ** 2)) * np.clip(0.5 + 0.4 * coarse, 0, 1)
-    vessels = np.clip(1.3 * (smooth_noise(rng, _LATTICE, (2.0, 1.5, 1.5)) - 2.1), 0, 1)
-    fibres = smooth_noise(rng, _LATTICE, (1.5, 0.8, 5))
+    medium = smooth_noise(rng, _LATTICE, (1.0, 2.0, 2.0))
+    septa = np.exp(-((smooth_noise(rng, _LATTICE, (2.5, 7, 4.5)) / 0.17) ** 2)) * np.clip(0.5 + 0.4 * coarse, 0, 1)
+    vessels = np.clip(0.9 * (smooth_noise(rng, _LATTICE, (2.0, 1.8, 1.6)) - 2.0), 0, 1)
+    fibres = smooth_noise(rng, _LATTICE, (1.5, 0.9, 6))
     return {
         "fine": fine,
         "coarse": coarse,
         "septa": septa,
         "vessels": vessels,
-        "fat": np.clip(0.3 * septa + 0.75 * vessels + 0.02 * fine + 0.02 * coarse, -0.1, 1),
-        "muscle": 0.16 * np.clip(fibres - 0.7 + 0.3 * coarse, 0, 3) + 0.012 * fine,
-        "mottle": 0.3 + 0.11 * fine + 0.1 * coarse,
+        "fat": np.clip(0.36 * septa + 0.7 * vessels + 0.03 * fine + 0.035 * coarse, -0.1, 1),
+        "muscle": 0.13 * np.logaddexp(0, 2.5 * (fibres - 1.0 + 0.4 * coarse)) / 2.5 + 0.015 * fine,
+        "marrow": 0.22 + 0.09 * fine + 0.04 * medium + 0.05 * coarse,
+        "mottle": np.clip(0.36 + 0.12 * fine + 0.15 * medium + 0.08 * coarse, -0.2, 1),
+        "tubules": 0.15 + 0.6 * np.exp(-2.5 * medium**2) + 0.05 * fine,
+        "plexus": np.clip(0.1 + 0.15 * fine + 0.17 * medium + 0.08 * coarse, 0, 1),
     }
 
 
@@ -70,7 +74,7 @@ class Canvas:
 
     def __init__(self, grid: Grid, contrast: Contrast, body: Body, filling: Tissue) -> None:
         self.grid, self.contrast = grid, contrast
-        self.edge_mm = 1.4 * float(grid.spacing.min())
+        self.edge_mm = 1.9 * float(grid.spacing.min())
         k, j, i = np.meshgrid(*(np.arange(n, dtype=np.float32) for n in grid.shape), indexing="ij", sparse=True)
         x, y, self.z = ((a * k + b * j + d) + c * i for a, b, c, d in grid.affine[:3].tolist())
         # A gentle warp keeps ellipsoids from looking like ellipsoids, and the two sides from being alike.
@@ -83,6 +87,9 @@ class Canvas:
         ):
             self._tile_index *= count
             self._tile_index += ((position + start) / step).astype(np.int32) & (count - 1)
+        roughness = 0.33 * self.texture("coarse")
+        self.x += roughness
+        self.y += roughness
         self.frames = self._signal(filling) * np.ones(grid.shape, dtype=np.float32)
 
     def texture(self, name: str, box: Box = ()) -> Field:

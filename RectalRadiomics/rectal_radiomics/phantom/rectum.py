@@ -71,7 +71,7 @@ def shape_rectum(case: Case, visit: str) -> Rectum:
         lumen=lumen,
         wall=wall,
         fascia=fascia,
-        levator_mm=np.clip((-2 - _HEIGHTS) / 6, 0, 5.5) * np.clip(2.2 * sin + 1.8, 0, 1),
+        levator_mm=np.clip((-2 - _HEIGHTS) / 6, 0, 5.5) * np.clip(1.6 * sin + 1.1, 0, 1),
         scar=np.clip(2.5 * bed, 0, 1) * treated,
         tumour_inner=inner,
         tumour_outer=np.where(mound > 0, outer, -9),
@@ -125,9 +125,9 @@ def paint_rectum(canvas: Canvas, rectum: Rectum) -> tuple[Box, dict[str, NDArray
     in_tumour = np.minimum(table(rectum.tumour_outer) - radius, radius - table(rectum.tumour_inner))
 
     canvas.paint(box, canvas.within(in_fascia + table(rectum.levator_mm)), tissues.MUSCLE, (tissues.FAT, 0.03 * fine))
-    canvas.paint(box, canvas.within(in_fascia + 0.9) * np.clip(0.7 + 0.15 * coarse, 0, 1), tissues.FIBROUS)
+    canvas.paint(box, canvas.within(in_fascia + 1.0) * np.clip(0.6 + 0.2 * coarse, 0, 1), tissues.FIBROUS)
     strands = rectum.stranding * (canvas.texture("septa", box) + 0.15) * (0.4 + table(rectum.tumour_bed))
-    fibrous = np.minimum(0.7 * canvas.texture("vessels", box) + strands + 0.02 * fine, 0.9)
+    fibrous = np.minimum(0.7 * canvas.texture("vessels", box) + strands + 0.03 * fine, 0.9)
     canvas.paint(box, canvas.within(in_fascia), tissues.FAT, (tissues.FIBROUS, fibrous))
 
     canvas.paint(box, canvas.within(in_wall), tissues.MUSCULARIS, (tissues.SUBMUCOSA, 0.06 * fine))

@@ -26,7 +26,7 @@ class _Series:
 
 
 _SERIES = {
-    "t2w": _Series((20, 224, 224), 4.0, 0.75, 0, tissues.t2_weighted, 17),
+    "t2w": _Series((20, 224, 224), 4.0, 0.75, 0, tissues.t2_weighted, 21),
     "t1w": _Series((22, 160, 160), 4.6, 1.1, -9, tissues.t1_weighted, 14),
     "dwi": _Series((21, 96, 96), 4.6, 1.8, -5, tissues.diffusion_weighted, 6),
     "dce": _Series((30, 120, 120), 3.4, 1.45, -10, tissues.contrast_enhanced, 11),

@@ -25,16 +25,16 @@ class Tissue:
 Contrast = Callable[[Tissue], list[float]]
 """A tissue's signal in each frame of a sequence."""
 
-FAT = Tissue(800, 900, 0.12, 650, 0.3)
-MARROW = Tissue(520, 640, 0.2, 550, 0.4)
+FAT = Tissue(760, 900, 0.12, 650, 0.3)
+MARROW = Tissue(600, 640, 0.2, 550, 0.4)
 MUSCLE = Tissue(105, 290, 0.95, 1450, 0.35)
 FIBROUS = Tissue(90, 240, 0.85, 1350, 0.6, 150)
 CORTEX = Tissue(25, 60, 0.5, 600)
 GAS = Tissue(5, 5, 1, 0)
-URINE = Tissue(930, 150, 1, 2900)
+URINE = Tissue(880, 150, 1, 2900)
 VESSEL = Tissue(70, 230, 1, 1800, 2.6, 12)
 MUSCULARIS = Tissue(150, 290, 1, 1500, 0.7, 80)
-SUBMUCOSA = Tissue(470, 320, 1, 1750, 1.1, 60)
+SUBMUCOSA = Tissue(500, 320, 1, 1750, 1.1, 60)
 MUCOSA = Tissue(250, 300, 1, 1400, 1.4, 40)
 STOOL = Tissue(170, 260, 0.7, 1500)
 GLAND = Tissue(640, 300, 1, 1750, 0.8, 70)

@@ -1,0 +1,101 @@
+"""Distances, blurs and connected parts of 2D and 3D arrays.
+
+These rest on SimpleITK, which reading the image has loaded already: importing SciPy's would take longer than the work.
+"""
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import ArrayLike, NDArray
+
+from rectal_radiomics.imaging.grids import Box, bounding_box
+
+Mask = NDArray[np.bool_]
+Field = NDArray[np.float32]
+
+FAR_MM = 1000.0
+
+
+def signed_depth(mask: Mask, spacing: ArrayLike) -> Field:
+    """Millimetres from each voxel's centre to the mask's edge, negative outside."""
+    if mask.all() or not mask.any():
+        return np.where(mask, FAR_MM, -FAR_MM).astype(np.float32)
+    # Each map is zero on its own outermost voxels, so their mean is zero halfway between inside and outside.
+    inner, outer = (
+        sitk.SignedMaurerDistanceMap(_image(side, spacing), True, squaredDistance=False, useImageSpacing=True)
+        for side in (mask, ~mask)
+    )
+    return np.asarray(sitk.GetArrayViewFromImage(inner) - sitk.GetArrayViewFromImage(outer)) / 2
+
+
+def parts(mask: Mask, *, diagonal: bool = False) -> NDArray[np.uint32]:
+    """The connected parts of a mask, numbered from 1."""
+    return np.asarray(sitk.GetArrayFromImage(sitk.ConnectedComponent(_image(mask), diagonal)))
+
+
+def touching(mask: Mask, seeds: Mask) -> Mask:
+    """The connected parts of a mask that hold a seed."""
+    numbers = parts(mask)
+    seeded = np.zeros(numbers.max() + 1, bool)
+    seeded[numbers[seeds & mask]] = True
+    return seeded[numbers]
+
+
+def filled(plane: Mask) -> Mask:
+    """A 2D mask without its holes."""
+    outside = parts(~np.pad(plane, 1))
+    return np.asarray(outside != outside[0, 0])[1:-1, 1:-1]
+
+
+def _image(mask: Mask, spacing: ArrayLike = 1.0) -> sitk.Image:
+    image = sitk.GetImageFromArray(np.ascontiguousarray(mask).view(np.uint8))
+    image.SetSpacing(np.broadcast_to(np.asarray(spacing, float), mask.ndim)[::-1].tolist())
+    return image
+
+
+def gaussian_weights(targets: ArrayLike, sources: ArrayLike, sigma: float) -> Field:
+    """A row for each target position, which averages the source positions near it."""
+    squared = (np.subtract.outer(targets, sources) / sigma) ** 2
+    squared -= squared.min(axis=1, keepdims=True)
+    weights = np.exp(-0.5 * squared) * (squared < 30)  # tails that underflow would slow every product down
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
+def linear_weights(targets: ArrayLike, count: int) -> Field:
+    """A row for each continuous index, which interpolates between ``count`` samples."""
+    gaps = np.subtract.outer(np.clip(targets, 0, count - 1), np.arange(count))
+    return np.asarray(np.maximum(1 - np.abs(gaps), 0), np.float32)
+
+
+def along_axes(array: NDArray, matrices: list[Field | None]) -> Field:
+    """Apply one matrix along each axis, or none."""
+    result = array.astype(np.float32, copy=False)
+    for axis, matrix in enumerate(matrices):
+        if matrix is None:
+            continue
+        before, after = result.shape[:axis], result.shape[axis + 1 :]
+        size = result.shape[axis]
+        product = matrix @ result.reshape(int(np.prod(before)), size, -1) if after else result.reshape(-1, size) @ matrix.T
+        result = product.reshape(*before, -1, *after)
+    return result
+
+
+def blur_matrices(shape: tuple[int, ...], sigmas: ArrayLike) -> list[Field | None]:
+    return [
+        gaussian_weights(np.arange(size), np.arange(size), sigma) if sigma > 0.25 else None
+        for size, sigma in zip(shape, np.broadcast_to(sigmas, len(shape)).tolist(), strict=True)
+    ]
+
+
+def blur(array: NDArray, sigmas: ArrayLike) -> Field:
+    """A Gaussian blur, with its widths in voxels."""
+    return along_axes(array, blur_matrices(array.shape, sigmas))
+
+
+def box_around(mask: Mask, margins: ArrayLike) -> Box:
+    """The box around a 3D mask that is not empty, with margins in voxels where the array has room for them."""
+    box = bounding_box(mask)
+    assert box is not None
+    return tuple(
+        slice(max(span.start - margin, 0), min(span.stop + margin, size))
+        for span, margin, size in zip(box, np.ceil(margins).astype(int).tolist(), mask.shape, strict=True)
+    )
