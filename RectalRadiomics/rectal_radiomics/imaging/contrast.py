@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.grids import resample
+from rectal_radiomics.imaging.grids import canonical, resample
 from rectal_radiomics.imaging.volume import Frames, Volume
 
 MAX_ARRIVAL_GAP = 90.0
@@ -22,15 +23,27 @@ def in_time_order(dce: Frames) -> Frames:
     return Frames(tuple(dce.volumes[n] for n in order), times=tuple(dce.times[n] for n in order))
 
 
+def first_enhanced(phases: Sequence[Volume]) -> int | None:
+    """The index of the first phase with contrast in it; None where the signal never rises."""
+    coarse = np.array([_block_means(resample(phase, phases[0].grid)) for phase in phases])
+    rises = coarse - coarse[0]
+    peak = rises[rises.mean(axis=1).argmax()]
+    enhancing = peak >= np.percentile(peak, 90)
+    rise = rises[:, enhancing].mean(axis=1)
+    # Motion and noise lower the signal in some places as much as they raise it in others; contrast does not.
+    fall = -peak[peak <= np.percentile(peak, 10)].mean()
+    if rise.max() - max(fall, 0) <= 0.05 * abs(coarse[0, enhancing].mean()):
+        return None
+    return int(np.argmax(rise > 0.1 * rise.max()))
+
+
 def arrival_time(dce: Frames, name: str) -> float:
     """The time of the last phase before the signal rises. Times that start below zero already count from it."""
     if dce.times[0] < 0:
         return 0.0
-    signal = np.array([np.nanmean(resample(phase, dce.volumes[0].grid).array) for phase in dce.volumes])
-    rise = signal - signal[0]
-    if rise.max() <= 0.01 * abs(signal[0]):
+    first = first_enhanced(dce.volumes)
+    if first is None:
         raise InputError(f"No phase of {name} is brighter than its first; start it with the image before contrast.")
-    first = int(np.argmax(rise > 0.1 * rise.max()))
     gap = dce.times[first] - dce.times[first - 1]
     if gap > MAX_ARRIVAL_GAP:
         raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s; {_TYPE_TIMES}.")
@@ -75,3 +88,12 @@ def enhancement(phases: Sequence[Volume]) -> Volume:
     for phase in phases[2:]:
         np.maximum(largest.array, subtract(phase, phases[0]).array, out=largest.array)
     return largest
+
+
+def _block_means(volume: Volume) -> NDArray[np.float32]:
+    """Means over 8 x 8 voxels in each slice, to quieten noise."""
+    values = np.nan_to_num(canonical(volume).array)
+    step = min(8, *values.shape[1:])
+    slices, rows, columns = values.shape[0], values.shape[1] // step, values.shape[2] // step
+    blocks = values[:, : rows * step, : columns * step].reshape(slices, rows, step, columns, step)
+    return np.asarray(blocks.sum(axis=2, dtype=np.float32).sum(axis=3).ravel() / step**2)

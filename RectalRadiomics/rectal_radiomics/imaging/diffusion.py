@@ -11,18 +11,17 @@ from rectal_radiomics.imaging.volume import Frames, Volume
 
 UNITS = {"1e-6 mm2/s": 1.0, "1e-3 mm2/s": 1e3, "mm2/s": 1e6}
 
-PLAUSIBLE_ADC = (400.0, 4000.0)
-"""Where the upper quartile of a pelvic map lies, in 1e-6 mm2/s. The range is too narrow to fit two units."""
+_LEAST_PEAK, _GREATEST_MEDIAN = 400, 3500
+"""In 1e-6 mm2/s. A pelvis has tissue above the first, even in a map of mostly noise; the second exceeds water."""
 
 
 def standard_adc(adc: Volume, name: str) -> Volume:
     """A map in 1e-6 mm2/s, whichever of the usual units it was stored in."""
-    values = adc.array[np.isfinite(adc.array) & (adc.array > 0)]
-    typical = float(np.percentile(values[:: values.size // 200_000 * 2 + 1], 75)) if values.size else 0.0
-    factor = next((f for f in UNITS.values() if PLAUSIBLE_ADC[0] <= typical * f <= PLAUSIBLE_ADC[1]), None)
-    if factor is None or (factor > 1 and adc.array.dtype.kind != "f"):
+    median, peak = _median_and_peak(adc)
+    factor = next((factor for factor in UNITS.values() if peak * factor >= _LEAST_PEAK), 0)
+    if not factor or median * factor > _GREATEST_MEDIAN or (factor > 1 and adc.array.dtype.kind != "f"):
         raise InputError(
-            f"{name} has typical values of {typical:.3g}, which is no ADC in {', '.join(UNITS)}; "
+            f"{name} has typical values of {median:.3g}, which is no ADC in any of {', '.join(UNITS)}; "
             "give the scanner's ADC map with its scaling, or the DWI."
         )
     # Rounding undoes single precision's error, which would move whole values across the edges of bins.
@@ -33,7 +32,7 @@ def highest_b(dwi: Frames) -> Volume:
     """The most strongly weighted image, which is the darkest where no b-values are known."""
     if dwi.b_values:
         return _by_b_value(dwi)[max(dwi.b_values)]
-    return min(dwi.volumes, key=brightness)
+    return min(dwi.volumes, key=_brightness)
 
 
 def compute_adc(dwi: Frames, name: str) -> Volume:
@@ -60,18 +59,20 @@ def compute_adc(dwi: Frames, name: str) -> Volume:
         sum_log += log
         sum_b_log += b * log
     adc = np.divide(sum_b * sum_log - n * sum_b_log, n * sum_bb - sum_b**2, out=np.zeros_like(n), where=n > 1)
-    return _plausible_fit(first.with_array(np.maximum(adc, 0) * 1e6), name)
-
-
-def _plausible_fit(adc: Volume, name: str) -> Volume:
-    fitted = adc.array[adc.array > 0]
-    typical = float(np.percentile(fitted, 75)) if fitted.size else 0.0
-    if not PLAUSIBLE_ADC[0] <= typical <= PLAUSIBLE_ADC[1]:
+    fitted = first.with_array(np.round(np.maximum(adc, 0) * 1e6, 2).astype(np.float32))
+    median, peak = _median_and_peak(fitted)
+    if peak < _LEAST_PEAK or median > _GREATEST_MEDIAN:
         raise InputError(
-            f"The ADC computed from {name} is typically {typical:.0f}e-6 mm2/s, which no tissue has; "
+            f"The ADC computed from {name} is typically {median:.0f}e-6 mm2/s, which no tissue has; "
             "check its b-values, which are in s/mm2."
         )
-    return adc.with_array(np.round(adc.array, 2).astype(np.float32))
+    return fitted
+
+
+def _median_and_peak(adc: Volume) -> tuple[float, float]:
+    values = adc.array[np.isfinite(adc.array) & (adc.array > 0)]
+    median, peak = np.percentile(values, [50, 99.5]) if values.size else (0, 0)
+    return float(median), float(peak)
 
 
 def _by_b_value(dwi: Frames) -> dict[float, Volume]:
@@ -92,12 +93,12 @@ def _trace(volumes: Sequence[Volume]) -> Volume:
 
 def _require_decay(images: dict[float, Volume], name: str) -> None:
     for (low, brighter), (high, darker) in pairwise(images.items()):
-        if brightness(darker) > 1.02 * brightness(brighter):
+        if _brightness(darker) > 1.02 * _brightness(brighter):
             raise InputError(
                 f"In {name} the image at b = {high:g} is brighter than that at b = {low:g}; "
                 "give the b-values in the order of the volumes, all from one acquisition."
             )
 
 
-def brightness(volume: Volume) -> float:
+def _brightness(volume: Volume) -> float:
     return float(np.nanmean(volume.array))

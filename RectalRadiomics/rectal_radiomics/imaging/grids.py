@@ -1,5 +1,6 @@
 """Moving images and masks between grids. Everything meets in patient space; no header is ever copied onto another."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations, product
 from typing import Any
@@ -64,6 +65,14 @@ def bounding_box(mask: NDArray[Any]) -> Box | None:
 def crop(volume: Volume, box: Box) -> Volume:
     """Part of a volume, in its own place."""
     return replace(volume, array=volume.array[box], grid=window(volume.grid, box))
+
+
+def enclosing(grids: Sequence[Grid]) -> Grid:
+    """The first grid, extended to hold the others."""
+    corners = np.rint(np.concatenate([grids[0].to_index(grid.to_patient(_corners(grid))) for grid in grids])).astype(
+        int
+    )
+    return window(grids[0], tuple(map(slice, corners.min(axis=0).tolist(), (corners.max(axis=0) + 1).tolist())))
 
 
 def covered_share(mask: Volume, grid: Grid) -> float:

@@ -14,7 +14,7 @@ from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.names import REGIONS
 
 # A name must consist of these words alone, so that "GTV node", "tumour deposit" and "rectum + 5 mm" are no region.
-_NEUTRAL = r"\d+|the|of|roi|voi|mask|seg|segment|segmentation|label|volume|whole|final|pre|mid|post|mri?|t2w?"
+_NEUTRAL = r"\d+|the|of|roi|voi|mask|seg|segment|segmentation|label|volume|whole|final|pre|mid|post|mri?|t[12]w?|adc"
 _WORDS = {
     "tumour": (
         r"tumou?r|tumeur|tumore|gtv[pt]?|lesion|cancer|carcinoma|adenocarcinoma|mass|neoplasm|肿瘤|直肠癌",

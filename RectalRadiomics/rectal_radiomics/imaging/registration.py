@@ -7,34 +7,33 @@ from numpy.typing import NDArray
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.grids import canonical
 from rectal_radiomics.imaging.itk_files import quiet_itk
-from rectal_radiomics.imaging.volume import Grid, Volume, moved
+from rectal_radiomics.imaging.volume import Grid, Volume
 
 MAX_SHIFT_MM = 30.0
 MAX_TURN_DEGREES = 15.0
 """A patient lying on the table moves less than this; a larger answer is a failed search."""
 
 _WORKING_MM = 2.0
-_SAMPLES = 12_000
+_LEVELS = ((5, 3000), (2, 4000), (0, 12_000))
+"""The smoothing in millimetres, and the voxels sampled, from coarse to fine."""
 
 
-def align(moving: Volume, fixed: Volume) -> Volume:
-    """``moving`` brought onto ``fixed``. Only its grid changes, so that no interpolation blurs its texture."""
-    return moved(moving, rigid_motion(moving, fixed, "the image"))
+def rigid_motion(moving: Volume, fixed: Volume, name: str, *, rough: bool = False) -> NDArray[np.float64]:
+    """The 4 x 4 motion in patient space that gives ``moving`` the most mutual information with ``fixed``.
 
-
-def rigid_motion(moving: Volume, fixed: Volume, name: str) -> NDArray[np.float64]:
-    """The 4 x 4 motion in patient space that gives ``moving`` the most mutual information with ``fixed``."""
+    Apply it with ``volume.moved``, which changes only the grid, so that no interpolation blurs the texture.
+    """
     target = _coarse(fixed)
     transform = sitk.Euler3DTransform(_centre(fixed.grid).tolist())
     search = sitk.ImageRegistrationMethod()
     search.SetMetricAsMattesMutualInformation(32)
     search.SetMetricSamplingStrategy(search.RANDOM)
-    voxels = target.GetNumberOfPixels()
-    search.SetMetricSamplingPercentagePerLevel([min(1.0, _SAMPLES / share / voxels) for share in (3, 1)], seed=1)
-    search.SetShrinkFactorsPerLevel([1, 1])
-    search.SetSmoothingSigmasPerLevel([3, 0])
+    levels, voxels = _LEVELS[1:2] if rough else _LEVELS, target.GetNumberOfPixels()
+    search.SetMetricSamplingPercentagePerLevel([min(1.0, samples / voxels) for _, samples in levels], seed=1)
+    search.SetShrinkFactorsPerLevel([1] * len(levels))
+    search.SetSmoothingSigmasPerLevel([sigma for sigma, _ in levels])
     search.SetInterpolator(sitk.sitkLinear)
-    search.SetOptimizerAsRegularStepGradientDescent(2.0, 0.05, 80, gradientMagnitudeTolerance=1e-8)
+    search.SetOptimizerAsRegularStepGradientDescent(2.0, 0.4 if rough else 0.05, 80, gradientMagnitudeTolerance=1e-8)
     search.SetOptimizerScalesFromPhysicalShift()
     search.SetInitialTransform(transform)
     search.SetNumberOfWorkUnits(1)  # threads would add in varying order, and features would vary between runs

@@ -75,9 +75,7 @@ class Sequences:
         """The image of an acquisition that shows most anatomy, for aligning it."""
         if acquisition == "dce":
             return self.frames("dce").volumes[-1]
-        if acquisition == "adc" and "adc" not in self.sources:
-            return max(self.frames("dwi").volumes, key=diffusion.brightness)
-        return self.image(acquisition)
+        return self.image(acquisition if self.has(acquisition) else "dwi")
 
     def name(self, sequence: str) -> str:
         """The file behind a sequence, for messages."""

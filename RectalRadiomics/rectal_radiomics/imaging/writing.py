@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
-from rectal_radiomics.imaging.grids import bounding_box, carry_mask, same_grid
+from rectal_radiomics.imaging.grids import bounding_box, carry_mask, enclosing, same_grid
 from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, SYNTHETIC_KEY, TIMES_KEY
 from rectal_radiomics.imaging.volume import Grid, Volume
 
@@ -52,8 +52,9 @@ def write_frames(
 
 
 def write_segmentation(regions: Mapping[str, Volume], path: StrPath) -> None:
-    """Write a .seg.nrrd on the first region's grid. As in Slicer, segments share a layer unless they overlap."""
-    first = next(iter(regions.values()))
+    """Write a .seg.nrrd on a grid that holds every region. As in Slicer, segments share a layer unless they overlap."""
+    grid = enclosing([region.grid for region in regions.values()])
+    synthetic = any(region.synthetic for region in regions.values())
     layers: list[NDArray[np.uint8]] = []
     fields = {
         "Segmentation_ContainedRepresentationNames": "Binary labelmap|",
@@ -61,10 +62,10 @@ def write_segmentation(regions: Mapping[str, Volume], path: StrPath) -> None:
         "Segmentation_ReferenceImageExtentOffset": "0 0 0",
     }
     for number, (name, region) in enumerate(regions.items()):
-        inside = carry_mask(region, first.grid).array
+        inside = carry_mask(region, grid).array
         layer = next((n for n, taken in enumerate(layers) if not taken[inside].any()), len(layers))
         if layer == len(layers):
-            layers.append(np.zeros(first.grid.shape, np.uint8))
+            layers.append(np.zeros(grid.shape, np.uint8))
         layers[layer][inside] = number + 1
         box = bounding_box(inside) or (slice(0, 0),) * 3
         segment = {
@@ -79,7 +80,7 @@ def write_segmentation(regions: Mapping[str, Volume], path: StrPath) -> None:
             "Tags": "|",
         }
         fields |= {f"Segment{number}_{key}": value for key, value in segment.items()}
-    _write_nrrd([first.with_array(layer) for layer in layers], Path(path), fields, compress=True)
+    _write_nrrd([Volume(layer, grid, synthetic) for layer in layers], Path(path), fields, compress=True)
 
 
 def _write_nrrd(volumes: Sequence[Volume], path: Path, fields: Mapping[str, str], compress: bool) -> None:

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pydicom
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.dicom.elements import read_elements
 from rectal_radiomics.imaging.dicom.headers import series_of
 from rectal_radiomics.imaging.dicom.listing import files_under, list_files
 from rectal_radiomics.imaging.dicom.pixels import decode
@@ -34,30 +34,35 @@ def read_contours(path: Path, references: References) -> list[Segment]:
         raise InputError(f"{path} holds {len(listing.contours)} contour files; give the one that you mean.")
     if not listing.contours:
         raise InputError(f"{path} is not a readable NRRD, NIfTI or MHA mask, DICOM SEG or RTSTRUCT; give one of these.")
-    return segments_in(open_contours(listing.contours[0][1], str(path)), references, str(path))
+    return segments_in(listing.contours[0][1], references, str(path))
 
 
-def open_contours(path: str, name: str) -> pydicom.Dataset:
+def drawn_on(path: str, name: str) -> tuple[str, set[str], set[str]]:
+    """A contour file's own UID, and those of the series and the frames of reference that it refers to."""
     with _reading(name):
-        return pydicom.dcmread(path, force=True)
-
-
-def drawn_on(dataset: pydicom.Dataset) -> tuple[set[str], set[str]]:
-    """The UIDs of the series, and of the frames of reference, that a contour file refers to."""
-    with _reading("A contour file"):
-        frames = list(dataset.get("ReferencedFrameOfReferenceSequence", []))
-        studies = [study for frame in frames for study in frame.get("RTReferencedStudySequence", [])]
-        series = [item for study in studies for item in study.get("RTReferencedSeriesSequence", [])]
-        series += dataset.get("ReferencedSeriesSequence", [])
+        tags = _header(path)
+        frames = "ReferencedFrameOfReferenceSequence"
+        series = tags.items(frames, "RTReferencedStudySequence", "RTReferencedSeriesSequence")
         return (
-            {str(item.get("SeriesInstanceUID")) for item in series},
-            {str(item.get("FrameOfReferenceUID")) for item in (dataset, *frames)},
+            tags.text("SOPInstanceUID"),
+            {item.text("SeriesInstanceUID") for item in series + tags.items("ReferencedSeriesSequence")} - {""},
+            {item.text("FrameOfReferenceUID") for item in (tags, *tags.items(frames))} - {""},
         )
 
 
-def segments_in(dataset: pydicom.Dataset, references: References, name: str) -> list[Segment]:
+def segments_in(path: str, references: References, name: str) -> list[Segment]:
+    """The segments of a contour file. ``name`` stands for it in messages, since a path may hold a patient's name."""
     with _reading(name):
-        return (_seg if dataset.Modality == "SEG" else _rtstruct)(dataset, references, name)
+        tags = _header(path)
+        return (
+            _seg(tags, path, references, name) if tags.text("Modality") == "SEG" else _rtstruct(tags, references, name)
+        )
+
+
+def _header(path: str) -> Tags:
+    tags = Tags({})
+    read_elements(path, tags.elements)
+    return tags
 
 
 @contextmanager
@@ -67,16 +72,15 @@ def _reading(name: str) -> Iterator[None]:
             yield
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # pydicom converts values late, and raises many kinds on damaged ones
+    except Exception as error:  # a damaged file fails in many ways
         raise InputError(f"{name} is cut short or damaged; export the contours again.") from error
 
 
-def _rtstruct(dataset: pydicom.Dataset, references: References, name: str) -> list[Segment]:
-    # A file that is cut short loses its last contours quietly, so each is counted and the closing module is required.
-    if "RTROIObservationsSequence" not in dataset:
-        raise EOFError
+def _rtstruct(tags: Tags, references: References, name: str) -> list[Segment]:
+    if not tags.items("ROIContourSequence"):
+        raise InputError(f"{name} holds no contours; export the structure set again.")
     outlines: dict[int, list[NDArray[np.float64]]] = {}
-    for roi in Tags.of(dataset).items("ROIContourSequence"):
+    for roi in tags.items("ROIContourSequence"):
         closed = [c for c in roi.items("ContourSequence") if c.text("ContourGeometricType").startswith("CLOSED")]
         points = [np.reshape(contour.numbers("ContourData"), (-1, 3)) for contour in closed]
         if not all(len(outline) for outline in points):
@@ -86,28 +90,30 @@ def _rtstruct(dataset: pydicom.Dataset, references: References, name: str) -> li
     def mask(number: int, label: str) -> Volume:
         return rasterise(outlines.get(number, []), references(), f'"{label}" in {name}')
 
-    named = [(int(roi.ROINumber), str(roi.get("ROIName") or "")) for roi in dataset.StructureSetROISequence]
+    named = [(int(roi.number("ROINumber") or 0), roi.text("ROIName")) for roi in tags.items("StructureSetROISequence")]
     return [Segment(label, number, partial(mask, number, label)) for number, label in named]
 
 
-def _seg(dataset: pydicom.Dataset, references: References, name: str) -> list[Segment]:
-    frames = Tags.of(dataset).frames()
-    require_size((len(frames), dataset.Rows, dataset.Columns), name)
+def _seg(tags: Tags, path: str, references: References, name: str) -> list[Segment]:
+    frames = tags.frames()
     grid, slices = _seg_grid(frames, references, name)
+    require_size((len(frames), *grid.shape[1:]), name)
     owners = [frame.number("ReferencedSegmentNumber") for frame in frames]
-    pixels = cache(partial(decode, dataset))
+    pixels = cache(partial(decode, path))
 
     def mask(number: int) -> Volume:
         inside = np.zeros(grid.shape, bool)
         with _reading(name):
             for plane, index, owner in zip(pixels(), slices, owners, strict=True):
-                if dataset.SegmentationType == "LABELMAP":
+                if tags.text("SegmentationType") == "LABELMAP":
                     inside[index] |= plane == number
                 elif owner == number:
-                    inside[index] |= plane >= float(dataset.get("MaximumFractionalValue", 1)) / 2
+                    inside[index] |= plane >= (tags.number("MaximumFractionalValue") or 1) / 2
         return Volume(inside, grid)
 
-    named = [(int(item.SegmentNumber), str(item.get("SegmentLabel") or "")) for item in dataset.SegmentSequence]
+    named = [
+        (int(item.number("SegmentNumber") or 0), item.text("SegmentLabel")) for item in tags.items("SegmentSequence")
+    ]
     return [Segment(label, number, partial(mask, number)) for number, label in named if number]
 
 

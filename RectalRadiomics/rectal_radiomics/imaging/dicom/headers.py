@@ -12,17 +12,12 @@ SERIES_KEYWORDS = (
     "ContrastBolusAgent", "ScanningSequence", "ScanOptions", "MRAcquisitionType", "SequenceName", "PulseSequenceName",
     "EchoPulseSequence", "EchoPlanarPulseSequence", "InversionRecovery", "SpectrallySelectedSuppression",
     "SliceThickness", "SpacingBetweenSlices", "RepetitionTime", "EchoTime", "EffectiveEchoTime", "EchoNumbers",
-    "InversionTime", "EchoTrainLength", "FlipAngle", "StudyInstanceUID", "SeriesInstanceUID", "SeriesNumber",
+    "FlipAngle", "StudyInstanceUID", "SeriesInstanceUID", "SeriesNumber",
     "FrameOfReferenceUID", "ImageOrientationPatient", "TemporalResolution", "SamplesPerPixel", "Rows", "Columns",
     "PhotometricInterpretation", "PixelSpacing", "BitsAllocated", "BitsStored", "PixelRepresentation",
     "SiemensCreator", "GECreator", "PhilipsCreator",
 )  # fmt: skip
-SLICE_KEYWORDS = (
-    "SOPInstanceUID", "ImagePositionPatient", "InstanceNumber", "AcquisitionNumber", "AcquisitionTime",
-    "AcquisitionDateTime", "TriggerTime", "TemporalPositionIdentifier", "DiffusionBValue", "SiemensBValue", "GEBValue",
-    "PhilipsBValue", "PhilipsScaleSlope", "RescaleSlope", "RescaleIntercept", "RealWorldValueMappingSequence",
-    "SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence",
-)  # fmt: skip
+"""All that ``series_of`` reads."""
 
 _COMPONENTS = {
     "exponential ADC": {"EADC", "EXP"},
@@ -67,7 +62,6 @@ class Series:
     echo_ms: float | None
     echo: float | None
     """Tells the echoes of one series apart."""
-    echo_train: float | None
     flip_degrees: float | None
     contrast_agent: bool
     phase_seconds: float | None
@@ -129,7 +123,6 @@ def series_of(tags: Tags) -> Series:
         repetition_ms=tags.number("RepetitionTime"),
         echo_ms=tags.number("EffectiveEchoTime", "EchoTime"),
         echo=tags.number("EchoNumbers", "EffectiveEchoTime") or 1,
-        echo_train=tags.number("EchoTrainLength"),
         flip_degrees=tags.number("FlipAngle"),
         contrast_agent=tags.text("ContrastBolusAgent").upper() not in ("", "NO", "NONE"),
         phase_seconds=(tags.number("TemporalResolution") or 0) / 1000 or None,

@@ -3,22 +3,18 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from pydicom import uid
-from pydicom.filereader import read_partial
 
-from rectal_radiomics.imaging.dicom.headers import SERIES_KEYWORDS, SLICE_KEYWORDS, Series, Slice, series_of, slice_of
+from rectal_radiomics.imaging.dicom.elements import NotDicom, read_elements
+from rectal_radiomics.imaging.dicom.headers import SERIES_KEYWORDS, Series, Slice, series_of, slice_of
 from rectal_radiomics.imaging.dicom.tags import DICTIONARY, Tags
 
-CONTOUR_MODALITIES = ("SEG", "RTSTRUCT")
-
-_SERIES_TAGS = [DICTIONARY[keyword][0] for keyword in SERIES_KEYWORDS]
-_WANTED = [*_SERIES_TAGS, *(DICTIONARY[keyword][0] for keyword in SLICE_KEYWORDS)]
-_PIXEL_DATA = 0x7FE00010
-_PLAIN = (uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian)
+_SERIES_KEYS = [DICTIONARY[keyword][0] for keyword in SERIES_KEYWORDS]
 _MR_IMAGES = (uid.MRImageStorage, uid.EnhancedMRImageStorage, uid.LegacyConvertedEnhancedMRImageStorage)
 
 
@@ -30,8 +26,8 @@ class Listing:
     contours: list[tuple[Series, str]] = field(default_factory=list)
     others: set[Series] = field(default_factory=set)
     """Reports, screenshots and all else that has no place in the patient."""
-    damaged: list[tuple[str, str]] = field(default_factory=list)
-    """Each unreadable file, with its series' UID where that much of it survives."""
+    damaged: list[tuple[str, Series | None]] = field(default_factory=list)
+    """Each unreadable file, with its series where that much of it survives."""
     not_dicom: int = 0
 
     def extend(self, other: "Listing") -> None:
@@ -58,77 +54,50 @@ def list_files(paths: Iterable[str]) -> Listing:
     known: dict[tuple[Any, ...], Series] = {}
     with warnings.catch_warnings(action="ignore"):  # pydicom's warnings quote header values, which may be names
         for path in paths:
+            tags = Tags({})
             try:
-                with open(path, "rb") as file:  # noqa: PTH123 - a Path for each of 100,000 files is slow
-                    _add(file, path, listing, known)
-            except Exception:  # pydicom raises many kinds on a damaged header
-                listing.damaged.append((path, ""))
+                _add(path, tags, listing, known)
+            except NotDicom:
+                if path.lower().endswith((".dcm", ".ima")) or not os.path.getsize(path):  # noqa: PTH202
+                    listing.damaged.append((path, None))
+                else:
+                    listing.not_dicom += 1
+            except Exception:  # a damaged header fails in many ways
+                listing.damaged.append((path, _what_survives(tags)))
     return listing
 
 
-def _add(file: BinaryIO, path: str, listing: Listing, known: dict[tuple[Any, ...], Series]) -> None:
-    start = file.read(132)
-    if start[128:] != b"DICM" and start[:2] not in (b"\x02\0", b"\x08\0"):  # old exports have no preamble
-        if not start or path.lower().endswith((".dcm", ".ima")):
-            raise EOFError
-        listing.not_dicom += 1
-        return
-    file.seek(0)
-    tags, syntax, storage, pixels = _read_header(file)
-    frames = tags.frames()
+def _add(path: str, tags: Tags, listing: Listing, known: dict[tuple[Any, ...], Series]) -> None:
+    pixels = read_elements(path, tags.elements)
+    frames = tags.frames() or [tags]
     series = _series(frames[0], known)
-    if series.modality in CONTOUR_MODALITIES:
+    if series.modality in ("SEG", "RTSTRUCT"):
         listing.contours.append((series, path))
-    elif (pixels is None and storage in (*_MR_IMAGES, None)) or (pixels and not _whole(file, series, frames, *pixels)):
-        listing.damaged.append((path, series.uid))
-    elif pixels is None or not _placed(series, frames[0]):
+        return
+    if pixels is None and tags.text("MediaStorageSOPClassUID") in (*_MR_IMAGES, ""):
+        raise EOFError
+    size = series.rows * series.columns * int(series.stored_type[2:])
+    if pixels is None or not size or series.colour or (len(series.orientation), len(series.pixel_mm)) != (6, 2):
         listing.others.add(series)
-    else:
-        size = _frame_bytes(series)
-        plain = syntax in _PLAIN and series.stored_type[2:] in "124"
-        listing.slices += [
-            slice_of(frame, _series(frame, known), path, number, pixels[0] + number * size if plain else None)
-            for number, frame in enumerate(frames)
-        ]
+        return
+    slices = [
+        slice_of(frame, _series(frame, known) if n else series, path, n, pixels.offset and pixels.offset + n * size)
+        for n, frame in enumerate(frames)
+    ]
+    if pixels.length < size * len(frames) or any(len(image.position) != 3 for image in slices):
+        raise EOFError
+    listing.slices += slices
 
 
-def _read_header(file: BinaryIO) -> tuple[Tags, str, str | None, tuple[int, int] | None]:
-    """The attributes, the transfer syntax, the SOP class, and where the pixels start and how long they are."""
-    pixels = []
-
-    def at_pixels(tag: int, vr: str | None, length: int) -> bool:
-        if int(tag) == _PIXEL_DATA:
-            pixels.append((file.tell(), length))
-        return bool(pixels)
-
-    dataset = read_partial(file, at_pixels, force=True, specific_tags=_WANTED)  # type: ignore[arg-type]
-    meta = dataset.file_meta
-    syntax = meta.get("TransferSyntaxUID", "")
-    if syntax == uid.DeflatedExplicitVRLittleEndian and pixels:
-        pixels = [(0, 0xFFFFFFFF)]
-    return Tags.of(dataset), syntax, meta.get("MediaStorageSOPClassUID"), pixels[0] if pixels else None
+def _what_survives(tags: Tags) -> Series | None:
+    """The series, if the header reaches past its UID."""
+    with suppress(Exception):
+        return series_of(tags) if tags.text("SeriesInstanceUID") and tags.text("SeriesNumber") else None
+    return None
 
 
 def _series(tags: Tags, known: dict[tuple[Any, ...], Series]) -> Series:
     """Slices that agree byte for byte share one record, which saves most of the time and memory."""
-    values = (element.value if element else None for element in map(tags.elements.get, _SERIES_TAGS))
-    key = tuple(value if value is None or type(value) is bytes else str(value) for value in values)
-    if key not in known:
-        known[key] = series_of(tags)
-    return known[key]
-
-
-def _placed(series: Series, tags: Tags) -> bool:
-    geometry = len(series.orientation), len(series.pixel_mm), len(tags.numbers("ImagePositionPatient"))
-    return geometry == (6, 2, 3) and series.rows * series.columns > 0 and not series.colour
-
-
-def _frame_bytes(series: Series) -> int:
-    return series.rows * series.columns * int(series.stored_type[2:])
-
-
-def _whole(file: BinaryIO, series: Series, frames: list[Tags], offset: int, length: int) -> bool:
-    """Whether all pixels are there. Compressed ones, whose length is not stated, are checked as they are decoded."""
-    if length == 0xFFFFFFFF:
-        return True
-    return len(frames) * _frame_bytes(series) <= length <= os.fstat(file.fileno()).st_size - offset
+    values = tuple(map(tags.elements.get, _SERIES_KEYS))
+    series = known.get(values)
+    return series or known.setdefault(values, series_of(tags))

@@ -13,14 +13,13 @@ from pydicom.pixels import get_decoder
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.headers import Slice
-from rectal_radiomics.imaging.dicom.stacks import Stack, layout_of
+from rectal_radiomics.imaging.dicom.stacks import Layout
 from rectal_radiomics.imaging.itk_files import quiet_itk
 from rectal_radiomics.imaging.volume import Frames, Volume
 
 
-def read_stack(stack: Stack, name: str) -> Frames:
+def read_voxels(layout: Layout, name: str) -> Frames:
     """A stack's volumes. ``name`` stands for it in messages, since a path may hold a patient's name."""
-    layout = layout_of(stack, name)
     slices = [image for volume in layout.volumes for image in volume]
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -35,8 +34,9 @@ def read_stack(stack: Stack, name: str) -> Frames:
     return Frames(tuple(Volume(frame, layout.grid) for frame in voxels), layout.b_values, layout.times)
 
 
-def decode(dataset: pydicom.Dataset) -> NDArray[Any]:
+def decode(path: str) -> NDArray[Any]:
     """A file's stored values, by frame, row and column."""
+    dataset = pydicom.dcmread(path, force=True)
     if "TransferSyntaxUID" not in dataset.file_meta:
         dataset.file_meta.TransferSyntaxUID = pydicom.uid.ImplicitVRLittleEndian
     syntax = dataset.file_meta.TransferSyntaxUID
@@ -56,7 +56,7 @@ def _stored(slices: list[Slice]) -> NDArray[Any]:
         if all(image.offset and image.series.stored_type == stored.dtype for _, image in planes):
             _read_plain(path, planes)
         else:
-            frames = decode(pydicom.dcmread(path, force=True))
+            frames = decode(path)
             for plane, image in planes:
                 plane[...] = frames[image.frame]
     return stored

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.listing import Listing, files_under, list_files
-from rectal_radiomics.imaging.dicom.pixels import read_stack
-from rectal_radiomics.imaging.dicom.stacks import Stack, joined, same_acquisition, stacks_of
+from rectal_radiomics.imaging.dicom.pixels import read_voxels
+from rectal_radiomics.imaging.dicom.stacks import Stack, joined, layout_of, same_acquisition, stacks_of
 from rectal_radiomics.imaging.volume import Frames
 
 MAX_FILES = 50_000
@@ -35,7 +35,7 @@ def read_series(path: Path) -> Frames:
             f"{path} holds {len(stacks)} different series; give one file of the series that you mean, "
             "or sort the folder with the import command."
         )
-    return read_stack(joined(stacks), str(path))
+    return read_voxels(layout_of(joined(stacks), str(path)), str(path))
 
 
 def _continues(first: Stack, other: Stack) -> bool:

@@ -107,14 +107,14 @@ def stacks_of(listing: Listing) -> list[Stack]:
     return sorted(stacks, key=lambda stack: (stack.series.number, stack.series.uid, stack.series.component))
 
 
-def same_acquisition(first: Stack, second: Stack) -> bool:
+def same_acquisition(first: Stack, second: Stack, *, any_component: bool = False) -> bool:
     """Whether two stacks could be phases or b-values of one acquisition: the same voxels, measured the same way."""
     a, b = first.series, second.series
     timing = [(s.repetition_ms or 0, s.echo_ms or 0, s.flip_degrees or 0) for s in (a, b)]
     nearest = np.linalg.norm(first.positions[:, None] - second.positions, axis=2) < 2 * _SAME_PLACE_MM
     # A phase that has lost slices still belongs, so that the loss is refused and not passed over.
     nested = nearest.any(axis=0).all() or nearest.any(axis=1).all()
-    same_kind = (a.frame_uid, a.component) == (b.frame_uid, b.component)
+    same_kind = a.frame_uid == b.frame_uid and (any_component or a.component == b.component)
     return bool(same_kind and _parallel(a, b) and nested and np.allclose(timing[0], timing[1], rtol=0.03))
 
 
@@ -163,8 +163,7 @@ def _damage_by_series(listing: Listing) -> Counter[str]:
     if listing.damaged:
         for image in listing.slices:
             residents[dirname(image.path)].add(image.series.uid)  # noqa: PTH120
-    named = {image.series.uid for image in listing.slices} if listing.damaged else set()
-    owners = ({uid} if uid in named else residents[dirname(path)] for path, uid in listing.damaged)  # noqa: PTH120
+    owners = ({series.uid} if series else residents[dirname(path)] for path, series in listing.damaged)  # noqa: PTH120
     return Counter(min(owner) for owner in owners if len(owner) == 1)
 
 

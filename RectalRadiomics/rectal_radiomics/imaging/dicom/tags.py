@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import Any
+import struct
 
-import numpy as np
-from pydicom import Dataset
 from pydicom.charset import convert_encodings, decode_bytes
 from pydicom.datadict import dictionary_VR, tag_for_keyword
-from pydicom.dataelem import RawDataElement
 from pydicom.valuerep import TEXT_VR_DELIMS
+
+from rectal_radiomics.imaging.dicom.elements import Elements, items_of, key
 
 _PRIVATE = {
     "SiemensCreator": (0x00190010, "LO"),
@@ -22,63 +20,56 @@ _PRIVATE = {
     "PhilipsBValue": (0x20011003, "FL"),
     "PhilipsScaleSlope": (0x2005100E, "FL"),
 }
-_BINARY = {"US": "u2", "SS": "i2", "UL": "u4", "SL": "i4", "FL": "f4", "FD": "f8"}
+_FUNCTIONAL_GROUPS = (
+    "PixelMeasuresSequence", "PlanePositionSequence", "PlaneOrientationSequence", "FrameContentSequence",
+    "PixelValueTransformationSequence", "RealWorldValueMappingSequence", "MRImageFrameTypeSequence", "MREchoSequence",
+    "MRTimingAndRelatedParametersSequence", "MRModifierSequence", "MRDiffusionSequence",
+    "SegmentIdentificationSequence",
+)  # fmt: skip
+_BINARY = {"US": "<H", "UL": "<I", "FL": "<f", "FD": "<d"}
+_CHARACTER_SET = key(0x00080005)
 
 
 class _Dictionary(dict[str, tuple[int, str]]):
     def __missing__(self, keyword: str) -> tuple[int, str]:
         tag = tag_for_keyword(keyword)
-        if tag is None:
-            raise KeyError(keyword)
-        self[keyword] = tag, dictionary_VR(tag)
+        tag, vr = (tag, dictionary_VR(tag)) if tag else _PRIVATE[keyword]
+        self[keyword] = key(tag), vr
         return self[keyword]
 
 
-DICTIONARY = _Dictionary(_PRIVATE)
-"""Each keyword's tag and value representation, which files with implicit VR and anonymised private tags omit."""
+DICTIONARY = _Dictionary()
+"""Each keyword's key and value representation, which files with implicit VR and anonymised private tags omit."""
 
 
 class Tags:
-    """One image's or one frame's attributes. An absent, empty or malformed value reads as no value."""
+    """One image's, frame's or item's attributes. An absent, empty or malformed value reads as no value."""
 
     __slots__ = ("elements",)
 
-    def __init__(self, elements: dict[int, Any]) -> None:
+    def __init__(self, elements: Elements) -> None:
         self.elements = elements
 
-    @classmethod
-    def of(cls, dataset: Dataset) -> Tags:
-        return cls({int(tag): element for tag, element in dataset.items()})
-
     def text(self, keyword: str) -> str:
-        element = self.elements.get(DICTIONARY[keyword][0])
-        if element is None or not element.value:
+        value = self.elements.get(DICTIONARY[keyword][0])
+        if not value:
             return ""
-        value = element.value
-        if not isinstance(value, bytes):
-            return "\\".join(map(str, value)) if element.VM > 1 else str(value)
         if value.isascii() and b"\x1b" not in value:
-            return value.decode().strip(" \0")
-        encodings = convert_encodings(
-            self.text("SpecificCharacterSet").split("\\") if keyword[:8] != "Specific" else ""
-        )
-        return decode_bytes(value, encodings, TEXT_VR_DELIMS | {ord("^"), ord("=")}).strip(" \0")
+            return str(value.decode().strip(" \0"))
+        character_sets = self.elements.get(_CHARACTER_SET, b"").decode("latin-1").strip().split("\\")
+        return decode_bytes(value, convert_encodings(character_sets), TEXT_VR_DELIMS | set(b"^=")).strip(" \0")
 
     def numbers(self, keyword: str) -> tuple[float, ...]:
-        tag, known_vr = DICTIONARY[keyword]
-        element = self.elements.get(tag)
-        if element is None or element.value is None:
+        tag, vr = DICTIONARY[keyword]
+        value = self.elements.get(tag)
+        if not value:
             return ()
-        value, vr = element.value, element.VR if element.VR not in (None, "UN") else known_vr
         try:
-            if not isinstance(value, bytes):
-                numbers = tuple(map(float, np.atleast_1d(value)))
-            elif vr in _BINARY:
-                order = "<" if getattr(element, "is_little_endian", True) else ">"
-                numbers = tuple(np.frombuffer(value, order + _BINARY[vr]).tolist())
+            if vr in _BINARY:
+                numbers = tuple(number for (number,) in struct.iter_unpack(_BINARY[vr], value))
             else:
                 numbers = tuple(map(float, value.rstrip(b"\0").split(b"\\")))
-        except ValueError:
+        except (ValueError, struct.error):
             return ()
         return numbers if math.isfinite(sum(numbers)) else ()
 
@@ -89,32 +80,25 @@ class Tags:
                 return numbers[0]
         return None
 
-    def items(self, keyword: str) -> list[Tags]:
-        """The items of a sequence."""
-        return list(_items(self.elements.get(DICTIONARY[keyword][0])))
+    def items(self, *keywords: str) -> list[Tags]:
+        """The items of a sequence, or of the sequences nested in it along these keywords."""
+        items = [self.elements]
+        for keyword in keywords:
+            items = [item for parent in items for item in items_of(parent.get(DICTIONARY[keyword][0]))]
+        return [Tags({_CHARACTER_SET: self.elements.get(_CHARACTER_SET, b""), **item}) for item in items]
 
     def frames(self) -> list[Tags]:
         """Each frame of a multi-frame image, its functional groups laid flat as in a classic one; else the image."""
+        if DICTIONARY["PerFrameFunctionalGroupsSequence"][0] not in self.elements:
+            return [self]
         shared = dict(self.elements)
         for groups in self.items("SharedFunctionalGroupsSequence"):
-            shared |= _flattened(groups)
-        return [Tags(shared | _flattened(groups)) for groups in self.items("PerFrameFunctionalGroupsSequence")] or [
-            self
-        ]
+            shared |= groups._flattened()
+        return [Tags(shared | groups._flattened()) for groups in self.items("PerFrameFunctionalGroupsSequence")]
 
-
-def _items(element: Any) -> Iterator[Tags]:
-    if isinstance(element, RawDataElement):
-        element = Dataset({element.tag: element})[element.tag]
-    if element is not None and element.VR == "SQ":
-        yield from map(Tags.of, element.value)
-
-
-def _flattened(groups: Tags) -> dict[int, Any]:
-    flat: dict[int, Any] = {}
-    for tag, group in groups.elements.items():
-        if (tag >> 16) % 2 == 0:  # vendors' private groups repeat standard attributes with other meanings
-            for item in _items(group):
-                flat |= item.elements
-                break
-    return flat
+    def _flattened(self) -> Elements:
+        flat: Elements = {}
+        for keyword in _FUNCTIONAL_GROUPS:
+            for item in items_of(self.elements.get(DICTIONARY[keyword][0]))[:1]:
+                flat |= item
+        return flat

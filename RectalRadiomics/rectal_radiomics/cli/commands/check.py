@@ -1,0 +1,12 @@
+"""The flags of ``check``."""
+
+import argparse
+
+HELP = "find what is missing, misaligned, empty or duplicated in a cohort, and draw its contours on each sequence"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("cohort", metavar="COHORT", help="a CSV or xlsx table with a row for each patient and visit")
+    parser.add_argument("--protocol", default="standard", metavar="P", help="a name or a file (default: standard)")
+    parser.add_argument("--out", metavar="DIR", help="for check.html and check.csv (default: check, beside the table)")
+    parser.add_argument("--jobs", type=int, metavar="N", help="processes to use (default: one for each core)")

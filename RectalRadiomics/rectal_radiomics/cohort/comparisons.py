@@ -1,0 +1,57 @@
+"""What shows only when visits are compared: gaps, copies and swapped visits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from rectal_radiomics.cohort.checks import Finding, Inspection
+from rectal_radiomics.features.protocol import Extraction
+from rectal_radiomics.imaging.sequences import family
+from rectal_radiomics.names import VISITS
+
+
+def compare(inspections: Sequence[Inspection], extraction: Extraction) -> Iterator[Finding]:
+    patients: dict[str, dict[str, Inspection]] = defaultdict(dict)
+    for each in inspections:
+        patients[each.patient][each.visit] = each
+    yield from _missing(patients, extraction)
+    yield from _copies(inspections)
+    for patient, visits in patients.items():
+        before, after = (visits[v].volumes_ml.get("tumour", 0) if v in visits else 0 for v in ("pre", "post"))
+        if before and after > 1.5 * before:
+            message = f"The tumour grew from {before:.1f} to {after:.1f} mL; check that the visits are not swapped."
+            yield Finding(patient, "post", "warning", "implausible", message)
+
+
+def _missing(patients: dict[str, dict[str, Inspection]], extraction: Extraction) -> Iterator[Finding]:
+    """A protocol uses what a cohort has, so a thing is missing when at least half of the patients have it."""
+    named = {name for each in extraction.sets for name in each.sequences or ("t2w", "t1w", "adc", "dwi", "dce")}
+    wanted = {*extraction.regions, *("dce" if family(name) == "dce" else name for name in named)}
+    for visit in (visit for visit in VISITS if visit in extraction.visits):
+        present = [visits[visit] for visits in patients.values() if visit in visits]
+        counts = Counter(name for each in present for name in each.given & wanted)
+        for patient, visits in patients.items():
+            if visit not in visits and 2 * len(present) >= len(patients):
+                message = f"There is no {visit} visit, which {len(present)} of {len(patients)} patients have."
+                yield Finding(patient, visit, "warning", "missing", message)
+        for each in present:
+            for name, count in sorted(counts.items()):
+                if name not in each.given and 2 * count >= len(present):
+                    message = f"There is no {name}, which {count} of {len(present)} patients have at this visit."
+                    yield Finding(each.patient, visit, "warning", "missing", message)
+    for patient, visits in patients.items():
+        if not any(each.blocks for each in visits.values()):
+            message = (
+                f"There is nothing to extract; the protocol needs a contour ({', '.join(extraction.regions)}) and "
+                f"an image ({', '.join(sorted(wanted - set(extraction.regions)))}) at the visit {' or '.join(extraction.visits)}."
+            )
+            yield Finding(patient, next(iter(visits)), "error", "missing", message)
+
+
+def _copies(inspections: Sequence[Inspection]) -> Iterator[Finding]:
+    first: dict[str, tuple[Inspection, str]] = {}
+    for each in inspections:
+        for name, digest in (each.images | each.contours).items():
+            original, its_name = first.setdefault(digest, (each, name))
+            if original is not each or its_name != name:
+                message = f"The {name} is identical to the {its_name} of {original.patient} ({original.visit}); check the paths."
+                yield Finding(each.patient, each.visit, "warning", "duplicated", message)

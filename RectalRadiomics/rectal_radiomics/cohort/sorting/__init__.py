@@ -1,0 +1,1 @@
+"""From a folder of DICOM files to patients, visits and sequence roles."""
