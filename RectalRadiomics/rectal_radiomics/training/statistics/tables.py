@@ -116,7 +116,7 @@ def _compare_counts(samples: list[np.ndarray], variable: Variable) -> tuple[tupl
         return counts, "", math.nan
     if stats.contingency.expected_freq(table).min() >= 5:
         return counts, "chi-square", stats.chi2_contingency(table, correction=False).pvalue
-    method = None if table.shape[1] == 2 else stats.MonteCarloMethod(rng=np.random.default_rng(0))
+    method = None if table.shape[1] == 2 else stats.MonteCarloMethod(99_999, 10_000, rng=np.random.default_rng(0))
     return counts, "Fisher", stats.fisher_exact(table, method=method).pvalue
 
 
