@@ -31,6 +31,10 @@ class FittedSignature:
     held_out_scores: Floats | None = None
     """For the training rows, each from a signature built without it."""
 
+    def among(self, positions: Indices) -> "FittedSignature":
+        """For a wider table, in which the candidates have these positions."""
+        return replace(self, columns=positions[self.columns])
+
     def score(self, candidates: Floats) -> Floats:
         x = candidates[:, self.columns]
         return self.intercept + self.scaling.apply(np.where(np.isnan(x), self.fills, x)) @ self.weights

@@ -8,3 +8,10 @@ steps:
 # signature, so that each has its own axis in the nomogram.
 combination: {scores: training, shrink_clinical: false, clinical_p: 0.05}
 validation: {folds: 5, repeats: 3, split: random, training_share: 0.75}
+comparisons:
+  - name: Reference model, refitted
+    features:
+      - pre_tumour_t2w_moddicom-sigma-0-5-mm-2D_firstorder_Skewness
+      - pre_tumour_t2w_moddicom-sigma-0-5-mm-2D_firstorder-bins25_NaturalEntropy
+    steps: [{step: scale, method: z}, {step: logistic}]
+    stages: [T, N]

@@ -1,0 +1,25 @@
+"""Lists in options and in sentences."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+Names = str | Sequence[str]
+"""Several names, as a sequence or with commas between them."""
+
+
+def split_names(names: Names | None, whole: Collection[str] = ()) -> list[str]:
+    """A name in ``whole`` is taken as it is, whatever commas it has."""
+    given = [names] if isinstance(names, str) else names or ()
+    parts = (part.strip() for name in given for part in ([name] if name in whole else name.split(",")))
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """Such as "a, b and c", or "a, b and 12 more"."""
+    words = list(items)
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
