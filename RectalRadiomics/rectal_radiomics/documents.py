@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from rectal_radiomics.errors import InputError
 
+_UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
+
 
 class Document(BaseModel):
     """An immutable part of a file that users may write. An unknown key is an error, never ignored."""
@@ -19,9 +21,9 @@ class Document(BaseModel):
             return cls.model_validate(content)
         except ValidationError as error:
             # A misspelt key also leaves its right spelling missing, and the misspelling is the cause.
-            first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+            first = min(error.errors(), key=lambda problem: problem["type"] not in _UNKNOWN_KEY)
             key = ".".join(str(part) for part in first["loc"])
-            if first["type"] == "extra_forbidden":
+            if first["type"] in _UNKNOWN_KEY:
                 raise InputError(f"{source} has the unknown key '{key}'; correct its spelling or remove it.") from None
             cause = first["msg"].removeprefix("Value error, ").rstrip(".")
             place = f" at '{key}'" if key else ""

@@ -42,9 +42,6 @@ def build_parser() -> argparse.ArgumentParser:
         prog="rectal-radiomics", description=f"Radiomic features, models and nomograms for rectal MRI. {DISCLAIMER}"
     )
     parser.add_argument("--version", action="version", version=rectal_radiomics.__version__)
-    parser.add_argument(
-        "--worker", action="store_true", help="report in JSON lines, and stop when standard input closes"
-    )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for command in COMMANDS:
         try:
@@ -60,9 +57,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # The matrices are small: BLAS threads cost more than they save, and the cores go to whole patients.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reporter = Worker() if arguments[0] == "--worker" else Terminal()
+    if isinstance(reporter, Worker):
+        arguments = reporter.arguments(arguments[1:])
     try:
         options = vars(build_parser().parse_args(arguments))
-        del options["worker"]
         verb = getattr(rectal_radiomics, _function_name(options.pop("command")))
         if "progress" in (verb.__kwdefaults__ or {}):
             options["progress"] = reporter.progress
@@ -73,7 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         place = error.filename2 or error.filename or "a file"
         reporter.refused(
-            f"Cannot use {place} ({error.strerror or error}); check the path, its permissions and the free space, and close any program that has it open."
+            f"Cannot use {place} ({error.strerror or error}); "
+            "check the path, its permissions and the free space, and close any program that has it open."
         )
         return REFUSED
     except MemoryError:

@@ -7,7 +7,21 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
+
+_STANDBY_IMPORTS = (
+    "rectal_radiomics.verbs.predict",
+    "rectal_radiomics.verbs.segment",
+    "rectal_radiomics.imaging.scan",
+    "rectal_radiomics.features.extraction",
+    "scipy.ndimage",
+    "scipy.sparse.csgraph",
+    "scipy.spatial",
+    "skimage.measure",
+    "pywt",
+)
 
 
 class Terminal:
@@ -58,8 +72,17 @@ class Worker:
     """One JSON object a line. Slicer's interpreter hides behind a launcher, so closing stdin is what cancels."""
 
     def __init__(self) -> None:
-        threading.Thread(target=self._end_when_input_closes, daemon=True).start()
         self._send("started", pid=os.getpid())
+
+    def arguments(self, given: list[str]) -> list[str]:
+        """The command to run. On standby, load the libraries first, and then wait for it as a JSON list."""
+        if given == ["--standby"]:
+            for module in _STANDBY_IMPORTS:
+                with suppress(ImportError):  # The command that needs it reports it.
+                    import_module(module)
+            given = json.loads(sys.stdin.buffer.readline() or sys.exit(0))
+        threading.Thread(target=self._end_when_input_closes, daemon=True).start()
+        return given
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self._send("progress", stage=stage, done=done, total=total)

@@ -158,8 +158,10 @@ class FeatureTable:
             self.protocol and self.protocol.extraction.fingerprint != extraction.fingerprint
         ):
             raise InputError(
-                f"The features in {self.sheet.path} were made under another protocol ({self.stamp or 'see its record'}) "
-                f"than the one needed here ({extraction.fingerprint}); extract them again, giving the model as --protocol."
+                f"The features in {self.sheet.path} were made under another protocol "
+                f"({self.stamp or 'see its record'}) "
+                f"than the one needed here ({extraction.fingerprint}); "
+                "extract them again, giving the model as --protocol."
             )
 
     @property

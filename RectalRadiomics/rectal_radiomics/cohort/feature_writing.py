@@ -40,7 +40,7 @@ def carried_columns(cohort: Cohort) -> list[str]:
 def write_feature_table(
     path: Path, results: Callable[[], Iterable[tuple[Patient, PatientResult]]], clinical: list[str], stamp: str
 ) -> int:
-    """Go through the results twice, for the columns and then the rows, and never hold them all. Returns the feature count."""
+    """Goes through the results twice, so as never to hold them all. Returns the number of features."""
     seen: dict[str, object] = {}
     for _, result in results():
         seen |= result.values

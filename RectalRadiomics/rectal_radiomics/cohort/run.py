@@ -99,6 +99,7 @@ def _compute(task: Task) -> tuple[str, PatientResult | None]:
     if not result.features:
         has = "; ".join(f"{v}: {', '.join([*f.images, *f.regions])}" for v, f in task.patient.visits.items())
         raise InputError(
-            f"The protocol uses none of this patient's inputs ({has}); add those that it needs, or use the protocol 'standard'."
+            f"The protocol uses none of this patient's inputs ({has}); "
+            "add those that it needs, or use the protocol 'standard'."
         )
     return digest, result

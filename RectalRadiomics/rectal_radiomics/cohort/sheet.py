@@ -78,8 +78,8 @@ def _text_rows(path: Path) -> Iterator[list[str]]:
             # The separator is in every line; decimal commas and lists within cells are not in the header.
             separator = max("\t;,", key=lambda mark: sum(mark in line for line in head))
             file.seek(0)
-            for row in csv.reader(_limited(file, path), delimiter=separator, skipinitialspace=True, strict=False):
-                yield [cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_START) else cell for cell in row]
+            for row in csv.reader(_limited(file, path), delimiter=separator, skipinitialspace=True, strict=True):
+                yield [cell[1:] if cell[:1] == "'" and _could_be_formula(cell) else cell for cell in row]
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8' or as xlsx.") from None
     except (csv.Error, gzip.BadGzipFile, EOFError) as error:
@@ -92,7 +92,7 @@ def _limited(file: io.TextIOBase, path: Path) -> Iterator[str]:
         room -= len(line)
         if room < 0:
             raise _too_large(path)
-        yield line
+        yield line.rstrip(" \r\n") + "\n"
 
 
 def _filled(cells: Iterable[list[str]], path: Path) -> list[tuple[int, list[str]]]:
@@ -154,4 +154,8 @@ def write_sheet(path: Path, headers: Sequence[str], rows: Iterable[Mapping[str, 
 
 
 def _inert(text: str) -> str:
-    return f"'{text}" if text.startswith(_FORMULA_START) and not _POINT_NUMBER.fullmatch(text) else text
+    return f"'{text}" if _could_be_formula(text) and not _POINT_NUMBER.fullmatch(text) else text
+
+
+def _could_be_formula(text: str) -> bool:
+    return text.lstrip("'").startswith(_FORMULA_START)

@@ -31,8 +31,9 @@ def is_blank(text: str) -> bool:
 
 def read_number(text: str) -> float | None:
     """A finite number, with a decimal point or comma. None for anything else, and for the ambiguous 1,234."""
+    raised = any(letter.isdigit() and not letter.isdecimal() for letter in text)  # 10² would normalise to 102.
     text = plain(text).replace("−", "-")
-    if _THOUSANDS_OR_DECIMALS.fullmatch(text):
+    if raised or _THOUSANDS_OR_DECIMALS.fullmatch(text):
         return None
     if grouped := re.fullmatch(r"([+-]?\d{1,3})([., '])(\d{3}(?:\2\d{3})*)(?!\2)[.,](\d+)", text):
         text = grouped[1] + grouped[3].replace(grouped[2], "") + "." + grouped[4]
@@ -57,7 +58,7 @@ def read_stage(text: str, letter: StageLetter) -> str | None:
     if letter == "TRG":
         found = re.fullmatch(rf"(?:{_STAGE_PREFIX}trg)?(\d)(?:[.,]0+)?", text)
     elif re.fullmatch(rf"(?:{_STAGE_PREFIX}[tnm][\dx][a-d]?){{1,3}}", text):
-        found = re.search(rf"{letter.lower()}(\d)", text)
+        found = re.search(rf"{letter.lower()}(\d)", text) if len(re.findall(rf"{letter.lower()}\d", text)) < 2 else None
     else:
         found = re.fullmatch(r"(\d)(?:[a-d]|[.,]0+)?", text)
     return f"{letter}{found[1]}" if found and int(found[1]) <= _HIGHEST_STAGE[letter] else None

@@ -52,7 +52,10 @@ def logistic(logit: float) -> float:
 def status_obstacle(model: Model, *, synthetic: bool) -> str | None:
     """Why this model gives no probability for such a patient, whatever the values."""
     if model.status == "needs tuning":
-        return f"'{model.name}' was not published in full, so it gives no probability; complete it on your own cohort with tune."
+        return (
+            f"'{model.name}' was not published in full, so it gives no probability; "
+            "complete it on your own cohort with tune."
+        )
     if model.status == "demonstration" and not synthetic:
         return (
             f"'{model.name}' was fitted on synthetic patients and says nothing of a real one; "

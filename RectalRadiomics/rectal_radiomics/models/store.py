@@ -1,6 +1,7 @@
 """Reading and writing model files, and the models that ship with the product."""
 
 import json
+import re
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
@@ -54,7 +55,14 @@ def parse_model(content: str | bytes, source: str) -> Model:
 
 
 def save_model(model: Model, path: StrPath) -> None:
-    write_text(Path(path), model.model_dump_json(indent=1, exclude_none=True) + "\n")
+    spread = model.model_dump_json(indent=1, exclude_none=True)
+    # Lists of numbers go on one line. JSON text has no raw line break, so no string can match.
+    compact = re.sub(
+        r"\[\n[\s\d.,eE+\-\[\]]*\](?=,?\n)",
+        lambda found: " ".join(found[0].split()).replace("[ ", "[").replace(" ]", "]"),
+        spread,
+    )
+    write_text(Path(path), compact + "\n")
 
 
 def shipped_models() -> list[Model]:

@@ -9,7 +9,7 @@ import numpy as np
 from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number, read_stage
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm, SignatureFeature, SignatureTerm, Term
-from rectal_radiomics.names import feature_column
+from rectal_radiomics.names import VISITS, feature_column
 
 Row = Mapping[str, str | float]
 
@@ -99,8 +99,20 @@ def _read_level(term: CategoryTerm, text: str) -> Level:
     raise InputError(f"{term.label} is '{text}', which this model does not know; give {term.name} as one of {choices}.")
 
 
+def _typed_number(term: NumberTerm, row: Row) -> str:
+    """The cell, also where its header adds the unit or the visit: a measurement must not override it unnoticed."""
+    visit = (term.measured or "").partition("_")[0]
+    for name in (term.name, *([f"{visit}_{term.name}"] * (visit in VISITS))):
+        for header in dict.fromkeys((name, f"{name} {term.unit}".strip())):
+            if header_key(header) != term.measured and not is_blank(text := _cell(row, header)):
+                return text
+        if term.unit == "cm" and not is_blank(text := _cell(row, f"{name}_mm")):
+            return text if (millimetres := read_number(text)) is None else repr(millimetres / 10)
+    return ""
+
+
 def _read_number(term: NumberTerm, row: Row) -> TermValue:
-    text = _cell(row, term.name)
+    text = _typed_number(term, row)
     measured = is_blank(text) and term.measured is not None
     if measured and term.measured:
         text = _cell(row, term.measured)
@@ -135,7 +147,7 @@ def feature_value(feature: SignatureFeature, row: Row) -> float:
     value = (math.nan if is_blank(cell) else read_number(cell)) if isinstance(cell, str) else float(cell)
     if value is None:
         raise InputError(f"The feature '{feature.column}' is '{cell}'; write a plain number, such as 1234.5.")
-    return value
+    return value if math.isfinite(value) else math.nan
 
 
 def feature_share(feature: SignatureFeature, value: float) -> float:

@@ -85,8 +85,8 @@ class _Figure:
         else:
             ticks = number_ticks(*(term.range or (0, 0)), x, _TICK, log=getattr(term, "transform", "none") != "none")
         warned = patient is not None and (patient.outside or patient.value is None)
-        remark = "" if patient is None else patient.text + ", out of range" * patient.outside
-        extra = self._name(_title(axis), remark, self.theme.warning if warned else self.theme.patient)
+        remarks = [] if patient is None else [patient.text, *["out of range"] * patient.outside]
+        extra = self._name(_title(axis), remarks, self.theme.warning if warned else self.theme.patient)
         self._scale(self.left, self._x(axis.length / 100), ticks)
         if (points := axis.patient_points) is not None:
             self._mark(self._x(points / 100), self.left, self._x(axis.length / 100), format_points(points))
@@ -146,23 +146,22 @@ class _Figure:
     def _probability_ticks(self, x: Callable[[float], float]) -> list[Tick]:
         def fitting(percents: Sequence[float]) -> list[Tick]:
             ticks = (Tick(x(value / 100), f"{value:g}%") for value in percents)
-            return spaced((tick for tick in ticks if self.left <= tick.x <= self.right), _TICK * 1.25)
+            return spaced((tick for tick in ticks if self.left <= tick.x <= self.right), _TICK * 1.1)
 
         usual = fitting(_PERCENTS)
         return usual if len(usual) > 3 else fitting([*_PERCENTS, *range(2, 100, 2), *range(1, 100, 2)])
 
-    def _name(self, title: str, remark: str = "", colour: str = "") -> float:
+    def _name(self, title: str, remarks: Sequence[str] = (), colour: str = "") -> float:
         """Returns the extra height that a wrapped name takes below its axis."""
         letters = max(int(len(title) * self.name_width / max(text_width(title, _LABEL), 1) + 0.01), 6)
         lines = textwrap.wrap(title, letters, max_lines=4, placeholder="…")
-        count = len(lines) + bool(remark)
+        count = len(lines) + len(remarks)
         y = self.y + 5 - _LINE * min(count - 1, 2) / 2
         for number, line in enumerate(lines):
             self.drawing.text(14, y + number * _LINE, line, _LABEL)
-        if remark:
-            self.drawing.text(
-                14, y + len(lines) * _LINE, _shortened(remark, int(self.name_width / 6)), 12.5, colour, bold=True
-            )
+        for number, remark in enumerate(remarks, len(lines)):
+            shown = _shortened(remark, int(self.name_width / 7))
+            self.drawing.text(14, y + number * _LINE, shown, 12.5, colour, bold=True)
         return _LINE * max(count - 3, 0)
 
     def _scale(self, start: float, end: float, ticks: Sequence[Tick]) -> None:

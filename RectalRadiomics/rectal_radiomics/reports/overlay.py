@@ -55,9 +55,11 @@ def overlay_svg(image: Volume, masks: Mapping[str, Volume]) -> str | None:
         for name, plane in reversed(planes.items())
     )
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{(width - side) / 2:.2f} {(height - side) / 2:.2f} {side:.2f} {side:.2f}" '
+        '<svg xmlns="http://www.w3.org/2000/svg" '
+        f'viewBox="{(width - side) / 2:.2f} {(height - side) / 2:.2f} {side:.2f} {side:.2f}" '
         f'style="background:#000"><g transform="scale({spacing[1]:.4f} {spacing[0]:.4f})">'
-        f'<image width="{columns}" height="{rows}" href="data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"/>'
+        f'<image width="{columns}" height="{rows}" '
+        f'href="data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"/>'
         f"{outlines}</g></svg>"
     )
 

@@ -24,7 +24,8 @@ def group_text(prediction: Prediction) -> str:
 
 
 def contour_range_text(found: ContourRange) -> str:
-    text = f"Over {counted(found.variations, 'variation')} of the contours: {percent(found.lowest)} to {percent(found.highest)}"
+    span = f"{percent(found.lowest)} to {percent(found.highest)}"
+    text = f"Over {counted(found.variations, 'variation')} of the contours: {span}"
     if found.group_changes is None:
         return text
     return f"{text}; the group {f'changes in {found.group_changes}' if found.group_changes else 'does not change'}"

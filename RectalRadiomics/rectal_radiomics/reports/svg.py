@@ -14,7 +14,8 @@ class Drawing:
     ) -> None:
         dashes = ' stroke-dasharray="3 3"' * dashed
         self.elements.append(
-            f'<line x1="{x1:.2f}" y1="{y1:.2f}" x2="{x2:.2f}" y2="{y2:.2f}" stroke="{colour or self.ink}" stroke-width="{width}"{dashes}/>'
+            f'<line x1="{x1:.2f}" y1="{y1:.2f}" x2="{x2:.2f}" y2="{y2:.2f}" stroke="{colour or self.ink}" '
+            f'stroke-width="{width}"{dashes}/>'
         )
 
     def text(
@@ -23,7 +24,8 @@ class Drawing:
         weight = ' font-weight="bold"' * bold
         printable = "".join(letter if letter.isprintable() else " " for letter in text)
         self.elements.append(
-            f'<text x="{x:.2f}" y="{y:.2f}" font-size="{size}" fill="{colour or self.ink}" text-anchor="{anchor}"{weight}>{escape(printable)}</text>'
+            f'<text x="{x:.2f}" y="{y:.2f}" font-size="{size}" fill="{colour or self.ink}" '
+            f'text-anchor="{anchor}"{weight}>{escape(printable)}</text>'
         )
 
     def dot(self, x: float, y: float, colour: str, rim: str) -> None:
@@ -39,8 +41,8 @@ class Drawing:
 
     def svg(self, width: float, height: float, background: str) -> str:
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}" '
-            f'font-family="Arial, Helvetica, sans-serif">\n<rect width="{width:.0f}" height="{height:.0f}" fill="{background}"/>\n'
-            + "\n".join(self.elements)
-            + "\n</svg>\n"
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
+            f'viewBox="0 0 {width:.0f} {height:.0f}" '
+            f'font-family="Arial, Helvetica, sans-serif">\n<rect width="{width:.0f}" height="{height:.0f}" '
+            f'fill="{background}"/>\n' + "\n".join(self.elements) + "\n</svg>\n"
         )
