@@ -12,7 +12,6 @@ def add_study_flags(parser: argparse.ArgumentParser, outcome_help: str = "the co
     outcome.add_argument("--event", default=(), metavar="A,B", help="the values that are the event, if that is unclear")
     outcome.add_argument("--time", metavar="COLUMN", help="follow-up time; the outcome then says who died")
     outcome.add_argument("--time-unit", choices=("days", "weeks", "months", "years"), help="if --time's name lacks it")
-    outcome.add_argument("--horizon", type=float, metavar="YEARS", help="survival to this time (default: 5)")
 
     patients = parser.add_argument_group("finding the patients")
     patients.add_argument("--id", metavar="COLUMN", help="the patient column (default: patient, id or the like)")
@@ -23,3 +22,7 @@ def add_study_flags(parser: argparse.ArgumentParser, outcome_help: str = "the co
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="the new model's name")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="fixes the folds (default: 0)")
+
+
+def add_stored_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a stored model's name, a model file, or the folder with one")

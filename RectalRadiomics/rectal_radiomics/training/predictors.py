@@ -42,7 +42,7 @@ class Predictor:
 
     @property
     def steps(self) -> Floats:
-        """Turns what is fitted into coefficients. Stages are fitted as steps, so that a prior makes neighbours alike."""
+        """Turns what is fitted into coefficients. Stages are fitted as steps, so a prior makes neighbours alike."""
         if not isinstance(self.term, CategoryTerm):
             return np.ones((1, 1))
         return (np.tri if self.term.stage else np.eye)(len(self.term.levels) - 1)

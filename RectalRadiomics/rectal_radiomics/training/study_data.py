@@ -102,7 +102,7 @@ def _clinical_names(table: FeatureTable, choices: Choices, reserved: list[str]) 
     for name in names:
         if name in reserved or name in table.bookkeeping_columns:
             raise InputError(
-                f"'{name}' is an outcome, follow-up time, split or ID, and cannot also predict; take it out of --clinical."
+                f"'{name}' is an outcome, time, split or ID, and cannot also predict; take it out of --clinical."
             )
     if len(names) > _MOST_CLINICAL:
         raise InputError(

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser)
 
     method = parser.add_argument_group("further analyses")
+    method.add_argument("--horizon", type=float, metavar="YEARS", help="with --time, survival this long (default: 5)")
     method.add_argument("--recipe", metavar="R", help="a shipped recipe or a recipe file, in place of the protocol's")
     method.add_argument(
         "--retest", action="append", default=[], metavar="FILE", help="features from other contours, for an ICC filter"

@@ -48,7 +48,7 @@ def choose_features(
     for pattern in patterns:
         if not matching(allowed, [pattern]):
             raise InputError(
-                f"No feature column of {table.sheet.path} matches '{pattern}'; correct the pattern, and put it in quotes."
+                f"No feature in {table.sheet.path} matches '{pattern}'; correct the pattern, and put it in quotes."
             )
     note = (
         f"Although --features matches them, {counted(len(doubtful), 'column')} could be outcomes, times, codes or text "

@@ -84,7 +84,7 @@ class Sample:
         return [texts[row] for row in self.rows]
 
     def weights(self, training: Flags) -> Floats:
-        """What each row counts for in a fit on these rows: a patient's rows share one vote, and the censored have none."""
+        """Each row's weight in a fit on these rows: a patient's rows share one vote, and the censored have none."""
         votes = np.zeros(self.groups.max() + 1)
         first = self.first_rows[training[self.first_rows]]
         votes[self.groups[first]] = self.follow_up.of_rows(self.rows[first]).weights if self.follow_up else 1
@@ -145,7 +145,7 @@ class Roster:
             lost = "".join(f", after {len(group.patients)} {group.reason}" for group in self._exclusions)
             raise InputError(
                 f"Too few events: {counts[1]} patients are '{self._outcome.labels[1]}' and {counts[0]} are "
-                f"'{self._outcome.labels[0]}'{lost}; add patients until there are at least {FEWEST_OF_AN_OUTCOME} of each."
+                f"'{self._outcome.labels[0]}'{lost}; add patients to reach {FEWEST_OF_AN_OUTCOME} of each."
             )
         return replace(sample, exclusions=tuple(self._exclusions), notes=tuple(self.notes))
 

@@ -57,7 +57,7 @@ def cross_validated_lasso(
     rule: Rule = "minimum",
     most_features: int | None = None,
 ) -> LassoFit:
-    """``folds`` is repeats by rows. The path ends where smaller lambdas are clearly worse, or keep too many features."""
+    """``folds`` is repeats by rows. The path ends where smaller lambdas are clearly worse, or keep too much."""
     weights = np.ones(len(y)) if weights is None else weights
     held_out = np.concatenate([repeat == np.unique(repeat)[:, None] for repeat in folds]) * weights
     problems = LassoProblems(standardise(x, weights)[0], y, np.vstack([weights, weights - held_out]), loss)

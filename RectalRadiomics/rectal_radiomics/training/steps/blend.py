@@ -60,7 +60,8 @@ class Blend(Weighing):
     def describe(self) -> str:
         return (
             "The signature was a weighted average of a LASSO, a ridge and an adaptive ridge regression with fixed "
-            f"penalties, weighted by {self.folds}-fold cross-validation and cut to at most {self.most_features} features."
+            f"penalties, weighted by {self.folds}-fold cross-validation and cut to at most "
+            f"{self.most_features} features."
         )
 
 

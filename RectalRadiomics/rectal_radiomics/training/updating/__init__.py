@@ -1,0 +1,1 @@
+"""Stored models on a new cohort: validating one, and tuning it."""
