@@ -100,7 +100,7 @@ def _checked_box(mask: NDArray[np.bool_], spacing: Array, fewest: int, dimension
     box = bounding_box(mask)
     if box is None:
         raise TooSmall(f"the region is empty{stage}", mask[:0, :0, :0], spacing)
-    voxels, spanned = np.count_nonzero(mask[box]), sum(span.stop - span.start > 1 for span in box)
+    voxels, spanned = int(np.count_nonzero(mask[box])), sum(span.stop - span.start > 1 for span in box)
     if voxels < fewest:
         reason = f"the region has {voxels} voxel{'s' * (voxels > 1)}{stage}, and {fewest} are needed"
         raise TooSmall(reason, mask[box], spacing)

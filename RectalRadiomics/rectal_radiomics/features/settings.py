@@ -1,6 +1,6 @@
 """Extraction settings: pyradiomics' own names and defaults, and the few that the studies add."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -15,6 +15,9 @@ from pydantic import (
 )
 
 from rectal_radiomics.documents import Document
+
+MAX_LEVELS = 2048
+"""A co-occurrence matrix has the square of this many cells, and one of its features takes the cube in time."""
 
 Reach = Annotated[int, Field(ge=1, le=10)]
 
@@ -52,7 +55,7 @@ class LocalSettings(Sparse):
     """What an image type or a variant may set for itself."""
 
     binWidth: PositiveFloat = 25
-    binCount: Annotated[int, Field(ge=2)] | None = None
+    binCount: Annotated[int, Field(ge=2, le=MAX_LEVELS)] | None = None
     distances: tuple[Reach, ...] = Field(default=(1,), min_length=1)
     force2D: bool = False
     force2Ddimension: Literal[0, 1, 2] = 0
@@ -132,9 +135,18 @@ class Settings(LocalSettings):
     def _from_pyradiomics(cls, content: Any) -> Any:
         if not isinstance(content, dict):
             return content
+        if content.get("resampledPixelSpacing") and content.get("interpolator", "") is None:
+            raise ValueError("an empty 'interpolator' turns pyradiomics' resampling off; name one, or drop the spacing")
         # Masks always meet images in patient space, and every table records its protocol: nothing is left to ask for.
         content = {k: v for k, v in content.items() if k not in ("correctMask", "geometryTolerance", "additionalInfo")}
         for key, default in (("label", 1), ("label_channel", 0)):
             if (value := content.pop(key, None)) not in (None, default):
                 raise ValueError(f"'{key}: {value}' belongs in the cohort table, as a Label or tumour_label column")
         return content
+
+    @model_validator(mode="after")
+    def _nothing_is_idle(self) -> Self:
+        for key in ("normalizeRadius", "normalizeOffset"):
+            if getattr(self, key) and not self.normalize:
+                raise ValueError(f"'{key}' needs 'normalize: true'")
+        return self

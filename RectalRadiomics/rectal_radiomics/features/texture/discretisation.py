@@ -6,24 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.features.settings import LocalSettings
-
-MAX_LEVELS = 2048
-"""A co-occurrence matrix has the square of this many cells, and one of its features takes the cube in time."""
+from rectal_radiomics.features.settings import MAX_LEVELS, LocalSettings
 
 
 def level_count(values: NDArray[Any], settings: LocalSettings) -> int:
     """How many grey levels the values span; refused when there are too many."""
     if settings.binCount:
-        count, cause = settings.binCount, "The protocol's binCount asks for"
-    else:
-        low, high = float(values.min()), float(values.max())
-        count = int(high // settings.binWidth - low // settings.binWidth) + 1
-        cause = f"Intensities from {low:.6g} to {high:.6g} at a binWidth of {settings.binWidth:g} give"
+        return settings.binCount
+    low, high = float(values.min()), float(values.max())
+    count = int(high // settings.binWidth - low // settings.binWidth) + 1
     if count > MAX_LEVELS:
         raise InputError(
-            f"{cause} {count} grey levels, above the limit of {MAX_LEVELS}; "
-            "use a wider binWidth or a smaller binCount, for about 16 to 128 levels."
+            f"Intensities from {low:.6g} to {high:.6g} at a binWidth of {settings.binWidth:g} give {count} grey levels, "
+            f"above the limit of {MAX_LEVELS}; use a wider binWidth or a binCount, for about 16 to 128 levels."
         )
     return count
 
