@@ -19,12 +19,12 @@ def written(tmp_path):
 
 def test_headers_in_any_case_and_windows_paths(written, tmp_path):
     path = written(
-        "Patient ID;Visit;T2W;Tumor;Tumor label;DCE 2;b-values;CEA\n007;Post;直肠 01\\t2.nrrd;m.nrrd;3.0;d.nii;0,800;3,5"
+        "Patient ID;Visit;T2W;Tumor;Tumor label;DCE 2;b-values;CEA\n007;Post;直肠 01\\t2.nrrd;m.nrrd;3.0;d;0,800;3,5"
     )
     (patient,) = read_cohort(path).patients
     files = patient.visits["post"]
     assert (patient.id, patient.clinical) == ("007", {"CEA": "3.5"})
-    assert files.images == {"t2w": tmp_path / "直肠 01" / "t2.nrrd", "dce2": tmp_path / "d.nii"}
+    assert files.images == {"t2w": tmp_path / "直肠 01" / "t2.nrrd", "dce2": tmp_path / "d"}
     assert (files.regions, files.labels, files.b_values) == ({"tumour": tmp_path / "m.nrrd"}, {"tumour": "3"}, (0, 800))
 
 
