@@ -17,7 +17,7 @@ CLEAN = [{"patient": "007", "age": "61", "cea": "3.5"}, {"patient": "Sättiger",
     [
         "patient,age,cea\n007,61,3.5\nSättiger,55,1.234",
         "\ufeffpatient;age;cea\r\n007;61;3,5\r\nSättiger;55;1,234\r\n;;\r\n",
-        "sep=;\npatient;age;cea\n007;61;3,5\nSättiger;55;1,234\n",
+        "sep=;\npatient;age;cea\n007;61;3,5\nSättiger;55;1,234\nTotal;116;4,734\n",
         "Rectal cohort\nExported,today\n\npatient, age ,cea,\n007, 61,3.5,\n\nSättiger ,55,1.234,\n",
         'patient\tage\tcea\r"007"\t61\t3.5\rSättiger\t55\t1.234\r',
     ],

@@ -20,6 +20,7 @@ ID_HEADERS = ("patient", "patient_id", "patientid", "id", "subject", "subject_id
 """Names of the patient column, in order of preference."""
 
 _HEAD_ROWS = 30
+_SUMMARY_ROWS = ("total", "totals", "sum", "mean", "average", "median")
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 _COMMA_DECIMAL = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 _SURELY_COMMA_DECIMAL = re.compile(r"[+-]?\d+,(\d{1,2}|\d{5,})([eE][+-]?\d+)?")
@@ -28,7 +29,7 @@ _POINT_NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table's text, without its title rows, empty rows and empty columns."""
+    """A table's text, without its title rows, closing totals, empty rows and empty columns."""
 
     path: Path
     headers: tuple[str, ...]
@@ -115,6 +116,8 @@ def _below_header(rows: list[tuple[int, list[str]]], path: Path) -> Sheet:
     named = [index for index in wide if _names_patients(rows[index][1])]
     start = max(named, key=widths.__getitem__) if named else wide[0]
     names, body = rows[start][1], rows[start + 1 :]
+    while body and header_key(next(filter(None, body[-1][1]))).rstrip(":") in _SUMMARY_ROWS:
+        body.pop()
     if not body:
         raise InputError(f"{path} has no patients; add a row for each below the column names.")
     for line, row in body:

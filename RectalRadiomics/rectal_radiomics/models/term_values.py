@@ -79,8 +79,8 @@ def _is_outside(value: float, bounds: tuple[float, float] | None) -> bool:
 def _cell(row: Row, name: str) -> str:
     if name in row:
         return str(row[name])
-    key = header_key(name)
-    matches = [header for header in row if abs(len(header) - len(name)) < 8 and header_key(header) == key]
+    key = header_key(name).replace("_", "")
+    matches = [header for header in row if len(header) < len(name) + 8 and header_key(header).replace("_", "") == key]
     if len(matches) > 1:
         raise InputError(f"'{matches[0]}' and '{matches[1]}' could both be {name}; rename one of the columns.")
     return str(row[matches[0]]) if matches else ""
@@ -159,7 +159,7 @@ def feature_share(feature: SignatureFeature, value: float) -> float:
     if feature.centre is None or feature.scale is None:
         raise InputError(f"The scaling of '{feature.column}' was not published; tune this model on your own cohort.")
     if feature.curve:
-        value = float(np.interp(value, *zip(*feature.curve, strict=True)))
+        value = float(np.interp(value, [x for x, _ in feature.curve], [y for _, y in feature.curve]))
     return feature.weight * (value - feature.centre) / feature.scale
 
 

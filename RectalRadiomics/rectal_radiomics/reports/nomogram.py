@@ -83,7 +83,8 @@ class _Figure:
         if isinstance(term, CategoryTerm):
             ticks = [Tick(x(level.name), _shortened(level.name, 22)) for level in term.levels]
         else:
-            ticks = number_ticks(*(term.range or (0, 0)), x, _TICK, log=getattr(term, "transform", "none") != "none")
+            low, high = term.range or (0, 0)
+            ticks = number_ticks(low, high, x, _TICK, log=getattr(term, "transform", "none") != "none")
         warned = patient is not None and (patient.outside or patient.value is None)
         remarks = [] if patient is None else [patient.text, *["out of range"] * patient.outside]
         extra = self._name(_title(axis), remarks, self.theme.warning if warned else self.theme.patient)

@@ -75,7 +75,7 @@ def extract(
     beside(out, "retest.csv").unlink(missing_ok=True)
     if retested:
         write_feature_table(beside(out, "retest.csv"), partial(results, True), [], stamp)
-    failures = (
+    failures: Iterator[dict[str, object]] = (
         {
             "patient": tasks[index].patient.id,
             "kind": "no retest" if tasks[index].retest else "failed",
