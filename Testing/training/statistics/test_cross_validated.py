@@ -79,3 +79,13 @@ def test_noise_seldom_beats_chance_or_other_noise():
         radiomic, clinical = noise_model(folds, 50), noise_model(folds, 2)
         claims.append([auc_interval(Y, radiomic, folds).low > 0.5, compare_auc(Y, radiomic, clinical, folds).low > 0])
     assert np.mean(claims, axis=0).max() <= 0.05
+
+
+def test_the_weighted_auc_and_its_curve_match_scikit_learn():
+    random = np.random.default_rng(4)
+    scores, weights = (random.normal(size=len(Y)) + Y).round(1), random.uniform(0.5, 3, len(Y))
+    expected = roc_auc_score(Y, scores, sample_weight=weights)
+    assert auc(Y, scores, None, weights) == pytest.approx(expected)
+    assert np.trapezoid(*roc_points(Y, scores, None, weights)[::-1]) == pytest.approx(expected)
+    resampled = auc_bootstrap(Y, scores, None, weights)
+    assert width(auc_interval(Y, scores, None, weights)) == pytest.approx(width(resampled), rel=0.1)

@@ -11,6 +11,7 @@ from rectal_radiomics.reports.study.verdicts import findings
 from rectal_radiomics.training.results import StudyResult
 
 _KINDS = {"train": "Model development", "tune": "Local tuning", "validate": "External validation"}
+_SYNTHETIC = '<text x="2" y="8" font-family="sans-serif" font-size="8" fill="#8a5f00">Synthetic data</text>'
 _LINKED_FIGURE = re.compile(r'<a download="([a-z-]+\.svg)"')
 
 
@@ -19,7 +20,7 @@ def write_report(result: StudyResult, out: Path) -> None:
     from rectal_radiomics.reports.study.sections.contents import sections
 
     contents = sections(result)
-    figures = {f"{p.name}.svg": p.svg for section in contents for p in section.parts if isinstance(p, Figure)}
+    figures = {p.name: _exported(p, result) for section in contents for p in section.parts if isinstance(p, Figure)}
     page = render_page(
         "study.html",
         result=result,
@@ -27,12 +28,17 @@ def write_report(result: StudyResult, out: Path) -> None:
         findings=findings(result),
         sections=contents,
         inline=lambda svg: svg[svg.index("<svg") :],
-        address=lambda svg: f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}",
+        downloads={name: base64.b64encode(svg.encode()).decode() for name, svg in figures.items()},
     )
     report = out / "report.html"
     # An earlier run's figure must not pass for this one's; files that the user put there are not ours to remove.
     for name in set(_LINKED_FIGURE.findall(report.read_text("utf-8", "replace")) if report.is_file() else ()):
         (out / "figures" / name).unlink(missing_ok=True)
     for name, svg in figures.items():
-        write_text(out / "figures" / name, svg)
+        write_text(out / "figures" / f"{name}.svg", svg)
     write_text(report, page)
+
+
+def _exported(figure: Figure, result: StudyResult) -> str:
+    """A figure that leaves the page takes the page's warning with it."""
+    return figure.svg.replace("</svg>", f"{_SYNTHETIC}</svg>") if result.synthetic else figure.svg

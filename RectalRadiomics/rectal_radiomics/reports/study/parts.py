@@ -35,6 +35,7 @@ class Table:
     headers: Sequence[str]
     rows: Sequence[Row]
     note: str = ""
+    folded: bool = False
 
 
 @dataclass(frozen=True)

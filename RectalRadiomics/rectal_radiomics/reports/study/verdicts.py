@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from rectal_radiomics.reports.study.calls import playing, validation_name
-from rectal_radiomics.reports.study.wording import counted, decimal, in_sentence, p_phrase
+from rectal_radiomics.reports.study.views import auc_gain, held_out, playing, validation_name
+from rectal_radiomics.reports.study.wording import decimal, in_sentence, p_phrase
 from rectal_radiomics.training.results import Comparator, StudyResult
 from rectal_radiomics.training.statistics.calibration import calibration, cox_snell_r2
-from rectal_radiomics.training.statistics.discrimination import auc, auc_interval, compare_auc
-from rectal_radiomics.training.statistics.estimate import Estimate
+from rectal_radiomics.training.statistics.discrimination import auc, auc_interval
 from rectal_radiomics.training.statistics.sample_size import ASSUMED_SHARE_EXPLAINED, highest_r2, riley_minimum
+from rectal_radiomics.training.wording import counted
 
 FEWEST_TO_VALIDATE = 100
 """Patients with each outcome: the usual rule of thumb for judging or recalibrating a model."""
@@ -22,7 +22,7 @@ _TRUSTED_INTERCEPT = 0.5
 @dataclass(frozen=True)
 class Finding:
     question: str
-    answer: Literal["Yes", "No", "Not shown", "Not tested"]
+    answer: Literal["Yes", "No", "In part", "Not shown", "Not tested"]
     reason: str
 
 
@@ -38,13 +38,9 @@ def findings(result: StudyResult) -> list[Finding]:
     return [*found, _calibrated(result)]
 
 
-def _area(result: StudyResult, comparator: Comparator) -> Estimate:
-    return auc_interval(result.outcome, comparator.held_out.probability, result.folds)
-
-
 def _signal(result: StudyResult) -> Finding:
     question = "Does the model predict the outcome?"
-    area = _area(result, result.final)
+    area = auc_interval(*held_out(result, result.final))
     figure = f"The {validation_name(result)} AUC is {in_sentence(area)}"
     if not result.model.terms:
         return Finding(question, "No", f"No signal was found, so the model gives everyone one probability. {figure}.")
@@ -58,27 +54,30 @@ def _signal(result: StudyResult) -> Finding:
 def _size(result: StudyResult) -> Finding:
     question = "Is the cohort large enough?"
     patients, events = len(result.outcome), int(result.outcome.sum())
-    have = f"It has {counted(patients, 'patient')} ({events:,} {result.outcome_labels[1]})."
+    have = f"It has {counted(patients, 'patient')} ({events:,} with the outcome)."
     refitted = result.kind == "train" or (result.tuning is not None and result.tuning.update == "full refit")
     if not refitted:
         enough = min(events, patients - events) >= FEWEST_TO_VALIDATE
         rule = f"Judging a model's calibration takes about {FEWEST_TO_VALIDATE} patients with each outcome."
         return Finding(question, "Yes" if enough else "No", f"{have} {rule}")
-    parameters = result.settings.parameters
-    if result.kind == "train":
-        parameters += len(result.model.feature_columns) - len(result.model.signatures)
-    parameters = max(parameters, 1)
     prevalence = events / patients
     highest = highest_r2(prevalence)
     # At most 0.85 of what is possible, since the criteria have no solution for a near-perfect model.
     seen = min(cox_snell_r2(result.outcome, result.final.held_out.probability), 0.85 * highest)
     r2 = max(seen, ASSUMED_SHARE_EXPLAINED * highest)
+    parameters = max(result.settings.parameters, 1)
     needed = riley_minimum(parameters, prevalence, r2)
-    rule = f"Riley's criteria ask for at least {needed:,} to fit {counted(parameters, 'coefficient')}"
-    rule += f" at a Cox-Snell R² of {r2:.2f}"
-    if result.kind == "train" and result.settings.candidates > parameters:
-        rule += f", and more to choose among {counted(result.settings.candidates, 'feature')}"
-    return Finding(question, "Yes" if patients >= needed else "No", f"{have} {rule}.")
+    rule = f"Riley's criteria, at a Cox-Snell R² of {r2:.2f}, ask for {needed:,} to fit "
+    rule += counted(parameters, "coefficient")
+    weights = len(result.model.feature_columns) - len(result.model.signatures) if result.kind == "train" else 0
+    in_full = riley_minimum(parameters + weights, prevalence, r2)
+    if in_full > needed:
+        rule += (
+            f", or {in_full:,} if each of the signature's {len(result.model.feature_columns)} features counts as one"
+        )
+    return Finding(
+        question, "Yes" if patients >= in_full else "In part" if patients >= needed else "No", f"{have} {rule}."
+    )
 
 
 def _beyond_clinical(result: StudyResult) -> Finding:
@@ -104,8 +103,8 @@ def _beyond_t2w(result: StudyResult) -> Finding:
 def _gain(result: StudyResult, question: str, new: Comparator | None, old: Comparator | None, missing: str) -> Finding:
     if new is None or old is None:
         return Finding(question, "Not tested", missing)
-    area, before = _area(result, new), auc(result.outcome, old.held_out.probability, result.folds)
-    gain = compare_auc(result.outcome, new.held_out.probability, old.held_out.probability, result.folds)
+    area, before = auc_interval(*held_out(result, new)), auc(*held_out(result, old))
+    gain = auc_gain(result, new, old)
     reason = (
         f"AUC {decimal(area.value)} ({new.name}) against {decimal(before)} ({old.name}): "
         f"a difference of {in_sentence(gain, signed=True)}, {p_phrase(gain.p)}."
@@ -120,9 +119,9 @@ def _gain(result: StudyResult, question: str, new: Comparator | None, old: Compa
 
 def _calibrated(result: StudyResult) -> Finding:
     question = "Can its probabilities be taken at face value?"
-    fit = calibration(result.outcome, result.final.held_out.probability, result.folds, result.weights)
+    fit = calibration(*held_out(result, result.final))
     slope, intercept = fit.slope, fit.intercept
-    if math.isnan(slope.value):
+    if math.isnan(slope.value) or not result.model.terms:
         cause = "The probabilities do not vary, or separate the outcomes completely, so they have no calibration slope."
         return Finding(question, "Not tested", cause)
     reason = (

@@ -1,12 +1,14 @@
 """Numbers as a journal prints them."""
 
 import math
-from collections.abc import Sequence
 
+from rectal_radiomics.models.terms import NumberTerm
+from rectal_radiomics.training.results import Variable
 from rectal_radiomics.training.statistics.estimate import Estimate
 
 NOT_DEFINED = "–"
 _LARGEST_RATIO = 100
+_PLURALS = ("years", "months", "days")
 
 
 def decimal(value: float, digits: int = 2, *, signed: bool = False) -> str:
@@ -15,11 +17,11 @@ def decimal(value: float, digits: int = 2, *, signed: bool = False) -> str:
     return f"{value:{'+' if signed and round(value, digits) else ''}z.{digits}f}".replace("-", "−")
 
 
-def measurement(value: float | None) -> str:
-    """Three significant digits, for a quantity of any size."""
+def measurement(value: float | None, digits: int = 3) -> str:
+    """To significant digits, for a quantity of any size."""
     if value is None or not math.isfinite(value):
         return NOT_DEFINED
-    return (f"{value:,.0f}" if 999 < abs(value) < 1e6 else f"{value:z.3g}").replace("-", "−")
+    return (f"{value:,.0f}" if 999 < abs(value) < 1e6 else f"{value:z.{digits}g}").replace("-", "−")
 
 
 def percent(share: float) -> str:
@@ -58,6 +60,8 @@ def ratio_with_interval(estimate: Estimate) -> str:
 
     if math.isnan(estimate.value):
         return NOT_DEFINED
+    if math.isnan(estimate.low):
+        return ratio(estimate.value)
     return f"{ratio(estimate.value)} ({ratio(estimate.low)} to {ratio(estimate.high)})"
 
 
@@ -72,9 +76,10 @@ def p_phrase(p: float | None) -> str:
     return "p not defined" if text == NOT_DEFINED else f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def step_of(quantity: NumberTerm | Variable, size: float = 1) -> str:
+    """What a coefficient or ratio is for, such as "per 10 years"."""
+    if quantity.transform != "none":
+        return f"per {size:g} of ln({'1 + ' * (quantity.transform == 'log1p')}value)"
+    if size == 1:
+        return f"per {quantity.unit.removesuffix('s') if quantity.unit in _PLURALS else quantity.unit or 'unit'}"
+    return f"per {size:g} {quantity.unit}".strip()

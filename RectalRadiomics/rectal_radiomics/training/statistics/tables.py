@@ -11,6 +11,7 @@ from rectal_radiomics.training.results import Variable
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate
 from rectal_radiomics.training.statistics.logistic import fit_logistic, likelihood_ratio_p
 from rectal_radiomics.training.statistics.survival import fit_cox
+from rectal_radiomics.training.statistics.weights import effective_weights
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,9 @@ class RatioRow:
 
     variable: Variable
     ratios: tuple[Estimate, ...]
-    """Per unit, or one for each level after the first."""
+    """Per ``step``, or one for each level after the first."""
+    step: float
+    """The power of ten nearest a number's standard deviation, so that its ratio is neither 1.00 nor immense."""
     patients: int
     penalised: bool
 
@@ -56,16 +59,18 @@ def univariate_p(x: np.ndarray, y: np.ndarray, weights: np.ndarray | float = 1.0
     return likelihood_ratio_p(fit.log_likelihood, empty.log_likelihood, int((~fit.aliased).sum()) - 1)
 
 
-def univariate_table(variables: Sequence[Variable], y: np.ndarray) -> list[RatioRow]:
+def univariate_table(variables: Sequence[Variable], y: np.ndarray, weights: np.ndarray | None = None) -> list[RatioRow]:
     """Odds ratios, each on the patients who have that predictor."""
-    return [multivariable_table([variable], y)[0] for variable in variables]
+    return [multivariable_table([variable], y, weights)[0] for variable in variables]
 
 
-def multivariable_table(variables: Sequence[Variable], y: np.ndarray) -> list[RatioRow]:
+def multivariable_table(
+    variables: Sequence[Variable], y: np.ndarray, weights: np.ndarray | None = None
+) -> list[RatioRow]:
     """Odds ratios adjusted for each other, on the patients who have every predictor."""
 
     def regress(x: np.ndarray, rows: np.ndarray) -> tuple[list[Estimate], bool]:
-        fit = fit_logistic(x, y[rows])
+        fit = fit_logistic(x, y[rows], weights=effective_weights(weights, len(y))[rows])
         return fit.odds_ratios(), fit.penalised
 
     return _ratio_rows(variables, regress)
@@ -97,16 +102,22 @@ def _ratio_rows(
     if not variables:
         return []
     blocks = [regression_columns(variable) for variable in variables]
-    x = np.hstack(blocks)
+    steps = [1.0 if variable.levels else _round_step(block) for variable, block in zip(variables, blocks, strict=True)]
+    x = np.hstack([block / step for block, step in zip(blocks, steps, strict=True)])
     rows = np.isfinite(x).all(axis=1)
     ratios, penalised = regress(x[rows], rows) if rows.sum() > x.shape[1] + 1 else ([UNDEFINED] * x.shape[1], False)
     table = []
-    for variable, block in zip(variables, blocks, strict=True):
+    for variable, block, step in zip(variables, blocks, steps, strict=True):
         own, ratios = ratios[: block.shape[1]], ratios[block.shape[1] :]
         if variable.levels and not (variable.values[rows] == 0).any():
             own = [UNDEFINED] * len(own)  # nobody is in the level that they would be read against
-        table.append(RatioRow(variable, tuple(own), int(rows.sum()), penalised))
+        table.append(RatioRow(variable, tuple(own), step, int(rows.sum()), penalised))
     return table
+
+
+def _round_step(values: np.ndarray) -> float:
+    known = values[np.isfinite(values)]
+    return 10.0 ** round(math.log10(known.std())) if len(np.unique(known)) > 2 else 1.0
 
 
 def _compare_counts(samples: list[np.ndarray], variable: Variable) -> tuple[tuple[np.ndarray, ...], str, float]:

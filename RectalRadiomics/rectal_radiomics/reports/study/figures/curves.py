@@ -8,13 +8,13 @@ from rectal_radiomics.reports.study.figures.canvas import (
     COLOURS,
     GREY,
     INK,
-    PALE,
     as_svg,
     legend_below,
     line_style,
     shortened,
     square,
 )
+from rectal_radiomics.reports.study.views import Scored
 from rectal_radiomics.reports.study.wording import decimal
 from rectal_radiomics.training.statistics.calibration import Calibration, net_benefit
 from rectal_radiomics.training.statistics.discrimination import auc, roc_points
@@ -22,8 +22,7 @@ from rectal_radiomics.training.statistics.discrimination import auc, roc_points
 _UNIT = (-0.01, 1.01)
 
 
-def roc_curves(curves: Mapping[str, tuple[np.ndarray, np.ndarray, np.ndarray | None]]) -> str:
-    """Each curve is given by its outcomes, scores and folds."""
+def roc_curves(curves: Mapping[str, Scored]) -> str:
     figure, axes = square(len(curves), xlim=_UNIT, ylim=_UNIT, xlabel="1 − specificity", ylabel="Sensitivity")
     axes.plot((0, 1), (0, 1), color=GREY, linewidth=0.8, linestyle=":")
     lines = [axes.plot(*roc_points(*curve), **line_style(index))[0] for index, curve in enumerate(curves.values())]
@@ -55,7 +54,9 @@ def decision_curves(y: np.ndarray, probabilities: Mapping[str, np.ndarray], weig
         axes.plot(thresholds, net_benefit(y, p, thresholds, weights), **line_style(index))[0]
         for index, p in enumerate(probabilities.values())
     ]
-    lines += axes.plot(thresholds, net_benefit(y, np.ones(len(y)), thresholds, weights), color=PALE, lw=3, zorder=1)
+    lines += axes.plot(
+        thresholds, net_benefit(y, np.ones(len(y)), thresholds, weights), color=GREY, alpha=0.5, lw=2.5, zorder=1
+    )
     lines.append(axes.axhline(0, color=INK, linewidth=0.8, linestyle=":"))
     legend_below(figure, lines, [*(shortened(name, 44) for name in probabilities), "Act on all", "Act on none"])
     return as_svg(figure)

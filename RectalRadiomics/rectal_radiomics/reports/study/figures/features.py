@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +12,6 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from scipy.stats import rankdata
 
-from rectal_radiomics.names import FeatureColumn
 from rectal_radiomics.reports.study.figures.canvas import COLOURS, FULL, INK, OUTCOME_COLOURS, as_svg, place, shortened
 from rectal_radiomics.reports.study.wording import decimal, measurement
 from rectal_radiomics.training.results import Variable
@@ -24,13 +23,17 @@ _MOST_SOURCES = 10
 def violins(score: Variable, features: Sequence[Variable], y: np.ndarray, labels: Sequence[str]) -> str:
     panels = {score.name: score.values} | {f"F{n}": feature.values for n, feature in enumerate(features, 1)}
     rows, step = math.ceil(len(panels) / _ACROSS), FULL / _ACROSS
+    across = math.ceil(len(panels) / rows)
     figure = Figure((FULL, 2.0 * rows + 0.3))
-    indent = step * max(0, _ACROSS - len(panels)) / 2
+    indent = step * (_ACROSS - across) / 2
     for index, (title, values) in enumerate(panels.items()):
-        row, column = divmod(index, _ACROSS)
+        row, column = divmod(index, across)
         axes = place(figure, indent + column * step + 0.7, 2.0 * (rows - 1 - row) + 0.4, step - 0.8, 1.6)
         axes.set(title=title, xticks=[], xlim=(-0.6, 1.6))
-        axes.yaxis.set(major_locator=MaxNLocator(4), major_formatter=FuncFormatter(lambda tick, _: measurement(tick)))
+        axes.yaxis.set(
+            major_locator=MaxNLocator(5, steps=(1, 2, 5, 10)),
+            major_formatter=FuncFormatter(lambda tick, _: measurement(tick)),
+        )
         for position, colour in enumerate(OUTCOME_COLOURS):
             _violin(axes, values[(y == position) & np.isfinite(values)], position, colour)
     handles = [Patch(facecolor=colour, alpha=0.55) for colour in OUTCOME_COLOURS]
@@ -42,12 +45,12 @@ def correlation_map(features: Sequence[Variable], clinical: Sequence[Variable]) 
     """The lower triangle. Each pair uses the patients who have both values."""
     variables = [*features, *clinical]
     tags = [f"F{number}" for number in range(1, len(features) + 1)]
-    names = [f"{shortened(feature.name, 52)}  {tag}" for feature, tag in zip(features, tags, strict=True)]
+    names = [f"{shortened(feature.name, 56)} ({tag})" for feature, tag in zip(features, tags, strict=True)]
     size = len(variables)
     matrix = np.where(np.eye(size), 1.0, np.nan)
     for first, second in combinations(range(size), 2):
         matrix[second, first] = _spearman(variables[first].values, variables[second].values)
-    side, below = min(4.5, 0.5 * size), 1.1 if clinical else 0.4
+    side, below = min(4.5, 0.5 * size), 0.4 + 0.055 * max((min(len(v.name), 16) for v in clinical), default=0)
     figure = Figure((FULL, side + below + 0.1))
     left = 3.9 + (4.5 - side) / 4
     axes = place(figure, left, below, side, side, ylim=(size, 0), frame_on=False)
@@ -68,20 +71,17 @@ def correlation_map(features: Sequence[Variable], clinical: Sequence[Variable]) 
     return as_svg(figure)
 
 
-def feature_sources(columns: Sequence[FeatureColumn]) -> str:
-    panels = {
-        "Visit and region": Counter(f"{column.visit} {column.region}" for column in columns),
-        "Sequence": Counter(column.sequence for column in columns),
-        "Filter": Counter(column.feature.split("_")[0].split("-")[0] for column in columns),
-        "Class": Counter(column.feature.split("_")[1] for column in columns),
-    }
+def feature_sources(panels: Mapping[str, Counter[str]]) -> str:
+    """Up to four sets of counts, side by side."""
     rows = min(_MOST_SOURCES, max(map(len, panels.values())))
     figure = Figure((FULL, 0.5 + 0.28 * rows))
-    for left, (title, counts) in zip((1.35, 3.45, 5.45, 7.55), panels.items(), strict=True):
+    longest = max(max(counts.values()) for counts in panels.values())
+    for index, (title, counts) in enumerate(panels.items()):
+        left = 1.35 + 2.07 * (index + (_ACROSS - len(panels)) / 2)
         found = counts.most_common()
         if len(found) > rows:
             found[rows - 1 :] = [("others", sum(count for _, count in found[rows - 1 :]))]
-        axes = place(figure, left, 0.1, 1.1, 0.28 * rows, ylim=(rows - 0.5, -0.5), xlim=(0, 1.25 * len(columns)))
+        axes = place(figure, left, 0.1, 1.1, 0.28 * rows, ylim=(rows - 0.5, -0.5), xlim=(0, 1.3 * longest))
         axes.bar_label(axes.barh(range(len(found)), [count for _, count in found], 0.7, color=COLOURS[0]), padding=3)
         axes.set_yticks(range(len(found)), [shortened(name, 20) for name, _ in found])
         axes.set(xticks=[], frame_on=False)

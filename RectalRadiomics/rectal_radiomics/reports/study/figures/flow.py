@@ -5,16 +5,16 @@ import textwrap
 from matplotlib.figure import Figure
 
 from rectal_radiomics.reports.study.figures.canvas import FULL, GREY, as_svg, place, shortened
-from rectal_radiomics.reports.study.wording import counted
 from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.wording import counted
 
-_STEM = 3.0
+_STEM = 3.6
 _LINE = 0.17
 
 
 def flow_chart(result: StudyResult) -> str:
     reasons = [
-        textwrap.wrap(shortened(f"{len(exclusion.patients):,} {exclusion.reason}", 200), 62)
+        textwrap.wrap(shortened(f"{len(exclusion.patients):,} {exclusion.reason}", 200), 56)
         for exclusion in result.exclusions
         if exclusion.patients
     ]

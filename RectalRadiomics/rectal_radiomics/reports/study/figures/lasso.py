@@ -28,5 +28,6 @@ def lasso_plot(path: LassoPath) -> str:
     weights.plot(x, np.zeros(len(x)), color=GREY, linewidth=0.6)
     weights.set_title(f"{kept.sum():,} kept, in colour")
     for axes in (error, weights):
+        axes.locator_params(axis="x", nbins=6)
         axes.axvline(x[path.chosen], color=INK, linestyle="--", linewidth=0.8)
     return as_svg(figure)

@@ -24,7 +24,7 @@ def radar_chart(models: Mapping[str, Mapping[str, float]]) -> str:
     spokes = np.array([np.sin(angles), np.cos(angles)])
     for level in (0.2, 0.4, 0.6, 0.8, 1.0):
         axes.plot(*spokes * level, color=PALE, linewidth=0.8, zorder=1)
-        axes.text(0, -level * 0.81, f"{level:.1f}", color=GREY, fontsize=7, ha="center", va="center", zorder=1.5)
+        axes.text(0, 0.05 - level * 0.81, f"{level:.1f}", color=GREY, fontsize=7, ha="center", va="center", zorder=1.5)
     for measure, (x, y) in zip(measures, spokes.T, strict=False):
         axes.plot((0, x), (0, y), color=PALE, linewidth=0.8, zorder=1)
         axes.text(1.1 * x, 1.12 * y + 0.1 * (abs(x) > 0.9), measure, ha="center", va="center")

@@ -11,7 +11,7 @@ from rectal_radiomics.reports.study.figures.canvas import FULL, OUTCOME_COLOURS,
 
 def waterfall(score: np.ndarray, y: np.ndarray, labels: Sequence[str]) -> str:
     figure = Figure((FULL, 3.0))
-    axes = place(figure, 0.75, 0.35, 7.9, 2.55, xlabel="Patients, in order", ylabel="Signature less its median")
+    axes = place(figure, 0.75, 0.35, 7.9, 2.55, xlabel="Patients, in order", ylabel="Score less its median")
     order = np.argsort(score, kind="stable")
     heights = score[order] - np.median(score)
     bars = np.array([[(x, 0), (x, top), (x + 0.85, top), (x + 0.85, 0)] for x, top in enumerate(heights)])

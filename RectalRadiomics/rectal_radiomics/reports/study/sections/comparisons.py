@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from rectal_radiomics.reports.study.calls import called_high
 from rectal_radiomics.reports.study.parts import Part, Row, Table
+from rectal_radiomics.reports.study.views import auc_gain, called_high
 from rectal_radiomics.reports.study.wording import NOT_DEFINED, p_value, with_interval
 from rectal_radiomics.training.results import Comparator, StudyResult
 from rectal_radiomics.training.statistics.classification import mcnemar, nri
-from rectal_radiomics.training.statistics.discrimination import compare_auc
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
@@ -36,7 +35,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
 
 def _against(result: StudyResult, other: Comparator) -> Row:
     y, final = result.outcome, result.final.held_out
-    gain = compare_auc(y, final.probability, other.held_out.probability, result.folds)
+    gain = auc_gain(result, result.final, other)
     cells = [other.name, with_interval(gain, 3, signed=True), p_value(gain.p)]
     new, old = called_high(final), called_high(other.held_out)
     if new is None or old is None:
@@ -50,7 +49,6 @@ def _every_pair(result: StudyResult) -> Table:
     models = result.comparators
     rows = [[f"{number}. {model.name}"] for number, model in enumerate(models, 1)]
     for (_, first), (index, second) in combinations(enumerate(models), 2):
-        gain = compare_auc(result.outcome, first.held_out.probability, second.held_out.probability, result.folds)
-        rows[index].append(p_value(gain.p))
+        rows[index].append(p_value(auc_gain(result, first, second).p))
     headers = ("Model", *map(str, range(1, len(models))))
     return Table("DeLong's p for every pair of models", headers, [Row(cells) for cells in rows])

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from rectal_radiomics import __version__
-from rectal_radiomics.reports.study.calls import called_high
 from rectal_radiomics.reports.study.parts import Paragraph, Part
-from rectal_radiomics.reports.study.wording import counted
+from rectal_radiomics.reports.study.views import called_high
 from rectal_radiomics.training.results import StudyResult
 from rectal_radiomics.training.statistics.discrimination import RESAMPLES
+from rectal_radiomics.training.wording import counted
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
@@ -22,8 +22,6 @@ def _cohort(result: StudyResult) -> Iterator[str]:
         f"Of {counted(result.patients_in_table, patient)}, {len(result.patients):,} were analysed, "
         f"{result.outcome.sum():,} of them with the outcome ({result.outcome_labels[1]})."
     )
-    if result.kind != "train":
-        yield f"The model “{model.title}” was {'tuned' if result.kind == 'tune' else 'applied unchanged'}."
     if settings.protocol and model.extraction:
         yield f"Features were extracted under the protocol “{settings.protocol}” ({model.extraction.fingerprint})."
     if result.kind == "train" and settings.candidates:
@@ -58,8 +56,8 @@ def _statistics(result: StudyResult) -> Iterator[str]:
         yield "Agreement between readings is Cohen's κ."
     if result.survival is not None:
         yield (
-            "Calibration, decision curves and performance at the cut-off were weighted by the inverse probability of "
-            "remaining in follow-up. Survival was analysed by Harrell's C-index, Cox regression with Efron's method "
+            "The AUC, calibration, decision curves, odds ratios and predictive values were weighted for censoring. "
+            "Survival was analysed by Harrell's C-index, Cox regression with Efron's method "
             "for ties, and Kaplan-Meier curves with the log-rank test."
         )
     yield "Tests were two-sided at 0.05."

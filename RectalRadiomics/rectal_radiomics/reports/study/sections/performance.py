@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rectal_radiomics.reports.study.calls import called_high, validation_name
 from rectal_radiomics.reports.study.figures.curves import calibration_plot, decision_curves, roc_curves
 from rectal_radiomics.reports.study.figures.radar import radar_chart
 from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
+from rectal_radiomics.reports.study.views import called_high, held_out, of_one_fit, validation_name
 from rectal_radiomics.reports.study.wording import decimal, interval, p_value, share_with_interval, with_interval
 from rectal_radiomics.training.results import Comparator, StudyResult
 from rectal_radiomics.training.statistics.calibration import brier, calibration
@@ -27,14 +27,15 @@ def parts(result: StudyResult) -> Iterator[Part]:
         "The apparent AUC is measured on the patients whom the model was fitted on, and is optimistic." * fitted,
     )
     probabilities = {comparator.name: comparator.held_out.probability for comparator in result.comparators}
-    curves = {name: (y, p, folds) for name, p in probabilities.items()}
-    yield Figure("roc", roc_curves(curves), f"{kind} ROC curves, with each model's AUC.")
+    curves = {comparator.name: held_out(result, comparator) for comparator in result.comparators}
+    averaged = " averaged over the folds" * (folds is not None)
+    yield Figure("roc", roc_curves(curves), f"{kind} ROC curves{averaged}, with each model's AUC.")
     yield Figure(
         "decision-curve",
         decision_curves(y, probabilities, result.weights),
         "Decision curves. A model is of use at the thresholds where it lies above both acting on all and on none.",
     )
-    fits = {name: calibration(y, p, folds, result.weights) for name, p in probabilities.items()}
+    fits = {name: calibration(*scored) for name, scored in curves.items()}
     yield Table(
         f"{kind} calibration",
         ("Model", "Brier score", "Slope (95% CI)", "Intercept (95% CI)", "Hosmer-Lemeshow p"),
@@ -68,13 +69,13 @@ def share_cells(shares: Classification) -> list[str]:
 
 
 def _discrimination(result: StudyResult, comparator: Comparator) -> tuple[str, ...]:
-    y, held_out, apparent = result.outcome, comparator.held_out.probability, comparator.apparent
+    scored, apparent = held_out(result, comparator), comparator.apparent
     return (
         comparator.name,
-        with_interval(auc_interval(y, held_out, result.folds), 3),
-        interval(auc_bootstrap(y, held_out, result.folds, result.settings.seed), 3),
+        with_interval(auc_interval(*scored), 3),
+        interval(auc_bootstrap(*scored, seed=result.settings.seed), 3),
         str(len(comparator.columns)),
-        decimal(auc(y, apparent.probability), 3) if apparent else "",
+        decimal(auc(*of_one_fit(result, apparent)), 3) if apparent else "",
     )
 
 
@@ -87,7 +88,7 @@ def _at_cutoffs(result: StudyResult) -> Iterator[Part]:
         last = (share_with_interval(shares.accuracy), decimal(shares.f1), decimal(kappa(y, called).value))
         rows.append(Row((comparator.name, *share_cells(shares), *last)))
         spokes[comparator.name] = {
-            "AUC": auc(y, comparator.held_out.probability, result.folds),
+            "AUC": auc(*held_out(result, comparator)),
             "Sensitivity": shares.sensitivity.value,
             "Specificity": shares.specificity.value,
             "Accuracy": shares.accuracy.value,

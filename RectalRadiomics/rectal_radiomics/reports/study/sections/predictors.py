@@ -7,27 +7,28 @@ from dataclasses import replace
 import numpy as np
 
 from rectal_radiomics.reports.study.parts import Part, Row, Table
-from rectal_radiomics.reports.study.wording import p_value, ratio_with_interval
+from rectal_radiomics.reports.study.views import learned_signature
+from rectal_radiomics.reports.study.wording import p_value, ratio_with_interval, step_of
+from rectal_radiomics.training.combining import SCORE
 from rectal_radiomics.training.results import StudyResult, Variable
 from rectal_radiomics.training.statistics.estimate import Z_95, Estimate, wald
 from rectal_radiomics.training.statistics.repeats import refitting_factor
 from rectal_radiomics.training.statistics.tables import RatioRow, multivariable_table, univariate_table
 
-_STEPS = {"none": "per unit", "log": "per unit of ln(value)", "log1p": "per unit of ln(1 + value)"}
 _DEVIATION = "SD"
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
     variables = list(result.clinical)
-    if has_score := bool(result.signature and result.signature.columns):
-        assert result.signature is not None
-        variables.insert(0, per_deviation(Variable("Radiomic signature", result.signature.held_out_score)))
+    if result.signature and result.signature.columns:
+        variables.insert(0, per_deviation(Variable(SCORE.label, result.signature.held_out_score)))
     if variables:
+        y, weights = result.outcome, result.weights
         yield ratio_table(
             f"Logistic regression for “{result.outcome_labels[1]}”",
             "OR",
-            (univariate_table(variables, result.outcome), multivariable_table(variables, result.outcome)),
-            result.folds if has_score else None,
+            (univariate_table(variables, y, weights), multivariable_table(variables, y, weights)),
+            result.folds if learned_signature(result) else None,
         )
 
 
@@ -46,7 +47,7 @@ def ratio_table(
     if folds is not None:
         for rows in (alone, adjusted):
             rows[0] = replace(rows[0], ratios=(_widened(rows[0].ratios[0], refitting_factor(folds)),))
-        note += " Each patient's signature comes from fits that never saw that patient."
+        note += " Each patient's score comes from fits that never saw that patient."
     if any(row.penalised for row in alone + adjusted):
         note += " † Shrunk by a ridge penalty, because the outcomes are separated or nearly so."
     headers = ("Predictor", "Patients", f"Univariate {ratio} (95% CI)", "p", f"Multivariable {ratio} (95% CI)", "p")
@@ -61,8 +62,7 @@ def _rows(alone: RatioRow, adjusted: RatioRow) -> Iterator[Row]:
 
     variable, patients = alone.variable, f"{alone.patients:,}"
     if not variable.levels:
-        step = f"per {variable.unit}" if variable.unit and variable.transform == "none" else _STEPS[variable.transform]
-        yield Row((f"{variable.name}, {step}", patients, *cells(0)))
+        yield Row((f"{variable.name}, {step_of(variable, alone.step)}", patients, *cells(0)))
         return
     yield Row((variable.name, patients))
     yield Row((variable.levels[0], "", "reference", "", "reference"), indented=True)

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rectal_radiomics.reports.study.calls import called_high
 from rectal_radiomics.reports.study.figures.curves import roc_curves
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.sections.patients import characteristics
 from rectal_radiomics.reports.study.sections.performance import SHARE_HEADERS, share_cells
-from rectal_radiomics.reports.study.wording import counted, decimal, with_interval
+from rectal_radiomics.reports.study.views import called_high, of_one_fit
+from rectal_radiomics.reports.study.wording import decimal, with_interval
 from rectal_radiomics.training.results import StudyResult, Variable
 from rectal_radiomics.training.statistics.classification import classification
 from rectal_radiomics.training.statistics.discrimination import auc, auc_interval
+from rectal_radiomics.training.wording import counted
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
@@ -27,8 +28,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
     )
     rows = []
     for name, predictions in models.items():
-        p, called = predictions.probability, called_high(predictions)
-        cells = [name, decimal(auc(y[~test], p[~test]), 3), with_interval(auc_interval(y[test], p[test]), 3)]
+        scored, called = of_one_fit(result, predictions), called_high(predictions)
+        cells = [name, decimal(auc(*scored.among(~test)), 3), with_interval(auc_interval(*scored.among(test)), 3)]
         if called is not None:
             cells += share_cells(classification(y[test], called[test], result.weights[test]))
         rows.append(Row(cells))
@@ -39,7 +40,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
         "The last four columns are of the test patients, at the cut-off set in training.",
     )
     for side, members, remark in (("training", ~test, ", which are optimistic"), ("test", test, "")):
-        curves = {name: (y[members], model.probability[members], None) for name, model in models.items()}
+        curves = {name: of_one_fit(result, model).among(members) for name, model in models.items()}
         yield Figure(f"roc-{side}", roc_curves(curves), f"ROC curves of the {side} patients{remark}.")
     outcome = Variable("Outcome", y.astype(np.float64), result.outcome_labels)
     yield characteristics("Training and test patients", (outcome, *result.clinical), test, ("Training", "Test"))

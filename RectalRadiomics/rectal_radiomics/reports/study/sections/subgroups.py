@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rectal_radiomics.reports.study.calls import called_high, folds_of, validation_name
 from rectal_radiomics.reports.study.figures.curves import roc_curves
 from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
 from rectal_radiomics.reports.study.sections.performance import SHARE_HEADERS, share_cells
+from rectal_radiomics.reports.study.views import called_high, held_out, validation_name
 from rectal_radiomics.reports.study.wording import decimal, with_interval
 from rectal_radiomics.training.results import StudyResult
 from rectal_radiomics.training.statistics.classification import classification
@@ -23,7 +23,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
         if not members.any():
             continue
         y = result.outcome[members]
-        curves[subgroup.name] = (y, final.held_out.probability[:, members], folds_of(result, members))
+        curves[subgroup.name] = held_out(result, final).among(members)
         cells = [subgroup.name, f"{len(y):,} ({y.sum():,})", with_interval(auc_interval(*curves[subgroup.name]))]
         if called is not None:
             cells.append(", ".join(decimal(cutoff, 3) for cutoff in np.unique(cutoffs[members])))

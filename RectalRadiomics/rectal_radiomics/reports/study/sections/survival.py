@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rectal_radiomics.reports.study.calls import called_high, validation_name
 from rectal_radiomics.reports.study.figures.survival import kaplan_meier_plot
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part
 from rectal_radiomics.reports.study.sections.predictors import per_deviation, ratio_table
-from rectal_radiomics.reports.study.wording import counted, in_sentence, p_phrase
+from rectal_radiomics.reports.study.views import called_high, learned_signature, validation_name
+from rectal_radiomics.reports.study.wording import in_sentence, p_phrase
 from rectal_radiomics.training.results import StudyResult
 from rectal_radiomics.training.statistics.survival import concordance, log_rank
 from rectal_radiomics.training.statistics.tables import cox_tables
+from rectal_radiomics.training.wording import counted
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
@@ -20,9 +21,10 @@ def parts(result: StudyResult) -> Iterator[Part]:
         return
     years, died = survival.years, survival.died
     index = concordance(years, died, -survival.held_out.probability, survival.folds)
+    event = "death" if result.outcome_labels[0].startswith("Died") else "the event"
     early = int((~died & (years < survival.horizon_years)).sum())
     yield Paragraph(
-        f"This section has all {counted(len(years), 'patient')} with follow-up, of whom {died.sum():,} died and "
+        f"All {counted(len(years), 'patient')} with follow-up count here: {died.sum():,} were followed to {event}, and "
         f"{early:,} were censored before {survival.horizon_years:g} years. "
         f"The {validation_name(result)} C-index of “{result.final.name}” is {in_sentence(index)}."
     )
@@ -35,12 +37,9 @@ def parts(result: StudyResult) -> Iterator[Part]:
         caption += "the cut-off" + ", both learned without that patient" * (survival.folds is not None)
         svg = kaplan_meier_plot(years, died, groups, survival.horizon_years, f"Log-rank {p_phrase(tests[repeat])}")
         yield Figure("kaplan-meier", svg, f"{caption}.", wide=True)
-    variables = list(survival.variables)
-    has_score = len(variables) > len(result.clinical)
-    if has_score and result.signature and result.signature.columns:
-        variables[0] = per_deviation(variables[0])
-    elif has_score:
-        variables, has_score = variables[1:], False
+    scores = survival.variables[: len(survival.variables) - len(result.clinical)]
+    variables = [*map(per_deviation, scores if result.model.signatures else ()), *survival.variables[len(scores) :]]
     if variables:
         tables = cox_tables(variables, years, died)
-        yield ratio_table("Cox regression for death", "HR", tables, survival.folds if has_score else None)
+        folds = survival.folds if learned_signature(result) else None
+        yield ratio_table(f"Cox regression for the time to {event}", "HR", tables, folds)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from rectal_radiomics.reports.study.parts import Paragraph, Part, Row, Table
-from rectal_radiomics.reports.study.wording import decimal, listed, p_value
+from rectal_radiomics.reports.study.wording import decimal, p_value
 from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.wording import listed
 
 
 def parts(result: StudyResult) -> Iterator[Part]:

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+from rectal_radiomics.reports.study import verdict
+from rectal_radiomics.reports.study.verdicts import findings
+from support.study_results import study_result
+
+
+def answer(result, word):
+    (found,) = (finding for finding in findings(result) if word in finding.question)
+    return found.answer
+
+
+@pytest.mark.parametrize(
+    ("word", "strengths", "expected"),
+    [
+        ("predict", {"signature": 1.5}, "Yes"),
+        ("predict", {"signature": 0.01}, "Not shown"),
+        ("clinical", {"combined": 2, "clinical": 0.3}, "Yes"),
+        ("clinical", {"combined": 1, "clinical": 1}, "Not shown"),
+        ("clinical", {"combined": 0.3, "clinical": 2}, "No"),
+        ("clinical", {"combined": 0.01, "clinical": -1}, "Not shown"),
+        ("clinical", {"signature": 2}, "Not tested"),
+        ("volume", {"signature": 2, "volume": 0.3}, "Yes"),
+        ("volume", {"combined": 2, "signature": 2, "volume": 0.3, "clinical+volume": 2}, "Not shown"),
+        # Strong clinical data must not be credited to the other sequences.
+        ("T2w", {"combined": 2.5, "signature": 0.8, "t2w": 0.8}, "Not shown"),
+        ("T2w", {"signature": 2, "t2w": 0.3}, "Yes"),
+    ],
+)
+def test_answers(word, strengths, expected):
+    assert answer(study_result(strengths), word) == expected
+
+
+def test_the_size_of_a_cohort():
+    many_features = tuple(f"f{number}" for number in range(100))
+    assert answer(study_result({"signature": 1}, patients=200), "large") == "No"
+    assert answer(study_result({"signature": 1}, patients=600), "large") == "Yes"
+    assert answer(study_result({"signature": 1}, patients=600, columns=many_features), "large") == "In part"
+    for patients, expected in ((297, "No"), (300, "Yes")):  # 99 and 100 events
+        assert answer(replace(study_result({"stored": 1}, patients=patients), kind="validate"), "large") == expected
+
+
+@pytest.mark.parametrize(
+    ("slope", "shift", "words"),
+    [(1, 0, "value? Yes."), (3, 0, "too extreme"), (0.3, 0, "too close"), (1, 1, "too high"), (1, -1, "too low")],
+)
+def test_miscalibration_is_named(slope, shift, words):
+    result = study_result({"signature": 1.5}, patients=900)
+    bent = replace(result.final.held_out, probability=expit(shift + slope * logit(result.final.held_out.probability)))
+    assert words in verdict(replace(result, comparators=(replace(result.final, held_out=bent),)))[-1]
+
+
+def test_a_stored_model_that_ranks_backwards_questions_the_outcome():
+    result = study_result({"stored": -1.5})
+    result = replace(result, kind="validate", folds=None, weights=np.ones(200))
+    assert "which outcome value counts as the event" in verdict(result)[0]
