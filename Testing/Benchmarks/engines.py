@@ -117,8 +117,10 @@ def compare_engines(python):
     print(f"| builtin | {len(values) // 2} | {ours:.2f} | 1.0 |")
     if python:
         peer = pictologics(python, image, regions)
-        seconds = peer["seconds"]
-        print(f"| Pictologics {peer['version']} | {peer['features']} | {seconds:.2f} | {seconds / ours:.1f} |")
+        for case, seconds in peer["seconds"].items():
+            print(
+                f"| Pictologics {peer['version']}, {case} | {peer['features']} | {seconds:.2f} | {seconds / ours:.1f} |"
+            )
     if is_installed():
         seconds, theirs = cpu_seconds(lambda: pyradiomics(image, regions), repeats=2)
         print(f"| pyradiomics | {len(theirs) // 2} | {seconds:.2f} | {seconds / ours:.1f} |")

@@ -1,7 +1,7 @@
 """Times Pictologics on the workload that engines.py saved. That script runs it, in Pictologics' own environment.
 
-Pictologics gets every advantage: it is warm, and the fastest of its runs on the whole image and on a crop around each
-region counts. It must be told where the first bin starts, which an untimed run finds out.
+It is warm, and is timed twice: given the whole image like the other engines, and given only a crop around each region,
+made outside the timing. It must be told where the first bin starts, which an untimed run finds out.
 """
 
 import json
@@ -52,18 +52,19 @@ def main(path):
     pictologics.set_num_threads(1)
     saved = np.load(path)
     image, masks, spacing = saved["image"], saved["masks"], tuple(saved["spacing"].tolist())
-    seconds = []
-    for boxes, repeats in (([...] * len(masks), 2), ([around(mask, spacing) for mask in masks], 5)):
+    cases = {"whole image": [...] * len(masks), "cropped for it": [around(mask, spacing) for mask in masks]}
+    seconds = {}
+    for case, boxes in cases.items():
         first = run(image, masks, spacing, boxes, [pipeline()] * len(masks))
         pipelines = [pipeline([each["minimum_intensity_1GSF"] for each in region.values()]) for region in first]
-        for _ in range(repeats):
+        times = []
+        for _ in range(5):
             start = time.process_time()
             results = run(image, masks, spacing, boxes, pipelines)
-            seconds.append(time.process_time() - start)
+            times.append(time.process_time() - start)
+        seconds[case] = min(times)
     features = sum(int(each.notna().sum()) for each in results[-1].values())
-    print(
-        json.dumps({"version": pictologics.__version__, "features": features, "seconds": min(seconds), "all": seconds})
-    )
+    print(json.dumps({"version": pictologics.__version__, "features": features, "seconds": seconds}))
 
 
 if __name__ == "__main__":

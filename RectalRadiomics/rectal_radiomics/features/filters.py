@@ -1,6 +1,6 @@
 """Filtered images, computed only inside a region's box."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -9,8 +9,11 @@ import SimpleITK as sitk
 
 from rectal_radiomics.features.patch import Array, Patch
 from rectal_radiomics.features.plan import Image
-from rectal_radiomics.features.separable import along, columns_used
+from rectal_radiomics.features.separable import along, columns_used, from_taps
 from rectal_radiomics.imaging.grids import Box
+
+Pair = Sequence[Array]
+"""Along one axis: the matrix that smooths, and the one that takes the detail."""
 
 
 def filtered(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
@@ -38,21 +41,18 @@ def _axes(image: Image) -> list[int]:
     return [axis for axis in (2, 1, 0) if not (planar and axis == image.settings.force2Ddimension)]
 
 
-def _window(patch: Patch, box: Box, pairs: dict[int, tuple[Array, Array]]) -> tuple[Array, dict[int, list[Array]]]:
-    """The intensities that some matrices read to fill the box, and the matrices cut to fit."""
+def _window(patch: Patch, box: Box, pairs: dict[int, Pair]) -> tuple[Array, dict[int, list[Array]]]:
+    """The intensities that matrices with a row per voxel of the box read, and the matrices cut to fit."""
     columns = [np.arange(span.start, span.stop) for span in box]
-    cut = {}
     for axis, pair in pairs.items():
-        rows = [matrix[box[axis]] for matrix in pair]
-        columns[axis] = columns_used(rows)
-        cut[axis] = [matrix[:, columns[axis]] for matrix in rows]
-    return patch.lines(columns), cut
+        columns[axis] = columns_used(pair)
+    return patch.lines(columns), {axis: [matrix[:, columns[axis]] for matrix in pair] for axis, pair in pairs.items()}
 
 
 def _wavelet_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
     first, axes = images[0], _axes(images[0])
     pairs = {axis: _wavelet_matrices(patch.raw.shape[axis], first.settings.wavelet, first.depth) for axis in axes}
-    window, matrices = _window(patch, box, pairs)
+    window, matrices = _window(patch, box, {axis: list(pair[:, box[axis]]) for axis, pair in pairs.items()})
 
     def split(array: Array, wanted: list[Image], done: int) -> Iterator[tuple[Image, Array]]:
         if done == len(axes):
@@ -84,14 +84,14 @@ def _pywt_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[I
 
 
 @lru_cache(maxsize=16)
-def _wavelet_matrices(size: int, wavelet: str, depth: int) -> tuple[Array, Array]:
+def _wavelet_matrices(size: int, wavelet: str, depth: int) -> Array:
     """Low and high pass of the stationary transform. An odd axis is made even by wrapping its first voxel round."""
     import pywt
 
     low = np.eye(size)[np.arange(size + size % 2) % size]
     for _ in range(depth + 1):
         ((low, high),) = pywt.swt(low, wavelet, level=1, axis=0)
-    return low[:size], high[:size]
+    return np.array([low[:size], high[:size]])
 
 
 def _laplacian(patch: Patch, box: Box, image: Image) -> Array:
@@ -99,11 +99,13 @@ def _laplacian(patch: Patch, box: Box, image: Image) -> Array:
     axes, spacing, shape = _axes(image), patch.grid.spacing, patch.raw.shape
     if image.kind == "ModdicomLoG":
         width = image.sigma / np.sqrt(spacing[axes].prod())
-        window, matrices = _window(patch, box, {axis: _moddicom_matrices(shape[axis], width) for axis in axes})
+        window, matrices = _window(
+            patch, box, {axis: _moddicom_matrices(box[axis], shape[axis], width) for axis in axes}
+        )
         smooth = window.astype(float, copy=False)
     else:
         pairs = {axis: _gaussian_matrices(shape[axis], spacing[axis], image.sigma) for axis in axes}
-        window, matrices = _window(patch, box, pairs)
+        window, matrices = _window(patch, box, {axis: list(pair[:, box[axis]]) for axis, pair in pairs.items()})
         # ITK works in single precision too. A constant has no Laplacian, and taking one off spares digits.
         smooth = np.subtract(window, float(window[len(window) // 2].mean()), dtype=float).astype(np.float32)
     total = None
@@ -119,27 +121,24 @@ def _laplacian(patch: Patch, box: Box, image: Image) -> Array:
     return total
 
 
-@lru_cache(maxsize=32)
-def _gaussian_matrices(size: int, spacing: float, sigma: float) -> tuple[Array, Array]:
+@lru_cache(maxsize=16)
+def _gaussian_matrices(size: int, spacing: float, sigma: float) -> Array:
     """ITK's recursive Gaussian and its second derivative times sigma squared, from filtering an identity matrix."""
     identity = sitk.GetImageFromArray(np.eye(size, dtype=np.float32))
     identity.SetSpacing((spacing, spacing))
-    smoothing, derivative = (
-        sitk.GetArrayFromImage(sitk.RecursiveGaussian(identity, sigma, True, order, 0)).T for order in (0, 2)
-    )
-    derivative = derivative / spacing**2
-    smoothing, derivative = (np.where(np.abs(m) > 1e-9 * np.abs(m).max(), m, 0) for m in (smoothing, derivative))
-    return smoothing, derivative
+    pair = np.array([sitk.GetArrayFromImage(sitk.RecursiveGaussian(identity, sigma, True, n, 0)).T for n in (0, 2)])
+    pair[1] /= spacing**2
+    pair[np.abs(pair) < 1e-9 * np.abs(pair).max(axis=(1, 2), keepdims=True)] = 0
+    return pair
 
 
-def _moddicom_matrices(size: int, width: float) -> tuple[Array, Array]:
+def _moddicom_matrices(span: slice, size: int, width: float) -> Pair:
     """The two factors of Moddicom's kernel, (q - 1) exp(-q) divided by its own sum, with edge pixels repeated."""
     reach = int(3.5 * width + 1e-9)
     steps = np.arange(-reach, reach + 1)
     q = steps**2 / (2 * width**2)
     smoothing, derivative = np.exp(-q), (q - 0.5) * np.exp(-q)
-    rows = np.arange(size)[:, None]
-    matrices = np.zeros((2, size, size))
-    for matrix, kernel in zip(matrices, (smoothing / smoothing.sum(), derivative / derivative.sum() / 2), strict=True):
-        np.add.at(matrix, (rows, np.clip(rows + steps, 0, size - 1)), kernel)
-    return matrices[0], matrices[1]
+    taps = np.clip(np.arange(span.start, span.stop)[:, None] + steps, 0, size - 1)
+    return [
+        from_taps(taps, kernel, size) for kernel in (smoothing / smoothing.sum(), derivative / derivative.sum() / 2)
+    ]

@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.patch import Array, Patch
 from rectal_radiomics.features.preparation import widened
-from rectal_radiomics.features.separable import along, columns_used
+from rectal_radiomics.features.separable import along, columns_used, from_taps
 from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.imaging.grids import Box, bounding_box, crop
 from rectal_radiomics.imaging.volume import Volume
@@ -83,7 +83,6 @@ def _spline_matrix(places: Array, size: int) -> Array:
     weights = basis @ (np.sqrt(3) * (np.sqrt(3) - 2) ** steps)
     weights[np.abs(weights) < 1e-15] = 0
     period = max(2 * (size - 1), 1)
-    matrix = np.zeros((len(places), size))
-    np.add.at(matrix, (np.arange(len(places))[:, None], np.minimum(taps % period, -taps % period)), weights)
+    matrix = from_taps(np.minimum(taps % period, -taps % period), weights, size)
     matrix[(places < -0.5) | (places >= size - 0.5)] = 0
     return matrix

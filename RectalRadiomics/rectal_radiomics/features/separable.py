@@ -12,6 +12,13 @@ _ROWS = 32
 """Rows applied at a time. Each block reads only its own band of the input, so time grows with the volume alone."""
 
 
+def from_taps(taps: NDArray[np.intp], weights: Array, size: int) -> Array:
+    """The matrix whose each row weighs these input voxels. A voxel named twice, as at an edge, counts twice."""
+    matrix = np.zeros((len(taps), size))
+    np.add.at(matrix, (np.arange(len(taps))[:, None], taps), np.broadcast_to(weights, taps.shape))
+    return matrix
+
+
 def columns_used(matrices: Sequence[Array]) -> NDArray[np.intp]:
     """The input voxels along one axis that any of these matrices reads."""
     return np.flatnonzero(np.any([matrix.any(axis=0) for matrix in matrices], axis=0))

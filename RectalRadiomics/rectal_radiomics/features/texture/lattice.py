@@ -1,7 +1,6 @@
 """A region laid out in one flat padded array, where a step in any direction is a fixed shift."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
@@ -9,6 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 Offset = tuple[int, ...]
+
+_KEPT_PLACES = 25_000_000
+"""How many voxels' worth of line orders are kept for the next image: 200 MB."""
+
+
+@cache
+def _offsets(distances: tuple[int, ...], step: int, flat_axis: int | None) -> tuple[Offset, ...]:
+    spans = ([0] if axis == flat_axis else range(-max(distances), max(distances) + 1) for axis in range(3))
+    return tuple(
+        tuple(step * part for part in offset)
+        for offset in product(*spans)
+        if offset > (0, 0, 0) and max(map(abs, offset)) in distances
+    )
 
 
 class Lattice:
@@ -24,20 +36,31 @@ class Lattice:
         self.places = np.flatnonzero(self.inside)
         """Where each of the region's voxels lies, in the order of ``image[mask]``."""
         self._neighbours: dict[tuple[int, ...], NDArray[np.float64]] = {}
+        self._lines: dict[Offset, NDArray[np.intp]] = {}
         self._crossed: dict[Offset, bool] = {}
 
     def shift(self, offset: Offset) -> int:
-        return sum(step * stride for step, stride in zip(offset, self._strides, strict=True))
+        return offset[0] * self._strides[0] + offset[1] * self._strides[1] + offset[2]
 
-    def offsets(self, distances: Iterable[int] = (1,), step: int = 1) -> list[Offset]:
+    def offsets(self, distances: tuple[int, ...] = (1,), step: int = 1) -> list[Offset]:
         """One of each two opposite steps to the neighbours at these chessboard distances."""
-        distances = set(distances)
-        spans = (range(-max(distances), max(distances) + 1) if reach else [0] for reach in self._reach)
-        return [
-            tuple(step * part for part in offset)
-            for offset in product(*spans)
-            if offset > (0, 0, 0) and max(map(abs, offset)) in distances
-        ]
+        return list(_offsets(distances, step, self.flat_axis))
+
+    def lines(self, offset: Offset) -> NDArray[np.intp]:
+        """The region's places line by line along an offset, with one outside place before and after each stretch."""
+        if offset in self._lines:
+            return self._lines[offset]
+        shift = self.shift(offset)
+        length = -(-self.inside.size // shift)
+        visited = np.zeros(length * shift, bool)
+        visited[: self.inside.size] = self.inside
+        visited[shift : self.inside.size] |= self.inside[:-shift]
+        visited[0] = True
+        order = np.flatnonzero(visited.reshape(length, shift).T)  # each column is a chain of steps
+        order = order * shift - order // length * (length * shift - 1)
+        if (len(self._lines) + 1) * order.size <= _KEPT_PLACES:
+            self._lines[offset] = order
+        return order
 
     def spread(self, values: NDArray[Any], dtype: Any) -> NDArray[Any]:
         """A value per voxel put in its place, with 0 outside the region."""

@@ -11,6 +11,9 @@ from rectal_radiomics.features.texture.zones import zones
 
 Counts = NDArray[np.intp]
 
+_DIRECTIONS = 13
+"""Pairs and runs share this many; pairs at longer distances have many more, and use each once."""
+
 
 class Texture:
     def __init__(self, lattice: Lattice, levels: NDArray[np.intp], per_slice: bool) -> None:
@@ -21,37 +24,38 @@ class Texture:
         self.spread = lattice.spread(levels, np.min_scalar_type(self.count))
         self._rows = levels - 1 + (lattice.slices * self.count if per_slice else 0)
         """Each voxel's row in the matrices of all slices, stacked."""
+        self._lines: dict[Offset, tuple[NDArray[Any], NDArray[Any]]] = {}
         self._equal: dict[int, NDArray[np.bool_]] = {}
 
     def pairs(self, offsets: list[Offset]) -> Counts:
         """Co-occurrences, shaped (offset, slice, level, level of the voxel one offset further)."""
-        counts = np.empty((len(offsets), self.slices, self.count, self.count + 1), np.intp)
-        starts, cells = self._rows * (self.count + 1), np.empty_like(self._rows)
+        side = self.count + 1
+        counts = np.empty((len(offsets), (self.slices * self.count + 1) * side), np.intp)
         for matrix, offset in zip(counts, offsets, strict=True):
-            np.add(starts, self.spread[self.lattice.shift(offset) :].take(self.lattice.places), out=cells)
-            matrix.flat = np.bincount(cells, minlength=matrix.size)
-        return counts[..., 1:]  # level 0 lies outside the region
+            levels, rows = self._along(offset)
+            cells = np.multiply(rows[:-1], side, dtype=np.min_scalar_type(matrix.size))
+            cells += levels[1:]
+            matrix[:] = np.bincount(cells, minlength=matrix.size)
+        # The first row and column are for the outside.
+        return counts[:, side:].reshape(len(offsets), self.slices, self.count, side)[..., 1:]
 
     def runs(self, offsets: list[Offset]) -> Counts:
-        """Shaped (offset, slice, level, length - 1). All runs are followed together, a voxel at a time."""
-        size, rows = self.spread.size, self._histogram.size
-        shifts = np.array([self.lattice.shift(offset) for offset in offsets])
-        equal = np.concatenate([self.equal(shift) for shift in shifts])
-        fronts, cells = [], []
-        for n, shift in enumerate(shifts):
-            second = np.flatnonzero(self.equal(shift)[shift:] > self.equal(shift)[:-shift])
-            cells.append(self._spread_rows[shift:].take(second) + np.intp(n * rows))
-            fronts.append(second + (n * size + shift))
-        front, cell, steps = np.concatenate(fronts), np.concatenate(cells), np.repeat(shifts, rows)
-        reaching = []  # how many runs reach a length of 2, 3 and so on
-        while cell.size:
-            reaching.append(np.bincount(cell, minlength=steps.size))
-            front += steps.take(cell)
-            going = np.flatnonzero(equal.take(front))
-            front, cell = front.take(going), cell.take(going)
-        at_least = np.array([np.tile(self._histogram, len(offsets)) - sum(reaching), *reaching])
-        exactly = -np.diff(at_least, axis=0, append=0)
-        return exactly.T.reshape(len(offsets), self.slices, self.count, -1)
+        """Shaped (offset, slice, level, length - 1)."""
+        rows_in_all = self._histogram.size
+        tallies = []
+        for offset in offsets:
+            levels, rows = self._along(offset)
+            repeats = levels[1:] == levels[:-1]
+            ends = np.flatnonzero(repeats[1:] != repeats[:-1])
+            first, last = ends[::2], ends[1::2]
+            tallies.append(np.bincount((last - first) * rows_in_all + rows.take(last) - 1))
+        longest = max(tally.size - 1 for tally in tallies) // rows_in_all + 1 or 1
+        counts = np.zeros((len(offsets), longest, rows_in_all), np.intp)
+        for matrix, tally in zip(counts, tallies, strict=True):
+            matrix.ravel()[: tally.size] = tally
+        # Most runs are single voxels. They are not searched for, but are what the longer ones leave.
+        counts[:, 0] = self._histogram - np.arange(1, longest + 1) @ counts
+        return counts.transpose(0, 2, 1).reshape(len(offsets), self.slices, self.count, longest)
 
     def zones(self) -> tuple[Counts, Counts]:
         """Counts shaped (slice, level, size), and the sizes that occur."""
@@ -102,9 +106,18 @@ class Texture:
 
     @cached_property
     def _spread_rows(self) -> NDArray[Any]:
-        if self.slices == 1:
-            return self.spread - 1
-        return self.lattice.spread(self._rows, np.min_scalar_type(self.slices * self.count))
+        return self.lattice.spread(self._rows + 1, np.min_scalar_type(self.slices * self.count))
+
+    def _along(self, offset: Offset) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The levels line by line, and their rows counted from 1; both are 0 between stretches of the region."""
+        if offset in self._lines:
+            return self._lines[offset]
+        order = self.lattice.lines(offset)
+        levels = self.spread.take(order)
+        lines = levels, levels if self.slices == 1 else self._spread_rows.take(order)
+        if len(self._lines) < _DIRECTIONS:
+            self._lines[offset] = lines
+        return lines
 
     def _tally(self, rows: Counts, columns: NDArray[Any]) -> Counts:
         width = int(columns.max()) + 1

@@ -52,22 +52,21 @@ def _needed(lattice: Lattice, equal: Equal, offset: Offset) -> NDArray[np.bool_]
 
 
 def _roots(count: int, low: Indices, high: Indices) -> Indices:
-    """Union-find on all links at once: hook each node to its lowest neighbour, shorten the paths, and repeat."""
+    """Union-find on all links at once: hook each node to its lowest neighbour, then do the same for the trees."""
     parent = np.arange(count)
-    hooked = []
-    while low.size:
-        np.minimum.at(parent, high, low)
-        hooked.append(high)
-        moving = high
-        while moving.size:
-            above = parent.take(moving)
-            higher = parent.take(above)
-            parent[moving] = higher
-            moving = moving.take(np.flatnonzero(above != higher))
-        low, high = parent.take(low), parent.take(high)
-        apart = np.flatnonzero(low != high)
-        low, high = low.take(apart), high.take(apart)
-        low, high = np.minimum(low, high), np.maximum(low, high)
-    for nodes in reversed(hooked[1:-1]):
-        parent[nodes] = parent.take(parent.take(nodes))
-    return parent.take(parent)
+    np.minimum.at(parent, high, low)
+    while not np.array_equal(higher := parent.take(parent), parent):
+        parent = higher.take(higher)
+    low, high = parent.take(low), parent.take(high)
+    apart = np.flatnonzero(low != high)
+    if not apart.size:
+        return parent
+    low, high = low.take(apart), high.take(apart)
+    linked = np.zeros(count, bool)
+    linked[low] = linked[high] = True
+    trees = np.flatnonzero(linked)
+    renamed = np.arange(count)
+    renamed[trees] = np.arange(trees.size)
+    low, high = renamed.take(low), renamed.take(high)
+    renamed[trees] = trees.take(_roots(trees.size, np.minimum(low, high), np.maximum(low, high)))
+    return renamed.take(parent)
