@@ -87,3 +87,8 @@ def test_no_division_of_the_patients_beats_youdens(rows):
         return np.mean(scores[y] >= cutoff) - np.mean(scores[~y] >= cutoff)
 
     assert index(youden_cutoff(y, scores)) == pytest.approx(max(map(index, np.unique(scores)[1:]), default=0))
+
+
+def test_everyone_is_alive_before_time_nil():
+    curve = kaplan_meier(np.array([0.0, 1.0, 2.0, 3.0]), np.array([1, 0, 1, 1]))
+    assert curve.at(np.array([-1e-9, 0, 1.5, 2, 9])) == pytest.approx([1, 3 / 4, 3 / 4, 3 / 8, 0])

@@ -33,7 +33,7 @@ class SurvivalCurve:
     high: np.ndarray
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        return self.survival[np.searchsorted(self.times, times, side="right") - 1]
+        return self.survival[np.searchsorted(self.times[1:], times, side="right")]
 
 
 def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
