@@ -20,6 +20,7 @@ from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.names import REGIONS
+from rectal_radiomics.wording import counted
 
 Level = Literal["error", "warning", "note"]
 """An error costs the patient in ``extract``; a warning needs a look; a note is as it should be."""
@@ -113,7 +114,7 @@ def _check_block(scan: Scan, extraction: Extraction, region: str, sequence: str,
     if not levels and mask.array.any():
         result.add("note", "small", f"The {region} is too small on {sequence} for texture; its volume is kept.")
     elif 0 < levels < FEW_LEVELS:
-        message = f"The {region} spans only {levels} grey level(s) on {sequence}; check the contour and the bin width."
+        message = f"The {region} spans only {counted(levels, 'grey level')} on {sequence}; check the bin width."
         result.add("warning", "grey levels", message)
 
 
@@ -123,14 +124,14 @@ def _check_contour(region: str, mask: Volume, result: Inspection) -> None:
     if box is None and region == "tumour" and result.visit != "pre":
         result.add("note", "empty", "The tumour is empty, and is taken as a complete response.")
     elif box is None:
-        result.add("warning", "empty", f"The {region} is empty; draw it, or check the label.")
+        result.add("error", "empty", f"The {region} contour is empty; draw it, or check the label that names it.")
     else:
         drawn = crop(mask, box)
         if np.count_nonzero(drawn.array) > 100:  # tiny contours are alike by chance
             result.contours[region] = _digest(drawn)
-        skipped = np.count_nonzero(~np.moveaxis(drawn.array, slice_axis(mask.grid), 0).any(axis=(1, 2)))
+        skipped = int((~np.moveaxis(drawn.array, slice_axis(mask.grid), 0).any(axis=(1, 2))).sum())
         if skipped:
-            message = f"The {region} skips {skipped} slice(s); fill them in, or remove any stray marks."
+            message = f"The {region} skips {counted(skipped, 'slice')}; fill them in, or remove any stray marks."
             result.add("warning", "gaps", message)
 
 

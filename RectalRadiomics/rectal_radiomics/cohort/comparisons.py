@@ -1,5 +1,6 @@
 """What shows only when visits are compared: gaps, copies and swapped visits."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -15,6 +16,7 @@ def compare(inspections: Sequence[Inspection], extraction: Extraction) -> Iterat
         patients[each.patient][each.visit] = each
     yield from _missing(patients, extraction)
     yield from _copies(inspections)
+    yield from _alike_ids(patients)
     for patient, visits in patients.items():
         before, after = (visits[v].volumes_ml.get("tumour", 0) if v in visits else 0 for v in ("pre", "post"))
         if before and after > 1.5 * before:
@@ -40,10 +42,9 @@ def _missing(patients: dict[str, dict[str, Inspection]], extraction: Extraction)
                     yield Finding(each.patient, visit, "warning", "missing", message)
     for patient, visits in patients.items():
         if not any(each.blocks for each in visits.values()):
-            message = (
-                f"There is nothing to extract; the protocol needs a contour ({', '.join(extraction.regions)}) and "
-                f"an image ({', '.join(sorted(wanted - set(extraction.regions)))}) at the visit {' or '.join(extraction.visits)}."
-            )
+            regions, visit = " or ".join(extraction.regions), " or ".join(extraction.visits)
+            images = ", ".join(sorted(wanted - set(extraction.regions)))
+            message = f"There is nothing to extract; give a {regions} contour and one of {images} at the {visit} visit."
             yield Finding(patient, next(iter(visits)), "error", "missing", message)
 
 
@@ -53,5 +54,15 @@ def _copies(inspections: Sequence[Inspection]) -> Iterator[Finding]:
         for name, digest in (each.images | each.contours).items():
             original, its_name = first.setdefault(digest, (each, name))
             if original is not each or its_name != name:
-                message = f"The {name} is identical to the {its_name} of {original.patient} ({original.visit}); check the paths."
+                whose = f"{original.patient} ({original.visit})"
+                message = f"The {name} is identical to the {its_name} of {whose}; check the paths in the table."
                 yield Finding(each.patient, each.visit, "warning", "duplicated", message)
+
+
+def _alike_ids(patients: dict[str, dict[str, Inspection]]) -> Iterator[Finding]:
+    first: dict[str, str] = {}
+    for patient, visits in patients.items():
+        other = first.setdefault(re.sub(r"(?<!\d)0+(?=\d)|\s", "", patient.casefold()), patient)
+        if other != patient:
+            message = f"The ID differs from {other} only in case, spaces or zeros; if they are one patient, use one ID."
+            yield Finding(patient, next(iter(visits)), "warning", "duplicated", message)

@@ -37,7 +37,7 @@ def first_enhanced(phases: Sequence[Volume]) -> int | None:
     return int(np.argmax(rise > 0.1 * rise.max()))
 
 
-def arrival_time(dce: Frames, name: str) -> float:
+def arrival_time(dce: Frames, phase_times: Sequence[float], name: str) -> float:
     """The time of the last phase before the signal rises. Times that start below zero already count from it."""
     if dce.times[0] < 0:
         return 0.0
@@ -45,9 +45,11 @@ def arrival_time(dce: Frames, name: str) -> float:
     if first is None:
         raise InputError(f"No phase of {name} is brighter than its first; start it with the image before contrast.")
     gap = dce.times[first] - dce.times[first - 1]
-    if gap > MAX_ARRIVAL_GAP:
-        raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s; {_TYPE_TIMES}.")
-    return dce.times[first - 1]
+    if gap <= MAX_ARRIVAL_GAP:
+        return dce.times[first - 1]
+    if first == 1 and len(dce.volumes) == 1 + len(phase_times):  # as without times, but their intervals are checked
+        return dce.times[1] - phase_times[0]
+    raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s; {_TYPE_TIMES}.")
 
 
 def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[list[int], str]:
@@ -60,7 +62,7 @@ def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[l
                 f"and one at each of {wanted} s; {_TYPE_TIMES}."
             )
         return list(range(len(dce.volumes))), f"The DCE phases have no times, and were taken to be at {wanted} s."
-    after = np.array(dce.times) - arrival_time(dce, name)
+    after = np.array(dce.times) - arrival_time(dce, phase_times, name)
     picked = [0]
     for time in phase_times:
         nearest = int(np.argmin(np.where(after > 0, np.abs(after - time), np.inf)))

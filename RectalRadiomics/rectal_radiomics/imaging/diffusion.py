@@ -24,6 +24,8 @@ def standard_adc(adc: Volume, name: str) -> Volume:
             f"{name} has typical values of {median:.3g}, which is no ADC in any of {', '.join(UNITS)}; "
             "give the scanner's ADC map with its scaling, or the DWI."
         )
+    if adc.array.dtype.kind != "f":
+        return adc
     # Rounding undoes single precision's error, which would move whole values across the edges of bins.
     return adc.with_array(np.round(adc.array.astype(np.float64) * factor, 2).astype(np.float32))
 

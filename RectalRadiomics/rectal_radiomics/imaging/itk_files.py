@@ -74,6 +74,8 @@ def read_file(path: Path) -> tuple[tuple[Volume, ...], dict[str, str]]:
     """The 3D volumes in a file, and its header fields."""
     reader, header = _open(path)
     with _reading(path):
+        if path.suffix.lower() == ".mha":
+            _require_checksum(path)
         voxels = _nifti_voxels(path, header) if itk_reader(path) == "NiftiImageIO" else _itk_voxels(reader)
     frames = voxels.reshape(header.frames, *header.grid.shape)
     return tuple(Volume(frame, header.grid, header.synthetic) for frame in frames), header.fields
@@ -83,6 +85,13 @@ def _itk_voxels(reader: sitk.ImageFileReader) -> NDArray[Any]:
     image = reader.Execute()
     voxels = sitk.GetArrayViewFromImage(image)
     return np.array(np.moveaxis(voxels, -1, 0) if image.GetNumberOfComponentsPerPixel() > 1 else voxels, order="C")
+
+
+def _require_checksum(path: Path) -> None:
+    """ITK returns whatever it could uncompress from a damaged MetaImage file."""
+    header, _, voxels = path.read_bytes().partition(b"ElementDataFile = LOCAL")
+    if voxels and b"CompressedData = True" in header:
+        zlib.decompress(voxels.partition(b"\n")[2], wbits=47)
 
 
 def _nifti_voxels(path: Path, header: Header) -> NDArray[Any]:
@@ -115,7 +124,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _open(path: Path) -> tuple[sitk.ImageFileReader, Header]:
-    # Without this ITK refuses axes that were rounded to a few decimals. True shear is refused below.
+    # Without this ITK refuses axes that were rounded to a few decimals. They are mended, or refused as shear, below.
     os.environ["ITK_NIFTI_SFORM_PERMISSIVE"] = "ON"
     reader = sitk.ImageFileReader()
     reader.SetImageIO(itk_reader(path))
@@ -127,21 +136,36 @@ def _open(path: Path) -> tuple[sitk.ImageFileReader, Header]:
     require_size((*size, components), str(path))
     if "complex" in sitk.GetPixelIDValueAsString(reader.GetPixelID()):
         raise InputError(f"{path} holds complex numbers; export the magnitude image.")
-    if dimensions < 3 or (components > 1 and _is_colour(path, fields)):
+    if dimensions < 3 or (components > 1 and _is_colour(path, reader, fields)):
         raise InputError(f"{path} is a flat or colour picture, not an MR volume; export the series itself.")
     affine = np.eye(4)
     axes = np.reshape(reader.GetDirection(), (dimensions, dimensions)) * reader.GetSpacing()
     affine[:3, :3], affine[:3, 3] = axes[:3, 2::-1], reader.GetOrigin()[:3]
+    exact = (reader.GetSpacing(), reader.GetDirection()) if dimensions == 3 else None
+    grid = squared(Grid(size[2::-1], affine, exact), str(path))
     if int(fields.get("sform_code", 0)) > 0:
-        stored = [[float(number) for number in fields[f"srow_{axis}"].split()] for axis in "xyz"]
-        squared(Grid(size[:3], np.array([*stored, [0, 0, 0, 1]])), str(path))
-    grid = squared(Grid(size[2::-1], affine), str(path))
+        grid = _mended(grid, fields, path)
     return reader, Header(grid, components * int(np.prod(size[3:])), fields)
 
 
-def _is_colour(path: Path, fields: dict[str, str]) -> bool:
-    if itk_reader(path) != "NrrdImageIO":
-        return fields.get("datatype") not in _NIFTI_TYPES  # MetaImage's channels do not say what they are
+def _mended(grid: Grid, fields: dict[str, str], path: Path) -> Grid:
+    """Take NIfTI axes that are not quite perpendicular from the file: ITK's repair can turn them by degrees."""
+    ras = np.array([fields[f"srow_{axis}"].split() for axis in "xyz"], dtype=float)
+    affine = grid.affine.copy()
+    affine[:3, :3] = ras[:, 2::-1] * [[-1], [-1], [1]]
+    stored = Grid(grid.shape, affine)
+    square = squared(stored, str(path))
+    if square is stored and fields.get("ITK_sform_corrected") != "YES":
+        return grid
+    affine[:3, :3] = square.directions * grid.spacing
+    return Grid(grid.shape, affine)
+
+
+def _is_colour(path: Path, reader: sitk.ImageFileReader, fields: dict[str, str]) -> bool:
+    """Three or four bytes to a voxel are a colour, unless the header says that they are layers or frames."""
+    if reader.GetPixelID() != sitk.sitkVectorUInt8 or reader.GetNumberOfComponents() not in (3, 4):
+        return False
     # ITK does not pass on the kind of the axis that holds the components.
     with path.open("rb") as file:
-        return any(line.startswith(b"kinds:") and b"color" in line for line in file.read(4096).splitlines())
+        listed = any(line.startswith(b"kinds:") and b"list" in line for line in file.read(4096).splitlines())
+    return not listed and "Segment0_ID" not in fields

@@ -32,7 +32,7 @@ def squared(grid: Grid, name: str) -> Grid:
             f"The axes of {name} are {math.degrees(math.asin(min(shear, 1))):.1f} degrees from perpendicular; "
             "resample it to a rectangular grid (in Slicer, Crop Volume)."
         )
-    if shear < 1e-6:
+    if shear < 1e-5:
         return grid
     left, _, right = np.linalg.svd(grid.directions)
     affine = grid.affine.copy()

@@ -14,6 +14,8 @@ MAX_TURN_DEGREES = 15.0
 """A patient lying on the table moves less than this; a larger answer is a failed search."""
 
 _WORKING_MM = 2.0
+_LEVER_MM = 60
+"""A turn weighs as much as the shift that it causes this far from the centre."""
 _LEVELS = ((5, 3000), (2, 4000), (0, 12_000))
 """The smoothing in millimetres, and the voxels sampled, from coarse to fine."""
 
@@ -21,7 +23,8 @@ _LEVELS = ((5, 3000), (2, 4000), (0, 12_000))
 def rigid_motion(moving: Volume, fixed: Volume, name: str, *, rough: bool = False) -> NDArray[np.float64]:
     """The 4 x 4 motion in patient space that gives ``moving`` the most mutual information with ``fixed``.
 
-    Apply it with ``volume.moved``, which changes only the grid, so that no interpolation blurs the texture.
+    A ``rough`` search is three times as quick and good to about 2 mm. Apply the motion with ``volume.moved``, which
+    changes only the grid, so that no interpolation blurs the texture.
     """
     target = _coarse(fixed)
     transform = sitk.Euler3DTransform(_centre(fixed.grid).tolist())
@@ -34,7 +37,7 @@ def rigid_motion(moving: Volume, fixed: Volume, name: str, *, rough: bool = Fals
     search.SetSmoothingSigmasPerLevel([sigma for sigma, _ in levels])
     search.SetInterpolator(sitk.sitkLinear)
     search.SetOptimizerAsRegularStepGradientDescent(2.0, 0.4 if rough else 0.05, 80, gradientMagnitudeTolerance=1e-8)
-    search.SetOptimizerScalesFromPhysicalShift()
+    search.SetOptimizerScales([(_LEVER_MM * (3 if rough else 1)) ** 2] * 3 + [1] * 3)
     search.SetInitialTransform(transform)
     search.SetNumberOfWorkUnits(1)  # threads would add in varying order, and features would vary between runs
     advice = "remove it from the column align, or register it in Slicer"

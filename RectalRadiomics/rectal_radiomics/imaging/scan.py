@@ -57,8 +57,9 @@ class Scan:
         return self._sequences.has(sequence)
 
     def has_region(self, region: str) -> bool:
-        """Whether the region was drawn. An empty contour is still a region."""
-        return any(name.partition("_")[0] == region for name in self._drawn)
+        """Whether the region was drawn. An empty tumour was, as a complete response; other empty regions were not."""
+        own = [mask for key, mask in self._drawn.items() if key.partition("_")[0] == region]
+        return any(region == "tumour" or mask.array.any() for mask in own)
 
     def image(self, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
         """An image as acquired or derived. Alignment moves its grid and leaves its voxels alone."""

@@ -106,9 +106,11 @@ class Sequences:
         return self._frames[stem]
 
     def _columns(self, stem: str) -> list[str]:
+        numbered = [column for column in self.sources if re.fullmatch(rf"{stem}\d+", column)]
+        if stem in self.sources and numbered:
+            raise InputError(f"Both {stem} and {numbered[0]} are given for one visit; empty one of the two cells.")
         if stem in self.sources:
             return [stem]
-        numbered = [column for column in self.sources if re.fullmatch(rf"{stem}\d+", column)]
         return sorted(numbered, key=lambda column: int(column[len(stem) :]))
 
     def _count(self, stem: str) -> float:

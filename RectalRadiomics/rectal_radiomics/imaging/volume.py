@@ -17,6 +17,8 @@ class Grid:
     shape: tuple[int, ...]
     affine: NDArray[np.float64]
     """4 x 4, from an array index to patient space (LPS, mm)."""
+    stored: tuple[tuple[float, ...], tuple[float, ...]] | None = None
+    """SimpleITK's spacing and direction, to the last bit, which decides ties when pyradiomics resamples a mask."""
 
     @property
     def spacing(self) -> NDArray[np.float64]:
@@ -58,12 +60,18 @@ class Volume:
         affine = np.eye(4)
         affine[:3, :3] = (np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing())[:, ::-1]
         affine[:3, 3] = image.GetOrigin()
-        return cls(sitk.GetArrayFromImage(image), Grid(image.GetSize()[::-1], affine), synthetic)
+        return cls(
+            sitk.GetArrayFromImage(image),
+            Grid(image.GetSize()[::-1], affine, (image.GetSpacing(), image.GetDirection())),
+            synthetic,
+        )
 
     def to_sitk(self) -> sitk.Image:
         image = sitk.GetImageFromArray(self.array.view(np.uint8) if self.array.dtype == bool else self.array)
-        image.SetSpacing(self.grid.spacing[::-1].tolist())
-        image.SetDirection(self.grid.directions[:, ::-1].ravel().tolist())
+        derived = self.grid.spacing[::-1].tolist(), self.grid.directions[:, ::-1].ravel().tolist()
+        spacing, direction = self.grid.stored or derived
+        image.SetSpacing(spacing)
+        image.SetDirection(direction)
         image.SetOrigin(self.grid.affine[:3, 3].tolist())
         return image
 

@@ -18,6 +18,7 @@ from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.check_page import Strip, strip_of, write_check_pages
+from rectal_radiomics.wording import counted, patient_problem
 
 _WARNINGS_SHOWN = 10
 
@@ -77,12 +78,13 @@ def _check_visit(job: tuple[str, str, ScanFiles], extraction: Extraction) -> Str
 
 
 def _line(finding: Finding) -> str:
-    return f"{finding.patient}, {finding.visit}: {finding.message}"
+    return patient_problem(f"{finding.patient} ({finding.visit})", finding.message)
 
 
 def _summary(findings: list[Finding], patients: int, failing: int, page: Path) -> str:
     counts = Counter(finding.level for finding in findings)
     warnings = [f"  {_line(finding)}" for finding in findings if finding.level == "warning"]
     more = [f"  and {len(warnings) - _WARNINGS_SHOWN} more"] if len(warnings) > _WARNINGS_SHOWN else []
-    head = f"{patients - failing} of {patients} patient(s) can be extracted; {counts['error']} error(s), {counts['warning']} warning(s)."
+    found = f"{counted(counts['error'], 'error')} and {counted(counts['warning'], 'warning')}"
+    head = f"{patients - failing} of {counted(patients, 'patient')} can be extracted, with {found}."
     return "\n".join([head, *warnings[:_WARNINGS_SHOWN], *more, f"Findings and contact sheet: {page}"])

@@ -10,12 +10,13 @@ from rectal_radiomics.cohort.sorting.outcome import Outcome
 from rectal_radiomics.cohort.sorting.patient import sort_patient
 from rectal_radiomics.cohort.sorting.record import record_text
 from rectal_radiomics.cohort.sorting.survey import FILES_PER_JOB, Folder, patients_in, read_headers
-from rectal_radiomics.cohort.sorting.tables import write_table
+from rectal_radiomics.cohort.sorting.tables import headers_for, write_table
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, write_text
 from rectal_radiomics.imaging.dicom.listing import Listing
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
+from rectal_radiomics.wording import counted
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,9 @@ def import_dicom(dicom_dir: StrPath, out: StrPath, *, jobs: int | None = None, p
     outcomes = []
     progress("Converting", 0, len(folders))
     for folder, outcome in _sorted(folders, listing, out, jobs):
-        failed = isinstance(outcome, InputError)
-        outcomes.append(
-            Outcome(folder.identity.id, problems=[folder.identity.scrub(str(outcome))]) if failed else outcome
-        )
+        if isinstance(outcome, InputError):
+            outcome = Outcome(folder.identity.id, problems=[folder.identity.scrub(str(outcome))])
+        outcomes.append(outcome)
         progress("Converting", len(outcomes), len(folders))
     return _finish(sorted(outcomes, key=lambda outcome: outcome.patient), listing, out)
 
@@ -63,38 +63,39 @@ def _sorted(
 
 
 def _finish(outcomes: Sequence[Outcome], listing: Listing, out: Path) -> Imported:
-    examinations = [(outcome.patient, each) for outcome in outcomes for each in outcome.examinations]
-    rows = [
-        {"patient": patient, "visit": e.visit, **e.cells}
-        for patient, e in examinations
-        if e.visit and (e.cells or e.questions)
-    ]
-    undecided = [
-        {"patient": patient, "date": e.date, **e.cells} for patient, e in examinations if not e.visit and e.cells
-    ]
+    rows, undecided = [], []
+    for outcome in outcomes:
+        for each in outcome.examinations:
+            if each.visit and (each.cells or each.questions):
+                rows.append({"patient": outcome.patient, "visit": each.visit, **each.cells})
+            elif each.cells:
+                undecided.append({"patient": outcome.patient, "visit": f"? {each.date}".strip(), **each.cells})
     problems = [problem for outcome in outcomes for problem in outcome.all_problems]
     questions = [question for outcome in outcomes for question in outcome.all_questions]
-    notes = [f"{listing.not_dicom} file(s) are not DICOM and were ignored."] if listing.not_dicom else []
     if nameless := sum(series is None for _, series in listing.damaged):
-        problems.append(f"{nameless} file(s) are too damaged to tell whose they are; copy the folder again.")
+        problems.append(f"The header is damaged in {counted(nameless, 'file')}; copy the folder again.")
     record = out / "import.txt"
-    write_text(record, record_text(outcomes, problems, notes))
-    cohort = write_table(out / "cohort.csv", rows) if rows else None
-    found = Counter(column for row in rows for column in row if column not in ("patient", "visit"))
-    patients = len({row["patient"] for row in rows})
-    summary = [
-        f"Sorted {patients} of {len(outcomes)} patient(s), with {len(rows)} visit(s)"
-        + (f", into {cohort}" if cohort else ".")
-    ]
-    if found:
-        summary.append("Visits with " + ", ".join(f"{column}: {count}" for column, count in found.items()) + ".")
-    if cohort and cohort.name != "cohort.csv":
-        summary.append("cohort.csv was left as it is, since it has your edits or other patients.")
+    write_text(record, record_text(outcomes, problems, listing.not_dicom))
+    headers = headers_for(rows + undecided)
+    cohort = write_table(out / "cohort.csv", headers, rows) if rows else None
+    summary = _summary(rows, len(outcomes), cohort)
     if undecided:
-        summary.append(
-            f"{len(undecided)} examination(s) need a visit: see {write_table(out / 'undecided.csv', undecided)}"
-        )
-    summary.append(
-        f"{len(questions)} choice(s) are left to you: see {record}" if questions else f"Review the choices in {record}"
+        table = write_table(out / "undecided.csv", headers, undecided)
+        summary.append(f"The visit is unclear for {counted(len(undecided), 'examination')}: see {table}")
+    advice = f"{counted(len(questions), 'choice')} left to you: see" if questions else "Review the choices in"
+    return Imported(cohort, record, tuple(questions), "\n".join([*summary, f"{advice} {record}"]), tuple(problems))
+
+
+def _summary(rows: Sequence[dict[str, str]], patients: int, cohort: Path | None) -> list[str]:
+    if cohort is None:
+        return [f"None of {counted(patients, 'patient')} could be put in a cohort table."]
+    placed = len({row["patient"] for row in rows})
+    found = Counter(column for row in rows for column in row)
+    counts = ", ".join(f"{found[column]} with {column}" for column in headers_for(rows)[2:])
+    lines = [
+        f"Sorted {placed} of {counted(patients, 'patient')} into {cohort}",
+        f"{counted(len(rows), 'visit')}: {counts}.",
+    ]
+    return lines + ["cohort.csv was left as it is, since it has your edits or other images."] * (
+        cohort.name != "cohort.csv"
     )
-    return Imported(cohort, record, tuple(questions), "\n".join(summary), tuple(problems))

@@ -2,6 +2,8 @@
 
 import argparse
 
+from rectal_radiomics.cli.flags import add_jobs
+
 HELP = "find what is missing, misaligned, empty or duplicated in a cohort, and draw its contours on each sequence"
 
 
@@ -9,4 +11,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("cohort", metavar="COHORT", help="a CSV or xlsx table with a row for each patient and visit")
     parser.add_argument("--protocol", default="standard", metavar="P", help="a name or a file (default: standard)")
     parser.add_argument("--out", metavar="DIR", help="for check.html and check.csv (default: check, beside the table)")
-    parser.add_argument("--jobs", type=int, metavar="N", help="processes to use (default: one for each core)")
+    add_jobs(parser)

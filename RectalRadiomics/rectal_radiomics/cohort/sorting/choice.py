@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from math import inf
 
 from rectal_radiomics.cohort.sorting import kinds
 from rectal_radiomics.imaging.dicom.stacks import Stack, joined, same_acquisition
@@ -51,7 +52,9 @@ def choose(stacks: Sequence[Stack], contoured: Collection[str]) -> Choice:
     decide(
         "dce", dynamic, (lambda c: kinds.component(c[0].series) != "in-phase", "the water image was taken"), _LONG_RUN
     )
-    static = _unenhanced(by_kind["t1w"], dynamic, choice)
+    static, enhanced = _before_and_after_contrast(by_kind["t1w"], dynamic, stacks)
+    choice.passed_over.update(dict.fromkeys(enhanced, "T1w after contrast, and not part of the DCE run"))
+    decide("dce2", [] if dynamic else _each(enhanced), _finest(enhanced))
     decide("t1w", _each(static), _NOT_FAT_SUPPRESSED, _SPIN_ECHO, _finest(static))
     for candidates in choice.roles.values():
         for stack in (stack for candidate in candidates for stack in candidate):
@@ -125,24 +128,21 @@ def _is_dynamic(group: Candidate) -> bool:
     return phases > 2 or (phases == 2 and (signs or len(group) == 1))
 
 
-def _unenhanced(stacks: Sequence[Stack], dynamic: Sequence[Candidate], choice: Choice) -> list[Stack]:
-    """The T1w series from before any contrast. A DCE run's own first series counts if it says so."""
+def _before_and_after_contrast(
+    t1w: Sequence[Stack], dynamic: Sequence[Candidate], examination: Sequence[Stack]
+) -> tuple[list[Stack], list[Stack]]:
+    """The T1w series outside the DCE runs. A run's own first series counts as well if its name says "pre"."""
     phases = {stack for group in dynamic for stack in group}
-    enhanced = [s for s in stacks if kinds.says_contrast(s.series)]
-    enhanced += [stack for stack in phases if not kinds.says_unenhanced(stack.series)]
-    injection = min((stack.series.number for stack in enhanced), default=None)
-    static = []
-    for stack in stacks:
-        unenhanced = kinds.says_unenhanced(stack.series)
-        if stack in phases and (stack.repeats > 1 or not unenhanced):
-            continue
-        late = injection is not None and stack.series.number > injection
-        # Some scanners note the agent on every series of the examination, so it counts only when it varies.
-        noted = stack.series.contrast_agent and not all(s.series.contrast_agent for s in choice.passed_over or stacks)
-        if not unenhanced and (late or noted or stack in enhanced):
-            choice.passed_over[stack] = "T1w after contrast, with no matching series before it"
-        elif stack.repeats > 1:
-            choice.passed_over[stack] = "several volumes"
-        else:
-            static.append(stack)
-    return static
+    marked = [s for s in t1w if kinds.says_contrast(s.series) or (s in phases and not kinds.says_unenhanced(s.series))]
+    injection = min((stack.series.number for stack in marked), default=inf)
+    # Some scanners note the agent on every series of the examination, so it counts only when it varies.
+    telling = not all(stack.series.contrast_agent for stack in examination)
+    before, after = [], []
+    for stack in t1w:
+        series = stack.series
+        if kinds.says_unenhanced(series) and stack.repeats == 1:
+            before.append(stack)
+        elif stack not in phases:
+            late = stack in marked or series.number > injection or (telling and series.contrast_agent)
+            (after if late else before).append(stack)
+    return before, after

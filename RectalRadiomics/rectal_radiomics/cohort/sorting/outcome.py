@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rectal_radiomics.wording import patient_problem
+
 
 class Line(NamedTuple):
     """One series in the record."""
@@ -42,10 +44,12 @@ class Outcome:
 
     @property
     def all_questions(self) -> list[str]:
-        own = [f"{self.patient}: {question}" for question in self.questions]
-        return own + [f"{self.patient}, {e.title}: {text}" for e in self.examinations for text in e.questions]
+        return self._addressed(self.questions, [each.questions for each in self.examinations])
 
     @property
     def all_problems(self) -> list[str]:
-        own = [f"{self.patient}: {problem}" for problem in self.problems]
-        return own + [f"{self.patient}, {e.title}: {text}" for e in self.examinations for text in e.problems]
+        return self._addressed(self.problems, [each.problems for each in self.examinations])
+
+    def _addressed(self, own: list[str], by_examination: list[list[str]]) -> list[str]:
+        titled = zip((f"{self.patient} ({each.title})" for each in self.examinations), by_examination, strict=True)
+        return [patient_problem(who, text) for who, texts in ((self.patient, own), *titled) for text in texts]

@@ -29,6 +29,8 @@ def sort_patient(folder: Folder, out: Path) -> Outcome:
         result = Sorted(str(read_date(examination.date) or ""), examination.study_uid)
         for role, candidates in choice.roles.items():
             place_images(role, candidates, to, result)
+        if choice.roles and "t2w" not in choice.roles:
+            result.questions.append("no axial T2w was recognised; if there is one, put its DICOM folder in the cell.")
         place_contours(own, examination.stacks, choice.roles, to, result)
         passed = [(stack.series, reason) for stack, reason in choice.passed_over.items()]
         passed += [(series, "a screenshot, report or other object") for series in examination.others]
@@ -49,12 +51,12 @@ def _name_visits(usable: list[Sorted], folder: Folder, outcome: Outcome) -> None
         result.visit = visit
     if not usable:
         outcome.problems.append(
-            "no axial T2w, T1w, diffusion or DCE series was recognised; put the right DICOM folders in the table yourself."
+            "no axial T2w, T1w, DWI or DCE series was recognised; name the folders in the table yourself."
         )
     elif obstacle:
         outcome.questions.append(
             f"the visits cannot be told, since {obstacle}; "
-            "copy the rows that you want from undecided.csv, and write pre, mid or post in each."
+            "copy the rows that you want from undecided.csv, with pre, mid or post in place of each date."
         )
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from rectal_radiomics.cohort.sorting.outcome import Line, Outcome
+from rectal_radiomics.wording import counted
 
 
-def record_text(outcomes: Sequence[Outcome], problems: Sequence[str], notes: Sequence[str]) -> str:
+def record_text(outcomes: Sequence[Outcome], problems: Sequence[str], not_dicom: int) -> str:
     questions = [question for outcome in outcomes for question in outcome.all_questions]
-    text = ["What import chose, what it passed over, and why. Please review it before extracting.", *notes]
+    text = ["What import chose, what it passed over, and why. Please review it before extracting."]
+    text += [f"Ignored as not DICOM: {counted(not_dicom, 'file')}."] if not_dicom else []
     for title, entries in (("Problems", problems), ("For you to decide", questions)):
         if entries:
             text += ["", title, "=" * len(title), *(f"- {entry}" for entry in entries)]

@@ -15,6 +15,7 @@ from rectal_radiomics.imaging.dicom.headers import Series, Slice
 from rectal_radiomics.imaging.dicom.listing import Listing
 from rectal_radiomics.imaging.limits import require_size, squared
 from rectal_radiomics.imaging.volume import Grid
+from rectal_radiomics.wording import counted
 
 _SAME_PLACE_MM = 0.11
 """Some scanners round positions to a tenth of a millimetre."""
@@ -128,7 +129,7 @@ def layout_of(stack: Stack, name: str) -> Layout:
     """Order the slices into volumes, by b-value and then time; refuse a stack with anything missing."""
     series = stack.series
     if stack.damaged:
-        raise InputError(f"{name} has {stack.damaged} damaged or truncated file(s); export the series again.")
+        raise InputError(f"{name} has {counted(stack.damaged, 'damaged or truncated file')}; export the series again.")
     if "MOSAIC" in series.image_type:
         raise InputError(f"{name} is a Siemens mosaic; convert it with dcm2niix and give the NIfTI file.")
     require_size((len(stack.slices), series.rows, series.columns), name)

@@ -1,0 +1,152 @@
+import csv
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+import rectal_radiomics as rr
+from rectal_radiomics import InputError
+from rectal_radiomics.cohort.sorting import survey
+from rectal_radiomics.cohort.table import read_cohort
+from rectal_radiomics.imaging.reading import read_frames, read_volume
+from rectal_radiomics.imaging.writing import write_volume
+from support.dicom import EPI, GRADIENT, GRID, T2W, Study, segmentation, square, structure_set, texture
+from support.volumes import ball
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def run(tmp_path, **options):
+    return rr.import_dicom(tmp_path / "pacs", tmp_path / "out", **options)
+
+
+def test_two_visits_with_their_contours(tmp_path):
+    tumour = ball(GRID, 4).array
+    later, earlier = Study(tmp_path / "pacs/a", "007", "20200401"), Study(tmp_path / "pacs/b", "007", "20200110")
+    images = earlier.images("t2", **T2W)
+    earlier.save(images)
+    earlier.save([segmentation(images, {"Bladder": ~tumour, "Tumor": tumour})])
+    earlier.series("dwi", [np.full(GRID.shape, s) for s in (1000, 368)], b_values=[0, 1000], **EPI)
+    times = [{"AcquisitionTime": "100100"}, {"AcquisitionTime": "100000"}]
+    earlier.series("dyn", [texture(300), texture(100)], each=times, **GRADIENT)
+    images = later.images("t2", [texture(700)], **T2W)
+    later.save(images)
+    later.save([structure_set(images, {"GTV": [square(1, 2, 4)]})])
+    later.save([structure_set(images, {"Mesorectum": [square(1, 0, 9)]}, number=91)])
+    result = run(tmp_path)
+    (patient,) = read_cohort(result.cohort).patients
+    pre, post = patient.scans()["pre"], patient.scans()["post"]
+    assert (patient.id, result.problems, result.questions) == ("007", (), ())
+    assert np.array_equal(pre.mask("tumour", "t2w").array, tumour)
+    assert pre.image("adc").array == pytest.approx(999.67) and pre.image("sub2", (60,)).array == pytest.approx(200)
+    assert np.array_equal(post.image("t2w").array, texture(700))
+    assert [post.mask(region, "t2w").array.sum() for region in ("tumour", "mesorectum")] == [9, 91]
+
+
+@pytest.mark.parametrize("patient_id", ["P1", "SÄTTIGER_W", "170354-1234", ""])
+def test_names_and_birth_dates_reach_no_output(tmp_path, patient_id):
+    study = Study(tmp_path / "pacs/Sättiger Waldemar 19540317", patient_id)
+    images = study.images("t2 Sättiger 17.03.1954", **T2W)
+    study.save(images)
+    study.save([structure_set(images, {"Waldemar 1": [square(1, 2, 4)]})])
+    next(study.series("dwi WALDEMAR", b_values=[800], **EPI).iterdir()).write_bytes(b"")
+    result = run(tmp_path)
+    written = [repr(result).replace(str(tmp_path), "")]
+    for path in filter(lambda path: path.is_file(), (tmp_path / "out").rglob("*")):
+        written += [str(path.relative_to(tmp_path)), path.read_bytes().decode(errors="ignore")]
+    assert len(result.problems) == 2 and len(written) > 8
+    assert not re.search("ttiger|waldemar|19540317|170354|17.03.1954", "\n".join(written), re.IGNORECASE)
+    assert re.fullmatch("P1" if patient_id == "P1" else "patient-[0-9a-f]{8}", rows(result.cohort)[0]["patient"])
+
+
+def test_two_people_with_one_id_are_not_two_visits(tmp_path):
+    Study(tmp_path / "pacs/a", "ANON", "20200110").series("t2", **T2W)
+    Study(tmp_path / "pacs/b", "ANON", "20200401", PatientBirthDate="19600101").series("t2", **T2W)
+    found = rows(run(tmp_path).cohort)
+    assert [row["visit"] for row in found] == ["pre", "pre"] and found[0]["patient"] != found[1]["patient"]
+
+
+def test_it_does_not_guess_between_equals(tmp_path):
+    study = Study(tmp_path / "pacs/a")
+    study.series("t2", **T2W)
+    study.series("t2", **T2W)
+    for day in ("20200110", "20200111"):
+        Study(tmp_path / "pacs" / day, "P2", day).series("t2", **T2W)
+    result = run(tmp_path)
+    assert [(row["patient"], row["t2w"]) for row in rows(result.cohort)] == [("P1", "")]
+    offered = re.findall(r"images/\S+", result.questions[0])
+    assert [read_volume(tmp_path / "out" / cell).array.min() for cell in offered] == [100, 200]
+    assert [row["visit"] for row in rows(tmp_path / "out/undecided.csv")] == ["? 2020-01-10", "? 2020-01-11"]
+    assert "equally good as t2w" in result.record.read_text(encoding="utf-8")
+
+
+def test_a_second_run_keeps_edited_tables_and_files(tmp_path):
+    Study(tmp_path / "pacs/a").series("t2", **T2W)
+    table = run(tmp_path).cohort
+    Study(tmp_path / "pacs/b", "P2").series("t2", **T2W)
+    assert run(tmp_path).cohort == table and len(rows(table)) == 2
+    edited = table.read_text().replace("segmentation", "tumour")
+    table.write_text(edited)
+    image = tmp_path / "out" / rows(table)[0]["t2w"]
+    image.write_bytes(b"changed")
+    again = run(tmp_path)
+    assert (table.read_text(), image.read_bytes(), again.cohort.name) == (edited, b"changed", "cohort-2.csv")
+    shutil.rmtree(tmp_path / "pacs/a")
+    assert run(tmp_path).cohort.name == "cohort-3.csv"
+
+
+def test_one_bad_patient_costs_one_patient_on_several_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr("rectal_radiomics.verbs.import_dicom.FILES_PER_JOB", 7)
+    monkeypatch.setattr(survey, "FILES_PER_JOB", 7)
+    folders = [Study(tmp_path / "pacs" / name, name).series("t2", **T2W) for name in ("P1", "P2", "=1+1")]
+    sorted(folders[1].iterdir())[1].unlink()
+    (tmp_path / "pacs/notes.txt").write_text("not DICOM")
+    result = run(tmp_path, jobs=2)
+    assert [patient.id for patient in read_cohort(result.cohort).patients] == ["=1+1", "P1"]
+    (problem,) = result.problems
+    assert problem.startswith("Patient P2 (pre): no t2w, because series 1 has a gap of 6.0 mm")
+
+
+def test_a_damaged_first_visit_does_not_make_the_second_one_pre(tmp_path):
+    for path in Study(tmp_path / "pacs/a", date="20200110").series("t2", **T2W).iterdir():
+        path.write_bytes(path.read_bytes()[:-20])
+    Study(tmp_path / "pacs/b", date="20200401").series("t2", **T2W)
+    result = run(tmp_path)
+    assert result.cohort is None and "one examination is unreadable" in result.questions[0]
+
+
+def test_a_folder_without_dicom_is_refused(tmp_path):
+    (tmp_path / "pacs").mkdir()
+    with pytest.raises(InputError, match="no readable DICOM"):
+        run(tmp_path)
+
+
+def test_import_then_extract_on_real_mri(shared_data, tmp_path):
+    result = rr.import_dicom(shared_data / "prostatex/dicom", tmp_path)
+    first, second = found = rows(result.cohort)
+    numbers = [{role: cell.split("-")[-2] for role, cell in row.items() if "/" in cell} for row in found]
+    assert numbers == [
+        {"t2w": "4", "dwi": "6", "adc": "7"},
+        {"t2w": "5", "dwi": "8", "adc": "9", "t1w": "26", "dce": "27"},
+    ]
+    times = read_frames(tmp_path / second["dce"]).times
+    assert times == pytest.approx([0, 30.06, 42.76, 51.23, 59.69, 76.63, 123.19, 178.22, 296.74], abs=0.01)
+    on = read_volume(tmp_path / second["t2w"]).grid
+    write_volume(ball(on, 10, on.to_patient((10, 160, 160))), tmp_path / "marked.nrrd")
+    first["tumour"], second["tumour"] = shared_data / "prostatex/masks/ProstateX-0000-lesion.nii.gz", "marked.nrrd"
+    with result.cohort.open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(first))
+        writer.writeheader()
+        writer.writerows(found)
+    scan = read_cohort(result.cohort).patients[1].scans()["pre"]
+    scan.image("dce2", (15, 60, 120))
+    assert scan.notes == ["For 15, 60, 120 s after contrast, the DCE phases at 13, 47, 93 s were taken."]
+    assert not rr.extract(result.cohort, out=tmp_path / "features.csv", jobs=1).problems
+    features = rows(tmp_path / "features.csv")
+    assert float(features[0]["pre_tumour_volume_ml"]) == pytest.approx(427 * 0.5 * 0.5 * 3 / 1000)
+    assert all(600 < float(row["pre_tumour_adc_original_firstorder_Mean"]) < 2000 for row in features)
+    assert any(value for column, value in features[1].items() if "_enhancement_" in column)
