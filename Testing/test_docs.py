@@ -1,0 +1,78 @@
+"""The manual's examples run, its other commands parse, and its links lead somewhere."""
+
+import re
+import shlex
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from rectal_radiomics.cli.main import build_parser, main
+from rectal_radiomics.cohort.sheet import read_sheet
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return [textwrap.dedent(block) for block in re.findall(rf"^ *```{language}\n(.*?)^ *```", text, re.M | re.S)]
+
+
+def commands(text):
+    lines = re.findall(r"^\s*rectal-radiomics (.+)", text.replace("\\\n", " "), re.M)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def run_page(page):
+    found = commands("\n".join(blocks(page, "sh")))
+    assert found
+    for command in found:
+        assert main(command) == 0, command
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """The folder that the tutorial leaves, in which the other pages' examples run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder := tmp_path_factory.mktemp("study"))
+        run_page("shell-tutorial.md")
+        yield folder
+
+
+def test_the_tutorial_ends_with_a_new_patients_probability(study):
+    (row,) = read_sheet(study / "result/predictions.csv").rows
+    assert float(row["lower_95"]) < float(row["probability"]) < float(row["upper_95"])
+    assert (study / "tuned/model.json").is_file()
+
+
+@pytest.mark.parametrize("page", ["how-to/extract.md", "how-to/predict.md"])
+def test_how_to_pages(study, page):
+    run_page(page)
+
+
+def test_the_python_page(study):
+    for block in blocks("python.md", "python"):
+        exec(block, {})
+    assert (study / "python-result/predictions.csv").is_file()
+
+
+def test_a_model_entered_by_hand(study):
+    page = "how-to/enter-a-model.md"
+    (study / "paper.json").write_text(blocks(page, "json")[0])
+    (study / "worked.csv").write_text(blocks(page, "csv")[0])
+    run_page(page)
+    assert float(read_sheet(study / "worked/predictions.csv").rows[0]["probability"]) == pytest.approx(0.130, abs=5e-4)
+
+
+def test_every_command_shown_is_a_valid_one():
+    shown = [command for page in PAGES for command in commands(page.read_text(encoding="utf-8"))]
+    assert len(shown) > 20
+    for command in shown:
+        build_parser().parse_args(command)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
