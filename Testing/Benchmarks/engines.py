@@ -11,11 +11,12 @@ needs Python 3.12 and compiles for minutes on its first import.
 import argparse
 import json
 import logging
-import multiprocessing
+import resource
 import subprocess
+import sys
 import tempfile
 import time
-import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -130,29 +131,23 @@ def compare_engines(python):
         )
 
 
-def sized_case(millilitres):
-    """CPU seconds and peak bytes for one region, beside the image and mask themselves."""
-    one_thread()
-    shape = (44, 512, 512)
-    image = volume(mottled(np.random.default_rng(0), shape, np.full(shape, 400)))
-    regions = {"tumour": volume(ellipsoid(shape, millilitres, (1.1, 1, 1)))}
-    seconds, _ = cpu_seconds(lambda: builtin(image, regions), repeats=2)
-    tracemalloc.start()
-    builtin(image, regions)
-    return seconds, tracemalloc.get_traced_memory()[1]
-
-
 def compare_sizes():
-    print("\n| Region, mL | CPU s | ms per mL | Peak memory allocated, MB |\n|---:|---:|---:|---:|")
+    """Smallest first, because a process's peak memory only ever rises."""
+    shape = (44, 512, 512)
+    image = volume(mottled(np.random.default_rng(0), shape, np.full(shape, 400, np.int16)))
+    print("| Region, mL | CPU s | ms per mL | Peak memory of the process, MB |\n|---:|---:|---:|---:|")
     for millilitres in (2, 15, 150, 500, 1500):
-        with multiprocessing.get_context("spawn").Pool(1) as fresh:
-            seconds, peak = fresh.apply(sized_case, (millilitres,))
+        regions = {"tumour": volume(ellipsoid(shape, millilitres, (1.1, 1, 1)))}
+        seconds, _ = cpu_seconds(partial(builtin, image, regions), repeats=3)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         print(f"| {millilitres} | {seconds:.2f} | {1000 * seconds / millilitres:.1f} | {peak / 1e6:.0f} |")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pictologics", metavar="PYTHON")
+    arguments = parser.parse_args()
     one_thread()
-    compare_engines(parser.parse_args().pictologics)
     compare_sizes()
+    print()
+    compare_engines(arguments.pictologics)

@@ -32,7 +32,7 @@ class PatientFeatures:
 
 def blocks(extraction: Extraction, scans: Mapping[str, Scan]) -> list[str]:
     """Each ``<visit>_<region>_<sequence>`` that a patient has the inputs for, rates of change last."""
-    found = {
+    found: dict[str, list[str]] = {
         visit: [
             f"{region}_{sequence}"
             for region, sequence in product(dict.fromkeys(extraction.regions), _sequences(extraction, scans[visit]))

@@ -60,7 +60,8 @@ def compute(region: Region, requests: list[Request]) -> dict[str, float]:
 def shape_values(mask: NDArray[np.bool_], spacing: Array, request: Request) -> dict[str, float]:
     """From a mask cropped to its bounding box."""
     if request.family == "shape2D":
-        mask, spacing = mask.any(request.settings.flat_axis), np.delete(spacing, request.settings.force2Ddimension)
+        across = request.settings.force2Ddimension
+        mask, spacing = mask.take(0, across), np.delete(spacing, across)
     shape, formulas = Shape(mask, spacing), FAMILIES[request.family].formulas
     return {
         name: float(formulas[feature](shape)) for name, feature in zip(request.names, request.features, strict=True)
