@@ -1,5 +1,7 @@
 import gzip
+import os
 import struct
+import sys
 
 import numpy as np
 import pytest
@@ -49,6 +51,14 @@ def test_a_changed_byte_in_compressed_voxels_is_noticed(tmp_path, suffix):
     path.write_bytes(content)
     with pytest.raises(InputError, match="damaged"):
         read_volume(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has file names that are not Unicode")
+@pytest.mark.parametrize("suffix", ["nrrd", "nii.gz"])
+def test_a_path_that_itk_cannot_open(tmp_path, suffix):
+    path = tmp_path / os.fsdecode(f"Sättiger.{suffix}".encode("latin-1"))
+    write_volume(IMAGE, path)
+    assert np.array_equal(read_volume(path).array, IMAGE.array)
 
 
 def test_size_is_refused_from_the_header(tmp_path):

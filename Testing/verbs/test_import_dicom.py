@@ -1,8 +1,10 @@
 import csv
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
+import pydicom
 import pytest
 
 import rectal_radiomics as rr
@@ -100,13 +102,19 @@ def test_a_second_run_keeps_edited_tables_and_files(tmp_path):
 
 
 def test_one_bad_patient_costs_one_patient_on_several_cores(tmp_path, monkeypatch):
-    monkeypatch.setattr("rectal_radiomics.verbs.import_dicom.FILES_PER_JOB", 7)
+    monkeypatch.setattr(survey, "FILES_WORTH_WORKERS", 7)
     monkeypatch.setattr(survey, "FILES_PER_JOB", 7)
     folders = [Study(tmp_path / "pacs" / name, name).series("t2", **T2W) for name in ("P1", "P2", "=1+1")]
+    packed = Study(tmp_path / "pacs/P3", "P3")
+    images = packed.images("t2", **T2W)
+    for image in images:
+        image.compress(pydicom.uid.RLELossless)
+    packed.save(images, pydicom.uid.RLELossless)
     sorted(folders[1].iterdir())[1].unlink()
+    shutil.copy(Path(pydicom.__file__).parent / "data/test_files/dicomdirtests/DICOMDIR", tmp_path / "pacs")
     (tmp_path / "pacs/notes.txt").write_text("not DICOM")
     result = run(tmp_path, jobs=2)
-    assert [patient.id for patient in read_cohort(result.cohort).patients] == ["=1+1", "P1"]
+    assert [patient.id for patient in read_cohort(result.cohort).patients] == ["=1+1", "P1", "P3"]
     (problem,) = result.problems
     assert problem.startswith("Patient P2 (pre): no t2w, because series 1 has a gap of 6.0 mm")
 

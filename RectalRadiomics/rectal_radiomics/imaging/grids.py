@@ -28,7 +28,7 @@ def head_foot_axis(grid: Grid) -> int:
 def slice_axis(grid: Grid) -> int:
     """The array axis across the acquired slices: the one whose spacing stands apart, or head-foot for cubic voxels."""
     spacing = grid.spacing
-    square = [axis for axis in range(3) if np.isclose(*np.delete(spacing, axis), rtol=0.01)]
+    square = [axis for axis in range(3) if np.isclose(spacing[axis - 1], spacing[axis - 2], rtol=0.01)]
     if len(square) > 1:
         return grid.shape.index(1) if grid.shape.count(1) == 1 else head_foot_axis(grid)
     return square[0] if square else int(spacing.argmax())
@@ -57,7 +57,7 @@ def bounding_box(mask: NDArray[Any]) -> Box | None:
     slices = np.flatnonzero(mask.any(axis=(1, 2)))
     if not slices.size:
         return None
-    shadow = mask[slices[0] : slices[-1] + 1].any(axis=0)
+    shadow = np.asarray(mask[slices[0] : slices[-1] + 1].any(axis=0))
     spans = slices, np.flatnonzero(shadow.any(axis=1)), np.flatnonzero(shadow.any(axis=0))
     return tuple(slice(int(span[0]), int(span[-1]) + 1) for span in spans)
 
@@ -136,14 +136,14 @@ def _patient_axes(grid: Grid) -> tuple[int, ...]:
     return max(permutations(range(3)), key=lambda axes: nearness[axes, range(3)].sum())
 
 
-def _canonical_axes(grid: Grid) -> tuple[list[int], list[int]]:
+def _canonical_axes(grid: Grid) -> tuple[list[int], tuple[int, ...]]:
     """The order of the array axes, and those to flip."""
     across, patient = slice_axis(grid), _patient_axes(grid)
     order = sorted(range(3), key=lambda axis: (axis != across, -patient[axis]))
-    return order, [axis for axis in range(3) if grid.directions[patient[axis], axis] < 0]
+    return order, tuple(axis for axis in range(3) if grid.directions[patient[axis], axis] < 0)
 
 
-def _turned(grid: Grid, order: list[int], flipped: list[int]) -> Grid:
+def _turned(grid: Grid, order: list[int], flipped: tuple[int, ...]) -> Grid:
     affine = grid.affine.copy()
     for axis in flipped:
         affine[:, 3] += affine[:, axis] * (grid.shape[axis] - 1)
@@ -175,7 +175,7 @@ def _whole_steps(source: Grid, target: Grid) -> NDArray[np.int64] | None:
 def _paste(source: NDArray[np.bool_], steps: NDArray[np.int64], target: NDArray[np.bool_]) -> None:
     order = np.abs(steps[:3, :3]).argmax(axis=1)
     backwards = steps[range(3), order] < 0
-    source = np.flip(source.transpose(order), np.flatnonzero(backwards).tolist())
+    source = np.flip(source.transpose(order), tuple(np.flatnonzero(backwards).tolist()))
     start = steps[:3, 3] - backwards * (np.array(source.shape) - 1)
     low, high = np.maximum(start, 0), np.minimum(start + source.shape, target.shape)
     if (low < high).all():

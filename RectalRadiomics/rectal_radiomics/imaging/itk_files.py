@@ -3,6 +3,8 @@
 import gzip
 import math
 import os
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,7 +57,11 @@ def itk_reader(path: Path) -> str | None:
 @contextmanager
 def quiet_itk() -> Iterator[None]:
     """Keep ITK's C libraries, which print straight to the process's error stream, off the console."""
-    console = os.dup(2)
+    try:
+        console = os.dup(2)
+    except OSError:  # a windowed program may have no console
+        yield
+        return
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
@@ -67,13 +73,14 @@ def quiet_itk() -> Iterator[None]:
 
 def read_header(path: Path) -> Header:
     """Geometry and header fields, without reading the voxels."""
-    return _open(path)[1]
+    with _within_itks_reach(path) as readable:
+        return _open(readable, path)[1]
 
 
 def read_file(path: Path) -> tuple[tuple[Volume, ...], dict[str, str]]:
     """The 3D volumes in a file, and its header fields."""
-    reader, header = _open(path)
-    with _reading(path):
+    with _within_itks_reach(path) as readable, _reading(path):
+        reader, header = _open(readable, path)
         if path.suffix.lower() == ".mha":
             _require_checksum(path)
         voxels = _nifti_voxels(path, header) if itk_reader(path) == "NiftiImageIO" else _itk_voxels(reader)
@@ -101,7 +108,7 @@ def _nifti_voxels(path: Path, header: Header) -> NDArray[Any]:
         order = "<" if file.read(4) == _NIFTI_LITTLE_ENDIAN else ">"
         file.seek(max(int(float(fields["vox_offset"])), _NIFTI_HEADER_BYTES))
         voxels = np.empty(header.frames * math.prod(header.grid.shape), order + _NIFTI_TYPES[fields["datatype"]])
-        if file.readinto(voxels.view(np.uint8)) < voxels.nbytes:
+        if file.readinto(voxels.view(np.uint8).data) < voxels.nbytes:
             raise EOFError
         file.read(1)  # reaches gzip's checksum
         file.seek(0)
@@ -117,18 +124,30 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         with quiet_itk():
             yield
-    except (RuntimeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+    except (RuntimeError, EOFError, KeyError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(
             f"{path} is cut short, damaged or not in the format of its name; copy or export it again."
         ) from error
 
 
-def _open(path: Path) -> tuple[sitk.ImageFileReader, Header]:
+@contextmanager
+def _within_itks_reach(path: Path) -> Iterator[Path]:
+    """ITK opens only ASCII paths on Windows, and only UTF-8 ones elsewhere; any other file is lent to it as a copy."""
+    if str(path).isascii() or (os.name != "nt" and str(path).isprintable()) or path.suffix.lower() in (".nhdr", ".mhd"):
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        yield shutil.copyfile(
+            path, Path(folder, "image" + (".nii.gz" if path.suffix.lower() == ".gz" else path.suffix))
+        )
+
+
+def _open(readable: Path, path: Path) -> tuple[sitk.ImageFileReader, Header]:
     # Without this ITK refuses axes that were rounded to a few decimals. They are mended, or refused as shear, below.
     os.environ["ITK_NIFTI_SFORM_PERMISSIVE"] = "ON"
     reader = sitk.ImageFileReader()
     reader.SetImageIO(itk_reader(path))
-    reader.SetFileName(str(path))
+    reader.SetFileName(str(readable))
     with _reading(path):
         reader.ReadImageInformation()
     fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}

@@ -20,7 +20,7 @@ _LEVELS = ((5, 3000), (2, 4000), (0, 12_000))
 """The smoothing in millimetres, and the voxels sampled, from coarse to fine."""
 
 
-def rigid_motion(moving: Volume, fixed: Volume, name: str, *, rough: bool = False) -> NDArray[np.float64]:
+def rigid_motion(moving: Volume, fixed: Volume, name: str, *, rough: bool = False) -> NDArray[np.floating]:
     """The 4 x 4 motion in patient space that gives ``moving`` the most mutual information with ``fixed``.
 
     A ``rough`` search is three times as quick and good to about 2 mm. Apply the motion with ``volume.moved``, which
@@ -56,14 +56,14 @@ def rigid_motion(moving: Volume, fixed: Volume, name: str, *, rough: bool = Fals
     return motion
 
 
-def motion_size(motion: NDArray[np.float64], grid: Grid) -> tuple[float, float]:
+def motion_size(motion: NDArray[np.floating], grid: Grid) -> tuple[float, float]:
     """The millimetres that a motion shifts a grid's centre, and the degrees that it turns."""
     centre = _centre(grid)
     shift = np.linalg.norm(motion[:3, :3] @ centre + motion[:3, 3] - centre)
     return float(shift), float(np.degrees(np.arccos(np.clip((np.trace(motion[:3, :3]) - 1) / 2, -1, 1))))
 
 
-def _centre(grid: Grid) -> NDArray[np.float64]:
+def _centre(grid: Grid) -> NDArray[np.floating]:
     return grid.to_patient((np.array(grid.shape) - 1) / 2)
 
 

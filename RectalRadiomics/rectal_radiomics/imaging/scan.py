@@ -32,8 +32,9 @@ class Scan:
     def __init__(self, files: ScanFiles) -> None:
         self.files = files
         self._sequences = Sequences(files.images, files.b_values, files.dce_times)
-        self._motions: dict[str, NDArray[np.float64]] = {}
-        self._masks: dict[tuple[str, Grid], Volume] = {}
+        self._motions: dict[str, NDArray[np.floating]] = {}
+        self._masks: dict[tuple[str, Grid, frozenset[Grid]], Volume] = {}
+        self._regions: dict[str, Volume] = {}
 
     @classmethod
     def of(cls, images: Mapping[str, Volume], regions: Mapping[str, Volume]) -> Scan:
@@ -73,25 +74,24 @@ class Scan:
 
     def mask(self, region: str, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
         """A contour on an image's grid; refused where the image covers too little of it."""
-        key = self._key(region, sequence)
-        grid = self.image(sequence, phase_times).grid
-        contour = self._placed(key)
-        motion = self._motion(sequence)
-        there = contour if motion is None else moved(contour, np.linalg.inv(motion))
-        behind = self._sequences.grids_behind(sequence, phase_times)
-        self._require_coverage(min(covered_share(there, part) for part in set(behind)), key, sequence)
-        if (key, behind[0]) not in self._masks:
+        key, grid = self._key(region, sequence), self.image(sequence, phase_times).grid
+        behind = frozenset(self._sequences.grids_behind(sequence, phase_times))
+        case = key, self._sequences.image(sequence, phase_times).grid, behind
+        if case not in self._masks:
+            contour, motion = self._placed(key), self._motion(sequence)
+            there = contour if motion is None else moved(contour, np.linalg.inv(motion))
+            self._require_coverage(min(covered_share(there, part) for part in behind), key, sequence)
             mask = carry_mask(contour, grid)
             if region == "mesorectum" and self.has_region("tumour") and not same_grid(contour.grid, grid):
                 mask = _without(mask, self._placed(self._key("tumour", sequence)))  # both may claim a coarse voxel
-            self._masks[key, behind[0]] = mask
-        return self._masks[key, behind[0]]
+            self._masks[case] = mask
+        return self._masks[case]
 
     def map_regions(self, change: Callable[[str, Volume], Volume]) -> Scan:
         """The same images with changed contours. ``change`` gets each region's name and its contour as drawn."""
         scan = copy(self)
         scan._drawn = {key: change(key.partition("_")[0], mask) for key, mask in self._drawn.items()}
-        scan._masks = {}
+        scan._masks, scan._regions = {}, {}
         return scan
 
     @cached_property
@@ -133,19 +133,20 @@ class Scan:
         raise InputError(f"There is no {region} contour; draw one and add it to the cohort table.")
 
     def _region(self, key: str) -> Volume:
-        region, _, sequence = key.partition("_")
-        mask = self._drawn[key]
-        for inner in ("rectum", "tumour") if region == "mesorectum" else ():
-            if self.has_region(inner):
+        if key not in self._regions:
+            region, _, sequence = key.partition("_")
+            mask = self._drawn[key]
+            for inner in filter(self.has_region, ("rectum", "tumour") if region == "mesorectum" else ()):
                 mask = _without(mask, self._drawn[self._key(inner, sequence)])
-        return mask
+            self._regions[key] = mask
+        return self._regions[key]
 
     def _placed(self, key: str) -> Volume:
         """A contour drawn on an aligned image moves with it."""
         motion = self._motion(key.partition("_")[2])
         return self._region(key) if motion is None else moved(self._region(key), motion)
 
-    def _motion(self, sequence: str) -> NDArray[np.float64] | None:
+    def _motion(self, sequence: str) -> NDArray[np.floating] | None:
         acquisition = family(sequence)
         if acquisition == "t2w" or acquisition not in map(family, self.files.align):
             return None

@@ -87,6 +87,6 @@ class Frames:
     """Seconds from any origin, one for each volume; empty where unknown."""
 
 
-def moved(volume: Volume, motion: NDArray[np.float64]) -> Volume:
+def moved(volume: Volume, motion: NDArray[np.floating]) -> Volume:
     """The same voxels after a rigid motion (4 x 4) in patient space."""
     return replace(volume, grid=Grid(volume.grid.shape, motion @ volume.grid.affine))

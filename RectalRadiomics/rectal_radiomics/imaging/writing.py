@@ -1,5 +1,7 @@
 """Writing images and segmentations."""
 
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -31,9 +33,11 @@ def write_volume(volume: Volume, path: StrPath, *, compress: bool = True) -> Non
     if volume.synthetic:
         image.SetMetaData(SYNTHETIC_KEY, "1")
         image.SetMetaData("ITK_FileNotes", SYNTHETIC_KEY)  # NIfTI keeps no other text
-    with replacing(path) as scratch:
-        scratch.touch()  # so that an unwritable folder is an OSError, not ITK's message
-        sitk.WriteImage(image, str(scratch), compress)
+    # By way of a plain name, since ITK cannot open every path, and says only "failed" of a folder that is read-only.
+    with tempfile.TemporaryDirectory() as folder, replacing(path) as scratch:
+        plain = Path(folder, "image" + (".nii.gz" if path.suffix == ".gz" else path.suffix))
+        sitk.WriteImage(image, str(plain), compress)
+        shutil.copyfile(plain, scratch)
 
 
 def write_frames(

@@ -1,7 +1,10 @@
 """import: from a hospital's DICOM folders to a cohort table."""
 
+import os
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,7 +12,7 @@ from pathlib import Path
 from rectal_radiomics.cohort.sorting.outcome import Outcome
 from rectal_radiomics.cohort.sorting.patient import sort_patient
 from rectal_radiomics.cohort.sorting.record import record_text
-from rectal_radiomics.cohort.sorting.survey import FILES_PER_JOB, Folder, patients_in, read_headers
+from rectal_radiomics.cohort.sorting.survey import Folder, patients_in, read_headers
 from rectal_radiomics.cohort.sorting.tables import headers_for, write_table
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, write_text
@@ -55,11 +58,13 @@ def import_dicom(dicom_dir: StrPath, out: StrPath, *, jobs: int | None = None, p
 def _sorted(
     folders: Sequence[Folder], listing: Listing, out: Path, jobs: int | None
 ) -> Iterator[tuple[Folder, Outcome | InputError]]:
-    # Copying a few uncompressed series is quicker than starting workers, and runs no decoder that could crash.
-    small = len(listing.slices) < FILES_PER_JOB and all(image.offset for image in listing.slices)
-    for batch in [[folder] for folder in folders] if small else [folders]:
-        for index, outcome in run_jobs(partial(sort_patient, out=out), batch, jobs):
-            yield batch[index], outcome
+    work = partial(sort_patient, out=out)
+    if not all(image.offset for image in listing.slices):  # a decoder could crash, so each patient gets a process
+        yield from ((folders[index], outcome) for index, outcome in run_jobs(work, folders, jobs))
+        return
+    # Plain pixels are only copied, which threads do side by side without the cost of starting processes.
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, 4)) as threads:
+        yield from zip(folders, threads.map(lambda folder: next(run_jobs(work, [folder]))[1], folders), strict=True)
 
 
 def _finish(outcomes: Sequence[Outcome], listing: Listing, out: Path) -> Imported:
@@ -73,7 +78,7 @@ def _finish(outcomes: Sequence[Outcome], listing: Listing, out: Path) -> Importe
     problems = [problem for outcome in outcomes for problem in outcome.all_problems]
     questions = [question for outcome in outcomes for question in outcome.all_questions]
     if nameless := sum(series is None for _, series in listing.damaged):
-        problems.append(f"The header is damaged in {counted(nameless, 'file')}; copy the folder again.")
+        problems.append(f"{counted(nameless, 'file')} could not be read at all; check permissions, or copy it again.")
     record = out / "import.txt"
     write_text(record, record_text(outcomes, problems, listing.not_dicom))
     headers = headers_for(rows + undecided)

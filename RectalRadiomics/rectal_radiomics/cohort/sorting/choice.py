@@ -137,7 +137,8 @@ def _before_and_after_contrast(
     injection = min((stack.series.number for stack in marked), default=inf)
     # Some scanners note the agent on every series of the examination, so it counts only when it varies.
     telling = not all(stack.series.contrast_agent for stack in examination)
-    before, after = [], []
+    before: list[Stack] = []
+    after: list[Stack] = []
     for stack in t1w:
         series = stack.series
         if kinds.says_unenhanced(series) and stack.repeats == 1:

@@ -26,7 +26,7 @@ _LOOK_ALIKES = (
     (
         "a parameter map",
         {"FA", "T1 MAP", "T2 MAP", "T2_STAR MAP"},
-        r"map(?<!adc map)|\w*tmap|colfa|ktrans|ttp|wash ?(in|out)",
+        r"map(?<!adc map)(?<!coefficient map)|\w*tmap|colfa|ktrans|ttp|wash ?(in|out)",
     ),
     ("a proton-density image", {"PROTON_DENSITY"}, r"pdw?"),
 )

@@ -31,7 +31,7 @@ def identify(series: Iterable[Series]) -> dict[tuple[Person, str], Identity]:
     by_id: dict[str, set[tuple[Person, str]]] = defaultdict(set)
     for each in series:
         by_id[each.person.id].add((each.person, each.study_uid))
-    identities = {}
+    identities: dict[tuple[Person, str], Identity] = {}
     for patient_id, studies in by_id.items():
         people = _people(patient_id, sorted(studies))
         for own in people:

@@ -13,8 +13,9 @@ from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress
 
 MAX_FILES = 3_000_000
-FILES_PER_JOB = 4000
-"""About what one core reads in the time that it takes to start another."""
+FILES_PER_JOB = 1000
+FILES_WORTH_WORKERS = 8000
+"""One core reads fewer than these in the time that it takes to start others."""
 
 
 @dataclass
@@ -44,7 +45,8 @@ def read_headers(folder: Path, skip: Path, jobs: int | None, progress: Progress)
         files.append(file)
         if len(files) > MAX_FILES:
             raise InputError(f"The folder holds over {MAX_FILES:,} files; import its subfolders one at a time.")
-    batches = [files[start : start + FILES_PER_JOB] for start in range(0, len(files), FILES_PER_JOB)]
+    size = FILES_PER_JOB if len(files) > FILES_WORTH_WORKERS else FILES_WORTH_WORKERS
+    batches = [files[start : start + size] for start in range(0, len(files), size)]
     parts, done = {}, 0
     progress("Reading headers", 0, len(files))
     for index, part in run_jobs(list_files, batches, jobs):

@@ -36,6 +36,10 @@ _FIRST_READ = 160_000
 """Enough for a classic header with a vendor's private blocks."""
 
 
+_last_sequence: dict[int, tuple[bytes, list[Elements]]] = {}
+"""Most sequences are the same in every file of a series, and comparing bytes is far quicker than splitting them."""
+
+
 class Pixels(NamedTuple):
     """Where the pixel data starts in the file, None unless it is stored plainly, and the bytes that are there."""
 
@@ -105,8 +109,14 @@ def _split(data: bytes, at: int, end: int, elements: Elements) -> int:
             return at if at + 12 <= len(data) else _cut_short()
         at, length = (at + 12, _pair(data, at + 4)[1]) if vr in long else (at + 8, length << 16 | vr)
         if length == UNDEFINED:
-            elements[tag] = items = []
-            at = _split_items(data, at, UNDEFINED, None if tag == _PIXELS else items)
+            content, items = _last_sequence.get(tag, (b"", []))
+            if not (content and data.startswith(content, at)):
+                items = []
+                content = data[at : _split_items(data, at, UNDEFINED, None if tag == _PIXELS else items)]
+                if len(content) < _FIRST_READ:
+                    _last_sequence[tag] = content, items
+            elements[tag] = items
+            at += len(content)
         elif tag:
             elements[tag] = data[at : at + length]
             at += length

@@ -41,12 +41,14 @@ class Listing:
 def files_under(folder: Path, skip: Path | None = None) -> Iterator[str]:
     """Every file but hidden ones, following links once, and leaving out the folder ``skip``."""
     seen = {os.path.realpath(skip)} if skip else set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    closed: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=closed.append, followlinks=True):
         real = os.path.realpath(parent)
         folders[:] = [] if real in seen else sorted(name for name in folders if not name.startswith("."))
         if real not in seen:
             yield from (f"{parent}{os.sep}{name}" for name in sorted(names) if not name.startswith("."))
         seen.add(real)
+    yield from (str(error.filename) for error in closed)  # to be reported as unreadable, not skipped
 
 
 def list_files(paths: Iterable[str]) -> Listing:
@@ -58,7 +60,7 @@ def list_files(paths: Iterable[str]) -> Listing:
             try:
                 _add(path, tags, listing, known)
             except NotDicom:
-                if path.lower().endswith((".dcm", ".ima")) or not os.path.getsize(path):  # noqa: PTH202
+                if _meant_as_dicom(Path(path)):
                     listing.damaged.append((path, None))
                 else:
                     listing.not_dicom += 1
@@ -78,7 +80,7 @@ def _add(path: str, tags: Tags, listing: Listing, known: dict[tuple[Any, ...], S
         raise EOFError
     size = series.rows * series.columns * int(series.stored_type[2:])
     if pixels is None or not size or series.colour or (len(series.orientation), len(series.pixel_mm)) != (6, 2):
-        listing.others.add(series)
+        listing.others |= {series} if series.study_uid else set()  # a DICOMDIR belongs to no study
         return
     slices = [
         slice_of(frame, _series(frame, known) if n else series, path, n, pixels.offset and pixels.offset + n * size)
@@ -87,6 +89,11 @@ def _add(path: str, tags: Tags, listing: Listing, known: dict[tuple[Any, ...], S
     if pixels.length < size * len(frames) or any(len(image.position) != 3 for image in slices):
         raise EOFError
     listing.slices += slices
+
+
+def _meant_as_dicom(path: Path) -> bool:
+    """By its suffix, or because it is empty and numbered like a slice."""
+    return path.suffix.lower() in (".dcm", ".ima") or (any(map(str.isdigit, path.name)) and not path.stat().st_size)
 
 
 def _what_survives(tags: Tags) -> Series | None:

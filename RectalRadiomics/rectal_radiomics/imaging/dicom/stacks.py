@@ -1,10 +1,11 @@
 """From loose slices to volumes: which belong together, where they lie, and in what order they repeat."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os.path import dirname
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,11 @@ class Stack:
     def repeats(self) -> int:
         return max(map(len, self.places))
 
-    @property
+    @cached_property
     def slice_mm(self) -> float:
-        gaps = np.diff(self.positions @ self.normal)
-        return float(np.median(gaps)) if gaps.size else self.series.slice_mm or 1.0
+        """The usual distance between its slices."""
+        gaps = np.diff(self.positions @ self.normal).tolist()
+        return median_low(gaps) if gaps else self.series.slice_mm or 1.0
 
     @cached_property
     def b_values(self) -> list[float]:
@@ -175,11 +177,10 @@ def _grid(stack: Stack, name: str) -> Grid:
     tolerance = max(_SAME_PLACE_MM, 0.03 * stack.slice_mm)
     even = positions[0] + np.arange(count)[:, None] * step
     if count > 1 and np.abs((positions - even) @ stack.normal).max() > tolerance:
-        usual = np.sort(gaps)[(len(gaps) - 1) // 2]
-        worst = int(np.abs(gaps - usual).argmax())
+        worst = int(np.abs(gaps - stack.slice_mm).argmax())
         raise InputError(
             f"{name} has a gap of {gaps[worst]:.1f} mm between slices {worst + 1} and {worst + 2}, where others are "
-            f"{usual:.1f} mm apart; export the whole series again."
+            f"{stack.slice_mm:.1f} mm apart; export the whole series again."
         )
     for place, expected in zip(stack.places, even, strict=True):
         if np.abs(np.array([image.position for image in place]) - expected).max() > 2 * tolerance:
@@ -188,15 +189,15 @@ def _grid(stack: Stack, name: str) -> Grid:
     return plane_grid(shape, stack.series, positions[0], step, name)
 
 
-def _clock(slices: Sequence[Slice]) -> Any:
+def _clock(slices: Sequence[Slice]) -> Callable[[Slice], float]:
     """Seconds that keep rising through midnight."""
     latest = max(image.seconds or 0 for image in slices)
     if any(image.seconds is None for image in slices):
         return lambda image: 0.0
-    return lambda image: image.seconds + _DAY * (latest - image.seconds > _DAY / 2)
+    return lambda image: (image.seconds or 0) + _DAY * (latest - (image.seconds or 0) > _DAY / 2)
 
 
-def _times(volumes: Sequence[Sequence[Slice]], clock: Any) -> tuple[float, ...]:
+def _times(volumes: Sequence[Sequence[Slice]], clock: Callable[[Slice], float]) -> tuple[float, ...]:
     """The start of each volume, by the first of the vendors' three ways that tells them all apart."""
     acquired = np.array([min(map(clock, volume)) for volume in volumes])
     triggered = np.array([min(image.trigger_seconds for image in volume) for volume in volumes])
