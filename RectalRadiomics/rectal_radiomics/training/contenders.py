@@ -78,7 +78,7 @@ class Contest:
         passed = screen(data.clinical, training, rules.clinical_p, {stratum.term for stratum in data.strata})
         equations = []
         for contender in self.contenders:
-            signature = contender.signature and signatures[contender.signature]
+            signature = signatures[contender.signature] if contender.signature else None
             predictors = [*(passed if contender.clinical else ()), *contender.fixed]
             equations.append(combine(signature, predictors, training, rules, data.strata))
         return equations, signatures

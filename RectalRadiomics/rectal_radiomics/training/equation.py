@@ -85,7 +85,9 @@ class Equation:
             "terms": tuple(p.fitted(self.coefficients[start:end], training.rows) for p, start, end in spans),
             "covariance": None if self.covariance is None else self.covariance.tolist(),
             "cutoffs": tuple(
-                Cutoff(probability=value, term=stratum and stratum.term, levels=stratum.levels if stratum else ())
+                Cutoff(probability=value, term=stratum.term, levels=stratum.levels)
+                if stratum
+                else Cutoff(probability=value)
                 for stratum, value in self.cutoffs
                 if self.predictors  # where all get one probability, nobody is high or low
             ),

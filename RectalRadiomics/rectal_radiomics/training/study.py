@@ -73,7 +73,7 @@ def run_study(
         folds=int(validated.folds.max()) + 1,
         repeats=len(validated.folds),
         recipe=recipe.name,
-        protocol=protocol and protocol.name,
+        protocol=protocol.name if protocol else None,
         candidates=len(plan.columns) if plan else 0,
         parameters=whole.equations[0].parameters - 1,
         methods=(*_methods(data, recipe), describe_validation(sample, validated.folds, _RELEARNED)),
@@ -130,14 +130,14 @@ def _model(
         name=name or re.sub(r"\W+", "-", f"{sample.outcome.column}-{recipe.name}").strip("-").lower(),
         title=f"Model of {title}",
         outcome=title,
-        horizon_years=sample.follow_up and sample.follow_up.horizon,
+        horizon_years=sample.follow_up.horizon if sample.follow_up else None,
         status="demonstration" if sample.synthetic else "ready",
         origin=Origin(
             summary=f"Trained on {counted(patients, 'synthetic patient' if sample.synthetic else 'patient')} "
             f"with the {recipe.name} recipe."
         ),
-        protocol=protocol and protocol.name,
-        extraction=protocol and protocol.extraction,
+        protocol=protocol.name if protocol else None,
+        extraction=protocol.extraction if protocol else None,
         **equation.model_fields(whole.training),
     )
 

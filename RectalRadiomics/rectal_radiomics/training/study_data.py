@@ -78,7 +78,8 @@ def read_study_data(
     clinical = []
     for name in names:
         texts = sample.text(name)
-        predictor = (term := code_column(name, texts)) and Predictor.read(term, [{name: text} for text in texts])
+        term = code_column(name, texts)
+        predictor = Predictor.read(term, [{name: text} for text in texts]) if term else None
         if predictor is None or not np.ptp(predictor.values) > 0:
             notes.append(f"'{name}' is the same for every patient, and was left out.")
         else:

@@ -71,14 +71,14 @@ def survival_outcome(event: Outcome, follow_up: FollowUp) -> Outcome:
     return Outcome(event.column, follow_up.alive, labels, title, event.notes)
 
 
-def refuse_ignored_censoring(table: FeatureTable, outcome: str) -> None:
+def refuse_ignored_censoring(table: FeatureTable, outcome: str, *, event_named: bool) -> None:
     """A survival model on a bare dead-or-alive column would count everyone who left early as a survivor."""
     name = header_key(outcome)
-    if _FIXED_TERM_HEADER.search(name) and not DEATH.search(name):
+    if _FIXED_TERM_HEADER.search(name) and (event_named or not DEATH.search(name)):
         return
     times = [column for column in table.columns if column != outcome and _TIME_HEADER.search(header_key(column))]
-    if times or re.search(rf"{DEATH.pattern}|vital|status", name):
+    if DEATH.search(name) or (times and re.search(r"alive|vital|surviv|status|event|^os", name)):
         raise InputError(
-            f"This is a model of survival to a fixed time, which '{outcome}' alone does not tell; give the follow-up "
-            f"column as --time{f' (perhaps {times[0]})' if times else ''}, or name a column such as alive_5y."
+            f"This is a model of being alive at a fixed time, which '{outcome}' alone does not tell; give the "
+            f"follow-up as --time{f' (perhaps {times[0]})' if times else ''}, or name a column such as alive_5y."
         )

@@ -19,7 +19,7 @@ _MOST_LEVELS = 12
 def read_retest(path: StrPath, source: Source, sample: Sample, columns: Sequence[str]) -> tuple[Indices, Floats]:
     """The sample's rows that were read again, and their features from that reading."""
     table = read_patients(path, source)
-    table.require_extraction(sample.table.protocol and sample.table.protocol.extraction)
+    table.require_extraction(sample.table.protocol.extraction if sample.table.protocol else None)
     row_of = {patient: row for row, patient in reversed(list(enumerate(table.patients)))}
     rows = np.array([row for row in sample.first_rows if sample.patients[row] in row_of], dtype=np.intp)
     if len(rows) < _FEWEST_RETESTED:

@@ -117,9 +117,9 @@ class Roster:
             self._outcome = survival_outcome(self._outcome, self._follow_up)
             self.exclude(np.isnan(self._follow_up.years), "had no follow-up time")
         elif endpoint.horizon is not None:
-            refuse_ignored_censoring(table, column)
+            refuse_ignored_censoring(table, column, event_named=bool(endpoint.event))
 
-    def exclude(self, rows: Flags, reason: str) -> None:
+    def exclude(self, rows: Flags | np.bool_, reason: str) -> None:
         before = self._patients()
         self.kept = self.kept & ~rows
         after = self._patients()

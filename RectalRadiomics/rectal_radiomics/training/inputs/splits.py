@@ -19,7 +19,7 @@ _DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%Y-%m")
 
 def random_split(strata: Floats, groups: Indices, share: float, seed: int) -> Split:
     random = np.random.default_rng(seed)
-    tested = []
+    tested: list[int] = []
     for stratum in np.unique(strata):
         patients = random.permutation(np.unique(groups[strata == stratum]))
         tested.extend(patients[round(share * len(patients)) :])

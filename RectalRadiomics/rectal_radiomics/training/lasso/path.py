@@ -117,7 +117,7 @@ class LassoProblems:
 
 def _minimise_keeping_signs(hessian: Floats, target: Floats, start: Floats, signs: Floats) -> Floats:
     """Head for each quadratic's minimum; a coefficient that would change sign on the way stops at zero and leaves."""
-    best = np.linalg.solve(hessian, target[..., None])[..., 0]
+    best: Floats = np.asarray(np.linalg.solve(hessian, target[..., None])[..., 0], dtype=float)
     position = start.copy()
     while (crossing := best * signs < 0).any():
         blocked = np.flatnonzero(crossing.any(axis=1))

@@ -33,7 +33,8 @@ class UnscaledSignature:
             values = np.where(np.isnan(values), fill, values)
             span = (float(values.min()), float(values.max()))
             if feature.curve:
-                values = np.interp(values, *zip(*feature.curve, strict=True))
+                knots, heights = np.array(feature.curve).T
+                values = np.interp(values, knots, heights)
             local = {"centre": float(values.mean()), "scale": float(values.std(ddof=1)), "fill": fill, "range": span}
             if np.ptp(values) <= 1e-12 * abs(values[0]):
                 # With no spread to scale by, a later patient's other value could only be given an arbitrary effect.

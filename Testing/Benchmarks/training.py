@@ -1,0 +1,112 @@
+"""How good, how honest and how fast training is.
+
+    python Testing/Benchmarks/training.py [accuracy] [noise] [calibration] [speed] [--tables FILE ...]
+
+accuracy     `standard` and cv.glmnet (lambda.min, five inner folds) on the same 3 x 5 outer folds of real tables, which
+             have the columns ID and Target. Needs ../shared/data, and R with glmnet and jsonlite.
+noise        Every recipe on 200 x 2,000 features that have nothing to do with the outcome, in five outer folds.
+calibration  `standard` trained on 250 x 500 simulated patients, and its calibration slope on 3,000 more.
+speed        The train command, with its validation and report, on 200 x 5,000.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from rectal_radiomics.training.folds import draw_folds
+from rectal_radiomics.training.recipe import load_recipe, shipped_recipes
+from rectal_radiomics.training.statistics.calibration import brier, calibration
+from rectal_radiomics.training.statistics.discrimination import auc
+from support.glmnet import SHARED_TABLES, glmnet
+from support.study_tables import REAL_TABLES, feature_frame, probabilities, real_table, saved, simulated
+
+STANDARD = load_recipe("standard")
+
+
+def row(*cells):
+    print(
+        "| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def held_out(recipe, x, y, folds):
+    fits = [[probabilities(recipe, x, y, repeat != fold) for fold in range(5)] for repeat in folds]
+    return np.take_along_axis(np.array(fits), folds[:, None], axis=1)[:, 0]
+
+
+def accuracy(options):
+    heading("Table", "Size", "cv.glmnet AUC", "standard AUC", "cv.glmnet Brier", "standard Brier")
+    figures = []
+    for path in options.tables:
+        x, y = real_table(path)
+        folds = draw_folds(y, np.arange(len(y)), 5, 3, seed=0)
+        both = np.array(glmnet("predict", x, y, np.ones(len(y)), folds)), held_out(STANDARD, x, y, folds)
+        figures.append([*(auc(y, p, folds) for p in both), *(brier(y, p) for p in both)])
+        row(path.name.split(".")[0], f"{len(y)} x {x.shape[1]:,}", *figures[-1])
+    row("Mean", "", *np.mean(figures, axis=0))
+
+
+def noise(_):
+    heading("Recipe", "Mean AUC on four tables of noise", "Lowest", "Highest")
+    for name in shipped_recipes():
+        aucs = []
+        for seed in range(4):
+            x, y = simulated("few", 200, 2000, seed, strength=0)
+            folds = draw_folds(y, np.arange(len(y)), 5, 1, seed)
+            aucs.append(auc(y, held_out(load_recipe(name), x, y, folds), folds))
+        row(name, float(np.mean(aucs)), min(aucs), max(aucs))
+
+
+def calibrated(_):
+    heading("Signal in", "Mean AUC of 20 cohorts", "Median slope", "Slopes within 0.8 to 1.25")
+    training = np.arange(3250) < 250
+    for truth, words in (
+        ("independent", "4 independent features"),
+        ("few", "4 correlated features"),
+        ("families", "10 families of features"),
+    ):
+        aucs, slopes = [], []
+        for seed in range(20):
+            x, y = simulated(truth, len(training), 500, seed)
+            fresh = probabilities(STANDARD, x, y, training)[~training]
+            aucs.append(auc(y[~training], fresh))
+            slopes.append(calibration(y[~training], fresh).slope.value)
+        within = sum(0.8 <= slope <= 1.25 for slope in slopes)
+        row(words, float(np.mean(aucs)), float(np.median(slopes)), f"{within} of {len(slopes)}")
+
+
+def speed(_):
+    heading("train on 200 x 5,000", "CPU seconds", "Peak memory (MB)")
+    x, y = simulated("few", 200, 5000, seed=0)
+    frame = feature_frame(x, y).join(feature_frame(x[:, 2500:], y, "pre_tumour_adc").iloc[:, 2:])
+    with tempfile.TemporaryDirectory() as folder:
+        table = saved(frame.drop(columns=frame.columns[2502:5002]), Path(folder))
+        command = [sys.executable, "-m", "rectal_radiomics", "train", table, "--outcome", "pcr", "--out", folder]
+        subprocess.run(command, check=True, capture_output=True)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    row("T2w and ADC, under standard", f"{used.ru_utime + used.ru_stime:.0f}", used.ru_maxrss // 1024)
+
+
+if __name__ == "__main__":
+    # Speed comes first, while train is the only child process that has used anything.
+    parts = {"speed": speed, "accuracy": accuracy, "noise": noise, "calibration": calibrated}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--tables", nargs="+", type=Path, default=[SHARED_TABLES / f"{t}.csv.gz" for t in REAL_TABLES])
+    chosen = parser.parse_args()
+    threadpool_limits(1)
+    for part in sorted(chosen.parts, key=list(parts).index):
+        parts[part](chosen)

@@ -1,0 +1,77 @@
+"""Tables for training: simulated with a known truth, or real from the public test data."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from rectal_radiomics.training.combining import combine
+from rectal_radiomics.training.equation import Training
+from rectal_radiomics.training.filling import fill_values
+from rectal_radiomics.training.signature import fit_signature
+from rectal_radiomics.training.steps.base import Context
+
+REAL_TABLES = ("Song2020", "Arita2018", "Li2020", "ISPY1", "Granata2024", "Petrillo2023")
+QUICK = """
+steps: [{step: scale, method: rank}, {step: blend, folds: 4}]
+validation: {folds: 4, repeats: 1}
+"""
+
+
+def real_table(path):
+    table = pd.read_csv(path)
+    return table.drop(columns=["ID", "Target"]).to_numpy(float), table["Target"].to_numpy(float)
+
+
+def simulated(truth, patients, features, seed, strength=2.0):
+    """Features in correlated, partly skewed families, and outcomes whose true logit has an SD of ``strength``."""
+    random = np.random.default_rng(seed)
+    families = random.normal(size=(patients, 30))
+    sizes = 1 / np.arange(1, 31)
+    loading = random.uniform(0.5, 0.97, features) * (truth != "independent")
+    x = families[:, random.choice(30, features, p=sizes / sizes.sum())] * loading
+    x += random.normal(size=x.shape) * np.sqrt(1 - loading**2)
+    signal = families[:, :10] @ random.normal(size=10) if truth == "families" else x[:, :4].sum(axis=1)
+    y = random.random(patients) < expit(strength * signal / signal.std() - 0.7)
+    skewed = random.random(features) < 0.4
+    x[:, skewed] = np.exp(x[:, skewed] * random.uniform(0.3, 1.2, skewed.sum()))
+    return x, y.astype(float)
+
+
+def probabilities(recipe, x, y, training):
+    """For every row, from the recipe's signature model fitted on the training rows; train without its validation."""
+    rules, context = recipe.combination, Context.plain(training.sum())
+    fills = fill_values(x[training], [])
+    signature = fit_signature(
+        recipe.steps, x[training], y[training], fills, context, hold_out=rules.scores == "out_of_fold"
+    )
+    equation = combine((signature, signature.score(x)), [], Training(y, training.astype(float)), rules)
+    return equation.predict(len(y)).probability
+
+
+def feature_frame(x, y, block="pre_tumour_t2w"):
+    frame = pd.DataFrame(x, columns=[f"{block}_original_glcm_F{index}" for index in range(x.shape[1])])
+    return pd.concat(
+        [pd.DataFrame({"patient": [f"P{row:03}" for row in range(len(y))], "pcr": y.astype(int)}), frame], axis=1
+    )
+
+
+def clinic(patients=80, seed=0, features=12):
+    """A table with a signal in its features and in cT, a skewed CEA, and two readers."""
+    random = np.random.default_rng(seed + 1000)
+    frame = feature_frame(*simulated("independent", patients, features, seed, strength=3))
+    stage = np.clip(np.round(3.3 - 0.8 * frame["pcr"] + random.normal(0, 0.7, patients)), 2, 4).astype(int)
+    frame["cT"] = [f"cT{value}" for value in stage]
+    frame["cea"] = np.exp(random.normal(1.5, 1.2, patients)).round(1)
+    frame["age"] = random.integers(35, 85, patients)
+    frame["sex"] = random.choice(["F", "M"], patients)
+    return frame
+
+
+def saved(frame, folder, name="features.csv"):
+    frame.to_csv(folder / name, index=False)
+    return folder / name
+
+
+def recipe_file(folder, text=QUICK):
+    (folder / "recipe.yaml").write_text(text)
+    return folder / "recipe.yaml"
