@@ -36,10 +36,9 @@ def _missing(patients: dict[str, dict[str, Inspection]], extraction: Extraction)
                 message = f"There is no {visit} visit, which {len(present)} of {len(patients)} patients have."
                 yield Finding(patient, visit, "warning", "missing", message)
         for each in present:
-            for name, count in sorted(counts.items()):
-                if name not in each.given and 2 * count >= len(present):
-                    message = f"There is no {name}, which {count} of {len(present)} patients have at this visit."
-                    yield Finding(each.patient, visit, "warning", "missing", message)
+            if lacking := sorted(name for name in counts.keys() - each.given if 2 * counts[name] >= len(present)):
+                message = f"There is no {' or '.join(lacking)}, which at least half of the patients have at this visit."
+                yield Finding(each.patient, visit, "warning", "missing", message)
     for patient, visits in patients.items():
         if not any(each.blocks for each in visits.values()):
             regions, visit = " or ".join(extraction.regions), " or ".join(extraction.visits)

@@ -165,7 +165,7 @@ def _corners(grid: Grid) -> NDArray[np.int64]:
 def _whole_steps(source: Grid, target: Grid) -> NDArray[np.int64] | None:
     """The integer matrix from source to target indices, if the two grids have the same voxels."""
     exact = np.linalg.solve(target.affine, source.affine)
-    steps = np.rint(exact).astype(np.int64)
+    steps = np.rint(exact.clip(-1e9, 1e9)).astype(np.int64)
     error = (exact - steps)[:3]
     drift = np.abs(_corners(source) @ error[:, :3].T + error[:, 3]).max()
     permutes = np.array_equal(steps[:3, :3] @ steps[:3, :3].T, np.eye(3))

@@ -150,7 +150,7 @@ def _open(readable: Path, path: Path) -> tuple[sitk.ImageFileReader, Header]:
     reader.SetFileName(str(readable))
     with _reading(path):
         reader.ReadImageInformation()
-    fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
+    fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys() if key.isascii()}
     size, dimensions, components = reader.GetSize(), reader.GetDimension(), reader.GetNumberOfComponents()
     require_size((*size, components), str(path))
     if "complex" in sitk.GetPixelIDValueAsString(reader.GetPixelID()):

@@ -82,8 +82,8 @@ class Scan:
             there = contour if motion is None else moved(contour, np.linalg.inv(motion))
             self._require_coverage(min(covered_share(there, part) for part in behind), key, sequence)
             mask = carry_mask(contour, grid)
-            if region == "mesorectum" and self.has_region("tumour") and not same_grid(contour.grid, grid):
-                mask = _without(mask, self._placed(self._key("tumour", sequence)))  # both may claim a coarse voxel
+            for inner in [] if same_grid(contour.grid, grid) else self._inside(region):  # both may claim a coarse voxel
+                mask = _without(mask, self._placed(self._key(inner, sequence)))
             self._masks[case] = mask
         return self._masks[case]
 
@@ -136,10 +136,13 @@ class Scan:
         if key not in self._regions:
             region, _, sequence = key.partition("_")
             mask = self._drawn[key]
-            for inner in filter(self.has_region, ("rectum", "tumour") if region == "mesorectum" else ()):
+            for inner in self._inside(region):
                 mask = _without(mask, self._drawn[self._key(inner, sequence)])
             self._regions[key] = mask
         return self._regions[key]
+
+    def _inside(self, region: str) -> list[str]:
+        return [inner for inner in ("rectum", "tumour") if region == "mesorectum" and self.has_region(inner)]
 
     def _placed(self, key: str) -> Volume:
         """A contour drawn on an aligned image moves with it."""
