@@ -103,6 +103,16 @@ def test_equals_stay_undecided_unless_one_was_contoured(tmp_path):
     assert chosen(study, {repeat[0].SeriesInstanceUID})["t2w"] == ["repeat"]
 
 
+def test_a_steep_oblique_is_not_dropped_for_the_overview(tmp_path):
+    study = Study(tmp_path)
+    study.series("T2 pelvis", on=OVERVIEW, **T2W)
+    study.series("T2 HR", on=grid((4, 16, 16), turn=(55, 0, 0)), **T2W)
+    sagittal = study.images("T2 sag", on=SAGITTAL, **T2W)
+    study.save(sagittal)
+    assert chosen(study) == {"t2w": ["T2 HR"]}
+    assert chosen(study, {sagittal[0].SeriesInstanceUID}) == {"t2w": ["T2 sag"]}
+
+
 def test_separate_series_are_joined_by_b_value_and_around_contrast(tmp_path):
     study = Study(tmp_path, vendor="ge")
     study.series("DWI low", b_values=[0], **EPI)

@@ -28,7 +28,7 @@ def choose(stacks: Sequence[Stack], contoured: Collection[str]) -> Choice:
     choice = Choice({}, {})
     by_kind: dict[str, list[Stack]] = defaultdict(list)
     for stack in stacks:
-        kind = kinds.kind_of(stack)
+        kind = kinds.kind_of(stack, stack.series.uid in contoured)
         by_kind[kind.name].append(stack)
         if not kind.name:
             choice.passed_over[stack] = kind.reason

@@ -66,16 +66,17 @@ def tilt_degrees(stack: Stack) -> float:
 
 
 def plane(stack: Stack) -> str:
-    """Rectal images are angled to the tumour, often past 45 degrees, so in between the name decides."""
+    """Rectal images are angled to the tumour, often past 45 degrees, so the name decides, and without one doubt means axial."""
     tilt = tilt_degrees(stack)
     if np.abs(stack.normal).argmax() == 0:
         return "sagittal"
     if tilt > 20 and named(stack.series, r"o?cor\w*"):
         return "coronal"
-    return "axial" if tilt <= (75 if named(stack.series, r"o?ax|axial|tra|trans\w*") else 45) else "coronal"
+    return "axial" if tilt <= (75 if named(stack.series, r"o?ax|axial|tra|trans\w*") else 65) else "coronal"
 
 
-def kind_of(stack: Stack) -> Kind:
+def kind_of(stack: Stack, contoured: bool) -> Kind:
+    """A series that someone has drawn on is wanted whatever its plane."""
     series = stack.series
     if series.modality != "MR":
         return Kind("", f"{series.modality or 'not MR'}, not MR")
@@ -88,7 +89,7 @@ def kind_of(stack: Stack) -> Kind:
         return Kind("", f"the {component(series)} image of its acquisition")
     kind = _diffusion(stack) or _weighting(series)
     cubic = "3D" in series.technique and stack.slice_mm <= 1.5
-    if kind.name and plane(stack) != "axial" and not cubic:
+    if kind.name and plane(stack) != "axial" and not cubic and not contoured:
         return Kind("", plane(stack))
     return kind
 
