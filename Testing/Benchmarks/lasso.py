@@ -27,8 +27,8 @@ def compare(name, x, y):
     ours = min(timeit.repeat(lambda: cross_validated_lasso(x, y, folds), timer=time.process_time, repeat=5, number=1))
     theirs = glmnet("time", x, y, np.ones(len(y)), folds)
     print(
-        f"| {name} | {len(y)} x {x.shape[1]:,} | {theirs['seconds']:.3f} | {ours:.3f} | {theirs['seconds'] / ours:.1f}x "
-        f"| {theirs['lambda']:.4f} | {path.lambdas[path.chosen]:.4f} |"
+        f"| {name} | {len(y)} x {x.shape[1]:,} | {theirs['seconds']:.3f} | {ours:.3f} | "
+        f"{theirs['seconds'] / ours:.1f}x | {theirs['lambda']:.4f} | {path.lambdas[path.chosen]:.4f} |"
     )
 
 

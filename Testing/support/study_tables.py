@@ -75,3 +75,8 @@ def saved(frame, folder, name="features.csv"):
 def recipe_file(folder, text=QUICK):
     (folder / "recipe.yaml").write_text(text)
     return folder / "recipe.yaml"
+
+
+def without_report(monkeypatch):
+    """Drawing the report takes longer than a small study, and has its own tests."""
+    monkeypatch.setattr("rectal_radiomics.verbs.study_files.write_report", lambda result, out: None)

@@ -92,6 +92,7 @@ def patient_fields(
         ),
         "synthetic": sample.synthetic,
         "survival": survival,
+        "unmatched": sample.unmatched,
     }
 
 
@@ -103,7 +104,7 @@ def with_origin(result: StudyResult, sample: Sample) -> StudyResult:
         doi=result.model.origin.doi,
         patients=len(result.patients),
         events=int(result.outcome.sum()),
-        auc=auc(result.outcome, probability, result.folds),
+        auc=auc(result.outcome, probability, result.folds, result.weights),
         brier=brier(result.outcome, probability, result.weights),
         software=f"RectalRadiomics {__version__}",
         cohort=sample.fingerprint,

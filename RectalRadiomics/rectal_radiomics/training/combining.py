@@ -57,7 +57,7 @@ def combine(
 
 def _trusted_slope(free: Equation, signature: FittedSignature) -> float:
     slope = float(free.coefficients[1])
-    if signature.held_out_scores is not None and free.covariance is not None:
+    if signature.held_out_scores is not None:
         # The weaker the evidence that the signature works on unseen patients, the less it may move a probability.
         return slope**3 / (slope**2 + free.covariance[1, 1]) if slope > 0 else 0.0
     # On its own training rows a larger slope would only undo the LASSO's shrinkage.

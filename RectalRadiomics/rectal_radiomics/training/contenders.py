@@ -30,8 +30,8 @@ class Contender:
     name: str
     role: Role
     signature: SignaturePlan | None = None
-    clinical: bool = False
-    """Takes the clinical columns that pass the recipe's screen."""
+    screened: bool = False
+    """Takes the clinical columns that pass the recipe's screen. A rival takes them all, so as not to be a straw man."""
     fixed: Sequence[Predictor] = ()
 
 
@@ -50,11 +50,11 @@ def choose_contenders(data: StudyData, recipe: Recipe) -> list[Contender]:
     t2w = [name for name in names if (column := feature_column(name)) and column.sequence == "t2w"]
     volumes = volume_predictors(data.sample, names)
     offered = [
-        (names and data.clinical, Contender("Combined", "combined", plan(names), clinical=True)),
+        (names and data.clinical, Contender("Combined", "combined", plan(names), screened=True)),
         (names, Contender("Signature", "signature", plan(names))),
-        (data.clinical or not names, Contender("Clinical", "clinical", clinical=True)),
+        (data.clinical or not names, Contender("Clinical", "clinical", fixed=data.clinical)),
         (volumes, Contender("Tumour volume", "volume", fixed=volumes)),
-        (volumes and data.clinical, Contender("Clinical and volume", "clinical+volume", clinical=True, fixed=volumes)),
+        (volumes and data.clinical, Contender("Clinical and volume", "clinical+volume", fixed=data.clinical + volumes)),
         (0 < len(t2w) < len(names), Contender("T2w signature", "t2w", plan(t2w))),
     ]
     for other in recipe.comparisons:
@@ -79,7 +79,7 @@ class Contest:
         equations = []
         for contender in self.contenders:
             signature = signatures[contender.signature] if contender.signature else None
-            predictors = [*(passed if contender.clinical else ()), *contender.fixed]
+            predictors = [*(passed if contender.screened else ()), *contender.fixed]
             equations.append(combine(signature, predictors, training, rules, data.strata))
         return equations, signatures
 

@@ -51,7 +51,7 @@ class Equation:
     predictors: tuple[Predictor, ...]
     coefficients: Floats
     """The intercept, and then those of each predictor's columns."""
-    covariance: Floats | None
+    covariance: Floats
     log_likelihood: float = np.nan
     parameters: int = 0
     cutoffs: tuple[tuple[Stratum | None, float], ...] = ()
@@ -83,7 +83,7 @@ class Equation:
         return {
             "intercept": float(self.coefficients[0]),
             "terms": tuple(p.fitted(self.coefficients[start:end], training.rows) for p, start, end in spans),
-            "covariance": None if self.covariance is None else self.covariance.tolist(),
+            "covariance": self.covariance.tolist(),
             "cutoffs": tuple(
                 Cutoff(probability=value, term=stratum.term, levels=stratum.levels)
                 if stratum

@@ -32,6 +32,7 @@ def study_metrics(result: StudyResult) -> dict[str, Any]:
         "repeats": settings.repeats,
         "models": models,
         "excluded": [asdict(group) for group in result.exclusions],
+        "unmatched": result.unmatched,
         "notes": result.notes,
     }
     if survival := result.survival:
@@ -45,7 +46,7 @@ def study_metrics(result: StudyResult) -> dict[str, Any]:
 
 
 def _model_metrics(result: StudyResult, model: Comparator) -> dict[str, Any]:
-    y, estimate = result.outcome, auc_interval(result.outcome, model.held_out.probability, result.folds)
+    y, estimate = result.outcome, auc_interval(result.outcome, model.held_out.probability, result.folds, result.weights)
     metrics = {
         "name": model.name,
         "role": model.role,
@@ -55,9 +56,10 @@ def _model_metrics(result: StudyResult, model: Comparator) -> dict[str, Any]:
         "features": len(model.columns),
     }
     if model.apparent:
-        metrics["apparent_auc"] = auc(y, model.apparent.probability)
+        metrics["apparent_auc"] = auc(y, model.apparent.probability, None, result.weights)
     if result.split and model.split:
-        metrics["split_auc"] = auc(y[result.split.test], model.split.probability[result.split.test])
+        test = result.split.test
+        metrics["split_auc"] = auc(y[test], model.split.probability[test], None, result.weights[test])
     return metrics
 
 

@@ -210,6 +210,10 @@ class StudyResult:
     """Pairs of columns on the same levels, such as two readers' stages, for kappa."""
     survival: Survival | None = None
     tuning: Tuning | None = None
+    seen_before: bool = False
+    """The stored model was made on these very patients."""
+    unmatched: tuple[str, ...] = ()
+    """Patients in the joined spreadsheet who have no features."""
     notes: tuple[str, ...] = ()
     """Whole sentences worth telling: dropped columns, merged levels, unmatched rows."""
 

@@ -183,7 +183,11 @@ def _methods(data: StudyData, recipe: Recipe) -> list[str]:
             )
         )
     if data.clinical:
-        screened = f" with a univariate likelihood-ratio p below {rules.clinical_p:g}" if rules.clinical_p else ""
+        screened = (
+            f" with a univariate likelihood-ratio p below {rules.clinical_p:g}"
+            if rules.clinical_p and data.columns
+            else ""
+        )
         prior = f", under a normal prior with SD {CLINICAL_PRIOR:g} on each log odds ratio" * rules.shrink_clinical
         sentences.append(f"Clinical predictors{screened} entered the logistic model{prior}.")
     subgroups = f", overall and within groups of {data.strata[0].term}" if data.strata else ""

@@ -12,9 +12,11 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm
 from rectal_radiomics.training.inputs.outcome import NO, YES, spelling
 
-_FEWEST_IN_A_STAGE = 5
+FEWEST_IN_A_STAGE = 5
 _MOST_LEVELS = 12
 _SKEWED = 1.5
+_CODES_FOR_UNKNOWN = (-9999, -999, -99, 999, 9999)
+_ROMAN = re.compile(r"(0|i{1,3}|iv)[a-c]?")
 _SYNONYMS = {"no": NO, "yes": YES}, {"female": {"f", "female", "woman"}, "male": {"m", "male", "man"}}
 _UNITS = {"ml": "mL", "cm": "cm", "mm": "mm", "percent": "%", "years": "years", "months": "months", "days": "days"}
 _FAMILIAR = {  # unit, and what is possible at all
@@ -64,12 +66,22 @@ def _number(name: str, values: np.ndarray) -> NumberTerm:
         # A column that is mostly beyond the limits is in some other unit.
         if re.fullmatch(pattern, key) and np.mean((low <= values) & (values <= high)) >= 0.9:
             unit, limits = usual_unit, (low, high)
-            values = values[(low <= values) & (values <= high)]
             break
+    if limits := limits or _limits_without_codes(values):
+        values = values[(limits[0] <= values) & (values <= limits[1])]
     long_tail = values.min() >= 0 and values.max() > 5 and skew(values) > _SKEWED
     return NumberTerm(
         name=name, label=_label(name), unit=unit, limits=limits, transform="log1p" if long_tail else "none"
     )
+
+
+def _limits_without_codes(values: np.ndarray) -> tuple[float, float] | None:
+    """Limits that shut out a -99 or 999 lying far from all real values, if there is one."""
+    real = values[~np.isin(values, _CODES_FOR_UNKNOWN)]
+    if not real.size:
+        return None
+    low, high = float(real.min() - 3 * np.ptp(real)), float(real.max() + 3 * np.ptp(real))
+    return (low, high) if values.min() < low or values.max() > high else None
 
 
 def _category(name: str, levels: list[Level], letter: StageLetter | None) -> CategoryTerm | None:
@@ -82,7 +94,7 @@ def _stage_levels(texts: Sequence[str], letter: StageLetter) -> list[Level]:
     groups = [[stage] for stage in sorted(counts)]
     while len(groups) > 2:
         sizes = [sum(counts[stage] for stage in group) for group in groups]
-        if sizes[rarest := int(np.argmin(sizes))] >= _FEWEST_IN_A_STAGE:
+        if sizes[rarest := int(np.argmin(sizes))] >= FEWEST_IN_A_STAGE:
             break
         neighbour = min((i for i in (rarest - 1, rarest + 1) if 0 <= i < len(groups)), key=sizes.__getitem__)
         first = min(rarest, neighbour)
@@ -110,8 +122,14 @@ def _text_levels(name: str, texts: Sequence[str]) -> list[Level]:
             f"The clinical column '{name}' has {len(spellings)} different values that are not all numbers; "
             f"group them into at most {_MOST_LEVELS}, or leave the column out."
         )
-    numeric = all(read_number(key) is not None for key in spellings)
-    order = sorted(spellings, key=lambda key: (float(key), "") if numeric else (-spellings[key].total(), key))
+    if all(read_number(key) is not None for key in spellings):
+        order = sorted(spellings, key=float)
+    elif all(map(_ROMAN.fullmatch, spellings)):
+        order = sorted(
+            spellings, key=lambda key: re.sub("i+v?", lambda roman: str(len(roman[0].replace("v", "iii"))), key)
+        )
+    else:
+        order = sorted(spellings, key=lambda key: (-spellings[key].total(), key))
     return [_level(spellings[key]) for key in order]
 
 

@@ -14,7 +14,7 @@ from rectal_radiomics.training.statistics.survival import kaplan_meier
 
 # 365, so that a follow-up closed at 5 x 365 days has reached five years.
 _IN_A_YEAR = {"days": 365, "weeks": 52, "months": 12, "years": 1}
-_LONGEST_YEARS = 60
+_LONGEST_YEARS = 40
 _TIME_HEADER = re.compile(r"(^|_)(surviv\w*|follow_?-?up|fu|os|dfs|pfs|rfs|time)(_|$)")
 _FIXED_TERM_HEADER = re.compile(r"\d_?-?y|(five|three|two)_?-?y|y(ear)?_?\d|os_?\d")
 
@@ -49,7 +49,8 @@ def read_follow_up(table: FeatureTable, event: Outcome, time: str, unit: str | N
     if np.isnan(times).all() or (times < 0).any():
         raise InputError(f"The follow-up time '{time}' is empty or has a negative value; correct it.")
     longest = np.nanmax(times)
-    unit = unit or next((unit for unit in _IN_A_YEAR if unit[:-1] in header_key(time)), None)
+    words = re.sub(r"(\d|five|three|two)[_-]?years?", "", header_key(time))  # in os_5year_time, a year is no unit
+    unit = unit or next((unit for unit in _IN_A_YEAR if unit[:-1] in words), None)
     if unit is None and longest > _LONGEST_YEARS * _IN_A_YEAR["months"]:
         unit = "days"
     if unit not in _IN_A_YEAR:
@@ -76,9 +77,24 @@ def refuse_ignored_censoring(table: FeatureTable, outcome: str, *, event_named: 
     name = header_key(outcome)
     if _FIXED_TERM_HEADER.search(name) and (event_named or not DEATH.search(name)):
         return
-    times = [column for column in table.columns if column != outcome and _TIME_HEADER.search(header_key(column))]
+    times = _time_columns(table, outcome)
     if DEATH.search(name) or (times and re.search(r"alive|vital|surviv|status|event|^os", name)):
         raise InputError(
             f"This is a model of being alive at a fixed time, which '{outcome}' alone does not tell; give the "
             f"follow-up as --time{f' (perhaps {times[0]})' if times else ''}, or name a column such as alive_5y."
         )
+
+
+def censoring_notes(table: FeatureTable, outcome: str) -> list[str]:
+    """For a model of being recorded as dead, which is not a model of survival."""
+    name = header_key(outcome)
+    if DEATH.search(name) and not _FIXED_TERM_HEADER.search(name) and (times := _time_columns(table, outcome)):
+        return [
+            f"'{outcome}' was modelled as recorded, however short a patient's follow-up, so this is not a survival "
+            f"model; for one, give the follow-up as --time (perhaps {times[0]})."
+        ]
+    return []
+
+
+def _time_columns(table: FeatureTable, outcome: str) -> list[str]:
+    return [column for column in table.columns if column != outcome and _TIME_HEADER.search(header_key(column))]

@@ -32,6 +32,8 @@ class JoinedTable:
     matched: Flags
     """The rows that the spreadsheet has too; all of them where there is none."""
     notes: tuple[str, ...] = ()
+    unmatched: tuple[str, ...] = ()
+    """The spreadsheet's patients who have no features."""
 
 
 def read_patients(path: StrPath, source: Source) -> FeatureTable:
@@ -85,10 +87,10 @@ def read_source(source: Source, wanted: Sequence[str]) -> JoinedTable:
     name, ours = sheet.path.name, set(table.patients)
     notes = [f"Both tables have {listed(replaced)}; the values in {name} were used."] * bool(replaced)
     if repeated := [patient for patient, found in rows_of.items() if found[1:] and patient in ours]:
-        notes.append(f"{name} repeats {listed(repeated, 30)}, with values that agree.")
+        notes.append(f"{name} repeats {listed(repeated)}, with values that agree.")
     if unused := [patient for patient in rows_of if patient not in ours]:
-        notes.append(f"{name} has {counted(len(unused), 'patient')} without features: {listed(unused, 30)}.")
-    return JoinedTable(joined, matched, tuple(notes))
+        notes.append(f"{name} has {counted(len(unused), 'patient')} without features: {listed(unused)}.")
+    return JoinedTable(joined, matched, tuple(notes), tuple(unused))
 
 
 def _one_value_each(

@@ -12,6 +12,7 @@ from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.training.inputs.follow_up import (
     FollowUp,
+    censoring_notes,
     read_follow_up,
     refuse_ignored_censoring,
     survival_outcome,
@@ -46,6 +47,7 @@ class Sample:
     follow_up: FollowUp | None
     exclusions: tuple[Exclusion, ...]
     notes: tuple[str, ...]
+    unmatched: tuple[str, ...]
 
     @cached_property
     def patients(self) -> list[str]:
@@ -104,7 +106,7 @@ class Roster:
         self.table = table = joined.table
         self.kept: Flags = np.ones(len(table.patients), dtype=bool)
         self._exclusions: list[Exclusion] = []
-        self._follow_up = None
+        self._follow_up, self._unmatched = None, joined.unmatched
         column = table.column(endpoint.column)
         self._outcome = read_outcome(column, table.text(column), endpoint.event, timed=endpoint.time is not None)
         self.notes = [*joined.notes, *self._outcome.notes]
@@ -118,6 +120,8 @@ class Roster:
             self.exclude(np.isnan(self._follow_up.years), "had no follow-up time")
         elif endpoint.horizon is not None:
             refuse_ignored_censoring(table, column, event_named=bool(endpoint.event))
+        else:
+            self.notes += censoring_notes(table, column)
 
     def exclude(self, rows: Flags | np.bool_, reason: str) -> None:
         before = self._patients()
@@ -132,13 +136,13 @@ class Roster:
 
     def sample(self) -> Sample:
         """Refuses a study that is too small to say anything."""
-        sample = Sample(self.table, np.flatnonzero(self.kept), self._outcome, self._follow_up, (), ())
+        sample = Sample(self.table, np.flatnonzero(self.kept), self._outcome, self._follow_up, (), (), self._unmatched)
         outcomes = Counter(patient for patient, _ in set(zip(sample.patients, sample.strata, strict=True)))
         if torn := sorted(patient for patient, count in outcomes.items() if count > 1):
             raise InputError(f"The rows of {listed(torn)} differ in '{self._outcome.column}'; keep one row for each.")
         if repeated := [patient for patient, count in Counter(sample.patients).items() if count > 1]:
             self.notes.append(
-                f"{counted(len(repeated), 'patient')} had several rows ({listed(repeated, 30)}). Each patient's rows "
+                f"{counted(len(repeated), 'patient')} had several rows ({listed(repeated)}). Each patient's rows "
                 "stayed in one fold and shared one vote in every fit; results are for the first."
             )
         if min(counts := sample.counts()) < FEWEST_OF_AN_OUTCOME:

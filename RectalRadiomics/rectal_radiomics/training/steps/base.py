@@ -75,6 +75,7 @@ class Weighing(Step):
 
     @property
     def gives_logits(self) -> bool:
+        """Whether the score is meant to serve as a logit as it stands."""
         return False
 
     def decision_function(self, x: Floats) -> Floats:

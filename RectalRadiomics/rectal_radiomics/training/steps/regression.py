@@ -31,7 +31,7 @@ class Lasso(Weighing):
 
     @property
     def gives_logits(self) -> bool:
-        return self.loss == "logistic"
+        return self.loss == "logistic" and self.rule == "minimum"
 
     def _learn(self, x: Floats, y: Floats, context: Context) -> None:
         most = len(set(context.groups)) // self.patients_per_feature if self.patients_per_feature else None

@@ -22,8 +22,8 @@ class Update:
     name: str
     equation: Equation
     tests: tuple[ClosedTest, ...]
-    slope: float | None = None
-    """Of the stored part of the model on this cohort."""
+    slope_z: float = 0.0
+    """The slope of the model's stored part on this cohort, in standard errors."""
 
 
 def closed_test(predictors: Sequence[Predictor], intercept: float | None, training: Training) -> Update:
@@ -38,7 +38,8 @@ def closed_test(predictors: Sequence[Predictor], intercept: float | None, traini
     kept = tuple(predictor for predictor, _ in known)
     stored = np.concatenate([given[1] for _, given in known])
     logits = design(kept, size) @ stored
-    sloped = _spread_slope(fit_equation([Predictor(_STORED_LOGIT, logits), *unknown], training), kept, stored)
+    recalibrated = fit_equation([Predictor(_STORED_LOGIT, logits), *unknown], training)
+    sloped = _spread_slope(recalibrated, kept, stored)
     shifted = fit_equation(unknown, training, offset=logits)
     # Keeping the slope does not make it certain, so the intervals allow for it as if it had been fitted.
     shifted = replace(
@@ -51,9 +52,9 @@ def closed_test(predictors: Sequence[Predictor], intercept: float | None, traini
     if intercept is not None:
         intercept += sum(given[0] for _, given in known)
         likelihood = log_likelihood(training.y[rows], intercept + logits[rows], training.weights[rows])
-        simpler = {ORIGINAL: Equation(kept, np.insert(stored, 0, intercept), None, likelihood), **simpler}
+        simpler = {ORIGINAL: Equation(kept, np.insert(stored, 0, intercept), sloped.covariance, likelihood), **simpler}
 
-    slope = float(sloped.coefficients[1 : 1 + len(stored)] @ stored / (stored @ stored or 1))
+    slope = float(recalibrated.coefficients[1] / (np.sqrt(recalibrated.covariance[1, 1]) or 1))
     tests = []
     for name, equation in simpler.items():
         degrees = refit.parameters - equation.parameters
@@ -73,5 +74,5 @@ def _spread_slope(fit: Equation, kept: tuple[Predictor, ...], stored: Floats) ->
         fit,
         predictors=(*kept, *fit.predictors[1:]),
         coefficients=spread @ fit.coefficients,
-        covariance=None if fit.covariance is None else spread @ fit.covariance @ spread.T,
+        covariance=spread @ fit.covariance @ spread.T,
     )

@@ -1,16 +1,20 @@
 """Reading a cohort for a stored model."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
+from rectal_radiomics.cohort.values import read_stage
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.term_values import Row, read_term
-from rectal_radiomics.models.terms import SignatureTerm
+from rectal_radiomics.models.terms import CategoryTerm, Level, SignatureTerm, Term
 from rectal_radiomics.training.assembly import analysed_rows
+from rectal_radiomics.training.inputs.clinical import FEWEST_IN_A_STAGE
 from rectal_radiomics.training.inputs.joining import Source, read_source
 from rectal_radiomics.training.inputs.roster import Endpoint, Roster, Sample
 from rectal_radiomics.training.results import Floats, Signature
@@ -19,10 +23,12 @@ from rectal_radiomics.training.wording import listed
 
 @dataclass(frozen=True)
 class Cases:
+    model: Model
     sample: Sample
     rows: list[Row]
     """The values of the sample's rows, as prediction takes them."""
     notes: tuple[str, ...]
+    seen_before: bool
 
 
 def read_cases(model: Model, source: Source, endpoint: Endpoint) -> Cases:
@@ -45,6 +51,8 @@ def read_cases(model: Model, source: Source, endpoint: Endpoint) -> Cases:
         roster.exclude(
             np.isnan(table.numbers(table.radiomic_columns or model.feature_columns)).all(axis=1), "had no features"
         )
+    if model.status == "needs tuning":
+        model = model.model_copy(update={"terms": tuple(_with_local_stages(term, roster) for term in model.terms)})
     rows: list[Row] = [table.row(index) for index in range(len(table.patients))]
     for term in model.terms:
         if isinstance(term, SignatureTerm) and model.status == "needs tuning":
@@ -57,9 +65,23 @@ def read_cases(model: Model, source: Source, endpoint: Endpoint) -> Cases:
             roster.exclude(np.array([found == obstacle for found in obstacles]), reason)
     sample = roster.sample()
     notes = [*sample.notes]
-    if sample.fingerprint == model.origin.cohort:
+    if seen_before := sample.fingerprint == model.origin.cohort:
         notes.append("These are the very patients that the model was made on, so every figure here flatters it.")
-    return Cases(sample, [rows[index] for index in sample.rows], tuple(notes))
+    return Cases(model, sample, [rows[index] for index in sample.rows], tuple(notes), seen_before)
+
+
+def _with_local_stages(term: Term, roster: Roster) -> Term:
+    """A stage that the paper's patients lacked gets a level to be fitted, where enough patients here have it."""
+    if not isinstance(term, CategoryTerm) or term.stage is None:
+        return term
+    known = {name for level in term.levels for name in (level.name, *level.includes)}
+    counts = Counter(read_stage(text, term.stage) for text in compress(roster.table.text(term.name), roster.kept))
+    new = [
+        Level(name=stage)
+        for stage, count in counts.items()
+        if stage and stage not in known and count >= FEWEST_IN_A_STAGE
+    ]
+    return term.model_copy(update={"levels": tuple(sorted((*term.levels, *new), key=lambda level: level.name))})
 
 
 def _check_columns(model: Model, table: FeatureTable, outcome: str) -> None:

@@ -36,6 +36,7 @@ def validate_model(model: Model, source: Source, endpoint: Endpoint) -> StudyRes
         ),
         signature=stored_signature(model, sample, [score.values for score in scores]),
         subgroups=subgroups_of(stored_strata(model, predictors), sample),
+        seen_before=cases.seen_before,
         notes=cases.notes,
         **patient_fields(sample, [as_stored(model, cases, "Stored model", "stored")], None, clinical, scores),
     )

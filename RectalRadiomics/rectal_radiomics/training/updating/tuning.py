@@ -6,28 +6,33 @@ from dataclasses import replace
 
 import numpy as np
 
+from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model, Origin
 from rectal_radiomics.models.terms import CategoryTerm, SignatureTerm, Term
 from rectal_radiomics.progress import Progress
 from rectal_radiomics.training.assembly import CENSORING, patient_fields, subgroups_of, with_origin
 from rectal_radiomics.training.equation import Equation, Stratum, Training
 from rectal_radiomics.training.inputs.joining import Source
+from rectal_radiomics.training.inputs.outcome import FAMILIAR_TITLES
 from rectal_radiomics.training.inputs.roster import Endpoint
 from rectal_radiomics.training.predictors import Predictor
 from rectal_radiomics.training.recipe import Validation
 from rectal_radiomics.training.results import Settings, StudyResult, Tuning
-from rectal_radiomics.training.updating.closed_testing import LEVEL, ORIGINAL, REFIT, Update, closed_test
+from rectal_radiomics.training.updating.closed_testing import LEVEL, ORIGINAL, REFIT, SLOPE, Update, closed_test
 from rectal_radiomics.training.updating.cohort import Cases, read_cases, stored_signature
 from rectal_radiomics.training.updating.completion import UnscaledSignature, what_is_missing
 from rectal_radiomics.training.updating.external import as_stored, stored_strata
 from rectal_radiomics.training.validation import Fit, cross_validate, describe_validation
 from rectal_radiomics.training.wording import counted, listed
 
+_REVERSED = -1.96
+
 
 def tune_model(
     model: Model, source: Source, endpoint: Endpoint, *, name: str | None, seed: int, progress: Progress
 ) -> StudyResult:
-    cases, supplied = read_cases(model, source, endpoint), what_is_missing(model)
+    cases = read_cases(model, source, endpoint)
+    model, supplied = cases.model, what_is_missing(cases.model)
     sample, incomplete = cases.sample, model.status == "needs tuning"
     parts = [
         UnscaledSignature(term, sample)
@@ -49,6 +54,12 @@ def tune_model(
 
     validated = cross_validate(procedure, sample, Validation(), None, seed, progress)
     update = validated.whole.detail
+    confirmed = endpoint.event or endpoint.time or sample.outcome.title == model.outcome
+    if update.slope_z < _REVERSED and not confirmed:
+        raise InputError(
+            f"Patients who are '{sample.outcome.labels[1]}' get the lower probability of {model.outcome} from "
+            f"'{model.name}', so the outcome may be coded the other way; name the right value as --event."
+        )
     tuned = _tuned(model, cases, validated.whole, name)
     comparators = [validated.comparator(0, "Tuned model", "tuned", tuned.feature_columns)]
     if not incomplete:
@@ -83,6 +94,7 @@ def tune_model(
         tuning=Tuning(
             update.name, update.tests, supplied, dict(Counter(fit.detail.name for r in validated.in_folds for fit in r))
         ),
+        seen_before=cases.seen_before,
         notes=(*cases.notes, *_notes(model, tuned, update)),
         **patient_fields(sample, comparators, validated.folds, [p.variable for p in clinical], scores),
     )
@@ -108,7 +120,7 @@ def _tuned(model: Model, cases: Cases, whole: Fit[Update], name: str | None) -> 
     return Model(
         name=name or f"{model.name}-tuned",
         title=f"{model.title}, tuned",
-        outcome=model.outcome,
+        outcome=sample.outcome.title if sample.outcome.title in FAMILIAR_TITLES else model.outcome,
         horizon_years=model.horizon_years,
         status="demonstration" if sample.synthetic else "ready",
         origin=Origin(
@@ -136,9 +148,6 @@ def _notes(model: Model, tuned: Model, update: Update) -> list[str]:
     notes = []
     if lost := [part for part in offered(model) if part not in offered(tuned)]:
         notes.append(f"The tuned model has no {listed(lost)}: this cohort could not give a coefficient.")
-    if update.slope is not None and update.slope < 0:
-        notes.append(
-            f"On this cohort the stored weights point the wrong way (slope {update.slope:.2f}); "
-            f"check that the event is {model.outcome}."
-        )
+    if update.slope_z < _REVERSED or (update.slope_z < 0 and update.name == SLOPE):
+        notes.append("On this cohort the stored weights point the wrong way, so the tuned model owes them little.")
     return notes
