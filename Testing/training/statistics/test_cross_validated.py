@@ -89,3 +89,10 @@ def test_the_weighted_auc_and_its_curve_match_scikit_learn():
     assert np.trapezoid(*roc_points(Y, scores, None, weights)[::-1]) == pytest.approx(expected)
     resampled = auc_bootstrap(Y, scores, None, weights)
     assert width(auc_interval(Y, scores, None, weights)) == pytest.approx(width(resampled), rel=0.1)
+
+
+def test_small_folds_do_not_steepen_the_calibration_slope():
+    random = np.random.default_rng(5)
+    p = expit(random.normal(size=(1, len(Y))) + Y - 1)
+    folds = stratified_folds(random, Y, 1, 20)
+    assert calibration(Y, p, folds).slope.value == pytest.approx(calibration(Y, p).slope.value)

@@ -45,10 +45,10 @@ def _signal(result: StudyResult) -> Finding:
     if not result.model.terms:
         return Finding(question, "No", f"No signal was found, so the model gives everyone one probability. {figure}.")
     if area.low > 0.5:
-        return Finding(question, "Yes", f"{figure}; chance is 0.50.")
+        return Finding(question, "Yes", f"{figure}, against 0.50 by chance ({p_phrase(area.p)}).")
     if area.high < 0.5 and result.folds is None:
         return Finding(question, "No", f"{figure}, worse than chance. Check which outcome value counts as the event.")
-    return Finding(question, "Not shown", f"No signal was found. {figure}, no better than chance (0.50) can explain.")
+    return Finding(question, "Not shown", f"No signal was found. {figure}, which could be chance.")
 
 
 def _size(result: StudyResult) -> Finding:

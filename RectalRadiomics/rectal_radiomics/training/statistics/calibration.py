@@ -53,14 +53,11 @@ def calibration(
     if y.min() == y.max():
         return Calibration(UNDEFINED, UNDEFINED, math.nan, groups)
     logits = _logits(p)
-    # As with the AUC, the slope must not be read from differences between the folds' models.
-    centred = logits.copy()
-    for row, repeat in zip(centred, fold_members(folds, p.shape), strict=True):
-        for members in repeat:
-            row[members] -= row[members].mean()
-    line = fit_logistic(centred.ravel(), outcomes, weights=shared, may_penalise=False)
+    line = fit_logistic(logits.ravel(), outcomes, weights=shared, may_penalise=False)
     shift = fit_logistic(np.empty((p.size, 0)), outcomes, offset=logits.ravel(), weights=shared)
-    has_slope = line.converged and np.ptp(centred) > 1e-9
+    # Where each fold gives everyone one probability, a slope would only compare the folds' shares of events.
+    repeats = zip(logits, fold_members(folds, p.shape), strict=True)
+    has_slope = line.converged and any(np.ptp(row[members]) > 1e-9 for row, repeat in repeats for members in repeat)
     return Calibration(
         slope=wald(line.coefficients[1], line.covariance[1, 1] * refitting_factor(folds)) if has_slope else UNDEFINED,
         intercept=wald(shift.coefficients[0], shift.covariance[0, 0]) if shift.converged else UNDEFINED,

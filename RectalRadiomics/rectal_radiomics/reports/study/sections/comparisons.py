@@ -19,13 +19,14 @@ def parts(result: StudyResult) -> Iterator[Part]:
         (
             "Against",
             "Gain in AUC (95% CI)",
-            "DeLong p",
+            "p",
             "NRI (95% CI)",
-            "NRI p",
+            "p",
             "McNemar p, sensitivity",
             "McNemar p, specificity",
         ),
         [_against(result, other) for other in others],
+        "Gains in AUC have DeLong's test. "
         "The net reclassification improvement (NRI) counts moves between the high and the low group. "
         "No p is adjusted for the number of comparisons.",
     )

@@ -9,7 +9,6 @@ import numpy as np
 from rectal_radiomics.reports.study.parts import Part, Row, Table
 from rectal_radiomics.reports.study.views import learned_signature
 from rectal_radiomics.reports.study.wording import p_value, ratio_with_interval, step_of
-from rectal_radiomics.training.combining import SCORE
 from rectal_radiomics.training.results import StudyResult, Variable
 from rectal_radiomics.training.statistics.estimate import Z_95, Estimate, wald
 from rectal_radiomics.training.statistics.repeats import refitting_factor
@@ -21,7 +20,7 @@ _DEVIATION = "SD"
 def parts(result: StudyResult) -> Iterator[Part]:
     variables = list(result.clinical)
     if result.signature and result.signature.columns:
-        variables.insert(0, per_deviation(Variable(SCORE.label, result.signature.held_out_score)))
+        variables.insert(0, per_deviation(Variable(result.model.signatures[0].label, result.signature.held_out_score)))
     if variables:
         y, weights = result.outcome, result.weights
         yield ratio_table(

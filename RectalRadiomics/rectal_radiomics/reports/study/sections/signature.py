@@ -11,7 +11,6 @@ from rectal_radiomics.reports.study.figures.waterfall import waterfall
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.views import learned_signature
 from rectal_radiomics.reports.study.wording import measurement, percent
-from rectal_radiomics.training.combining import SCORE
 from rectal_radiomics.training.results import Signature, StudyResult, Variable
 
 _FILTER_AND_CLASS = re.compile(r"([A-Za-z]+)[^_]*_(shape|firstorder|gl[a-z]+m|ngtdm|haralick)[^_]*_")
@@ -43,7 +42,9 @@ def parts(result: StudyResult) -> Iterator[Part]:
     chosen = " The features were chosen on these patients, so their differences are overstated."
     yield Figure(
         "violin",
-        violins(Variable(SCORE.label, signature.held_out_score), features[:_MOST_VIOLINS], y, labels),
+        violins(
+            Variable(result.model.signatures[0].label, signature.held_out_score), features[:_MOST_VIOLINS], y, labels
+        ),
         "The score and its leading features by outcome, with medians and quartiles. F1, F2 and so on are numbered "
         "as in the table." + chosen * learned_signature(result),
         wide=True,

@@ -19,12 +19,15 @@ def parts(result: StudyResult) -> Iterator[Part]:
         text += f" Repeating the choice in {sum(tuning.fold_updates.values())} validation fits gave {listed(choices)}."
     yield Paragraph(text)
     if tuning.tests:
+        rows = [
+            Row((t.update, decimal(t.chi_square), str(t.degrees_of_freedom), p_value(t.p_value), "✓" * t.chosen))
+            for t in tuning.tests
+        ]
+        if not any(test.chosen for test in tuning.tests):
+            rows.append(Row((tuning.update, "", "", "", "✓")))
         yield Table(
             "Closed testing",
             ("Update", "χ² against a full refit", "Degrees of freedom", "p", "Chosen"),
-            [
-                Row((t.update, decimal(t.chi_square), str(t.degrees_of_freedom), p_value(t.p_value), "✓" * t.chosen))
-                for t in tuning.tests
-            ],
+            rows,
             "The first update that is not significantly worse than a full refit (p ≥ 0.05) is kept.",
         )
