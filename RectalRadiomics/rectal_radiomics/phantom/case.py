@@ -51,8 +51,8 @@ def draw_case(seed: int, number: int) -> Case:
     log_cea = 1.4 + 0.15 * resistance + rng.normal(0, 0.9)
 
     burden = 0.9 * (t_stage - 3) + 0.5 * (n_stage - 1) + 0.5 * (log_cea - 1.4)
-    response = -2.5 * resistance - burden + 0.02 * (age - 62) + rng.logistic()
-    complete, good = response > 1.5, response > -0.2
+    response = -3.0 * resistance - burden + 0.02 * (age - 62) + rng.logistic()
+    complete, good = response > 1.9, response > -0.2
     nodes = not complete and 2.0 * spread + 0.9 * (n_stage - 1) + rng.logistic() > 0.0
     perineural = not complete and 2.2 * spread + 1.1 * (t_stage - 3) + rng.logistic() > 0.4
 

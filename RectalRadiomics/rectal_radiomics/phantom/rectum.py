@@ -52,8 +52,8 @@ def shape_rectum(case: Case, visit: str) -> Rectum:
 
     bed, mound = _mounds(case, rng, case.residue if treated else 1.0)
     wall += rng.uniform(3, 5) * mound
-    nodules = np.clip(1 + (0.3 + 0.08 * case.spread) * _ripple(rng, 4, 7), 0, None)
-    invasion = {2: 1.0, 3: 6.0, 4: 10.0}[case.t_stage] * (case.residue**2 if treated else 1)
+    nodules = np.clip(1 + (0.3 + 0.08 * case.spread) * _ripple(rng, 4, 7), 0, 1.6)
+    invasion = {2: 1.0, 3: 5.5, 4: 8.5}[case.t_stage] * (case.residue**2 if treated else 1)
     outer = wall - _MUSCULARIS_MM + invasion * mound**3 * nodules
     thickness = rng.uniform(13, 18) * (case.residue if treated else 1) * (1 + 0.1 * _ripple(rng, 4, 8))
     inner = np.maximum(wall - _MUSCULARIS_MM - thickness * mound, 2.0)
@@ -77,7 +77,7 @@ def shape_rectum(case: Case, visit: str) -> Rectum:
         tumour_outer=np.where(mound > 0, outer, -9),
         tumour_bed=bed,
         tumour=_tumour_tissue(case, treated, rng),
-        patchiness=0.065 * float(np.exp(0.38 * case.resistance + rng.normal(0, 0.1))),
+        patchiness=0.065 * float(np.exp(0.38 * case.resistance + rng.normal(0, 0.07))),
         mucin_threshold=2.1 - 0.4 * case.spread,
         stranding=0.4 * float(np.exp(0.45 * case.spread)) * (1.3 if treated else 1),
     )
@@ -97,7 +97,7 @@ def _mounds(case: Case, rng: np.random.Generator, size: float) -> tuple[Field, F
 
 
 def _tumour_tissue(case: Case, treated: bool, rng: np.random.Generator) -> Tissue:
-    t2, adc, enhancement = (case.resistance + rng.normal(0, 0.45, 3)).tolist()
+    t2, adc, enhancement = (case.resistance + rng.normal(0, 0.3, 3)).tolist()
     tumour = Tissue(350 - 28 * t2, 305, 1, 1000 - 95 * adc, 1.5 + 0.2 * enhancement, 32 * 0.8**case.spread)
     if not treated:
         return tumour

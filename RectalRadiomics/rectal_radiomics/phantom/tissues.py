@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 B_VALUES = (0.0, 800.0)
-DCE_TIMES = (0.0, 45.0, 90.0, 180.0)
+DCE_TIMES = (0.0, 15.0, 60.0, 120.0)
 """Seconds from the first phase, which ends as contrast arrives."""
 
 
