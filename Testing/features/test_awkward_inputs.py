@@ -121,11 +121,14 @@ def test_an_even_residual_tumour_loses_only_its_texture(ripple, reason):
     assert reason in result.reasons["pre_tumour_t2w_original_firstorder_Entropy"]
 
 
-def test_too_many_levels_are_refused_before_allocating():
+@pytest.mark.parametrize("engine", ["builtin", "pyradiomics"])
+def test_too_many_levels_are_refused_before_allocating(request, engine):
+    if engine == "pyradiomics":
+        request.getfixturevalue("pyradiomics")
     image = np.linspace(0, 65535, 4 * 8 * 8).reshape(4, 8, 8).astype(np.uint16)
     tracemalloc.start()
     with pytest.raises(InputError, match="65536 grey levels"):
-        result_of(axial(image), axial(image >= 0), {"setting": {"binWidth": 1}})
+        result_of(axial(image), axial(image >= 0), {"setting": {"binWidth": 1}}, engine)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20e6

@@ -41,6 +41,7 @@ def test_a_rise_is_a_positive_rate_from_any_baseline(before, after, rate):
 
 def test_a_zero_baseline_has_no_rate():
     assert "is 0" in rate_of_change(0, 3, "post")
+    assert "is 0" in rate_of_change(0.1 + 0.2 - 0.3, 3, "post")
 
 
 def test_changes_compare_each_later_visit_with_the_first():

@@ -30,7 +30,8 @@ GLCM = table(
     DifferenceAverage=diff_avg DifferenceVariance=diff_var DifferenceEntropy=diff_entr SumAverage=sum_avg
     SumVariance=sum_var SumEntropy=sum_entr JointEnergy=energy Contrast=contrast Id=inv_diff Idn=inv_diff_norm
     Idm=inv_diff_mom Idmn=inv_diff_mom_norm InverseVariance=inv_var Correlation=corr Autocorrelation=auto_corr
-    ClusterTendency=clust_tend ClusterShade=clust_shade ClusterProminence=clust_prom Imc1=info_corr1 Imc2=info_corr2"""
+    ClusterTendency=clust_tend ClusterShade=clust_shade ClusterProminence=clust_prom Imc1=info_corr1 Imc2=info_corr2
+    Dissimilarity=dissimilarity Homogeneity1=inv_diff Homogeneity2=inv_diff_mom"""
 )
 GLRLM = table(
     """ShortRunEmphasis=sre LongRunEmphasis=lre LowGrayLevelRunEmphasis=lgre HighGrayLevelRunEmphasis=hgre

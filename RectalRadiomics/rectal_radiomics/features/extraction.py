@@ -101,7 +101,7 @@ def rate_of_change(before: Outcome, after: Outcome, later_visit: str) -> Outcome
         return f"at the pre visit, {before}"
     if isinstance(after, str):
         return f"at the {later_visit} visit, {after}"
-    if before == 0:
+    if abs(before) <= 1e-12 * abs(after):  # 0 but for rounding
         return 0.0 if after == 0 else "the value at the pre visit is 0, so it has no rate of change"
     return (after - before) / abs(before)
 

@@ -64,7 +64,7 @@ class FeatureSet(Sparse):
     imageType: dict[str, Overrides] = Field(default={})
     """Empty stands for the original image, as in pyradiomics."""
     featureClass: Classes = Field(default={})
-    """Empty stands for every class but shape2D, and a class without features for its default ones."""
+    """Empty stands for every class (shape2D only with force2D), and a class without features for its default ones."""
     variants: dict[Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+$")], Variant] = Field(default={})
 
     @field_validator("imageType")
@@ -80,4 +80,4 @@ class FeatureSet(Sparse):
 
     @property
     def classes(self) -> dict[str, tuple[str, ...]]:
-        return self.featureClass or {family: () for family in FAMILIES if family != "shape2D"}
+        return self.featureClass or {family: () for family in FAMILIES if family != "shape2D" or self.setting.force2D}

@@ -49,23 +49,18 @@ def measure(
 
 
 def unfiltered_settings(feature_set: FeatureSet) -> Settings:
-    return feature_set.setting.model_copy(update=feature_set.image_types.get("Original", {}))
+    """Those of the original image; without it, those of the filter with the finest bins."""
+    each = {kind: feature_set.setting.model_copy(update=own) for kind, own in feature_set.image_types.items()}
+    return each.get("Original") or min(
+        each.values(), key=lambda settings: 0 if settings.binCount else settings.binWidth
+    )
 
 
 def why_collapsed(region: Region, feature_set: FeatureSet) -> str | None:
     """Judged on the unfiltered image and the whole set, so that asking for fewer features changes no value."""
-    classes = feature_set.classes
-    textured = bool(feature_set.variants) or any(family in TEXTURES for family in classes)
-    binned = "firstorder" in classes and (not classes["firstorder"] or BINNED.intersection(classes["firstorder"]))
-    if region.gaps or not (textured or binned):
-        return None
-    if "Original" in feature_set.image_types:
-        return region.why_collapsed(unfiltered_settings(feature_set), textured)
-    finest = min(
-        (feature_set.setting.model_copy(update=overrides) for overrides in feature_set.image_types.values()),
-        key=lambda settings: 0 if settings.binCount else settings.binWidth,
-    )
-    return region.why_collapsed(finest, textured)
+    listed = [feature_set.classes, *(variant.featureClass for variant in feature_set.variants.values())]
+    textured = any(family in TEXTURES for classes in listed for family in classes)
+    return None if region.gaps else region.why_collapsed(unfiltered_settings(feature_set), refuse=textured)
 
 
 def _obstacle(region: Region, request: Request) -> str | None:

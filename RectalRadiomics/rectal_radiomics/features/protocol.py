@@ -85,7 +85,9 @@ def load_protocol(name_or_path: StrPath) -> Protocol:
         raise InputError(f"There is no protocol '{name_or_path}'; give a file, or {', '.join(shipped_protocols())}.")
     content = _read_yaml(path)
     if content.keys() & Protocol.model_fields.keys():
-        return Protocol.parse({"name": path.stem} | content, str(path))
+        return Protocol.parse(
+            content | {"name": content.get("name") or path.stem, "title": content.get("title") or ""}, str(path)
+        )
     if "voxelSetting" in content:
         raise InputError(f"{path} has 'voxelSetting', but features are made per region, not per voxel; remove it.")
     everything = {"regions": ("tumour", "mesorectum", "rectum"), "axes": "stored"}

@@ -55,12 +55,12 @@ class Region:
 
     def why_collapsed(self, settings: Settings, refuse: bool) -> str | None:
         """Why grey levels say nothing here, if so. A bin width that is wrong for the whole image is refused."""
-        levels = level_count(self.values, settings)
         span = float(self.values.max()) - float(self.values.min())
         if span <= 1e-9 * abs(float(self.values[0])):
             return "the region is uniform, with 1 grey level"
         if settings.binCount or span >= settings.binWidth:
             return None
+        levels = level_count(self.values, settings)
         reason = (
             f"the region's intensities span {span:.3g}, less than the binWidth of {settings.binWidth:g}, "
             f"which leaves {levels} grey level{'s' * (levels > 1)}"

@@ -140,7 +140,7 @@ class Settings(LocalSettings):
         # Masks always meet images in patient space, and every table records its protocol: nothing is left to ask for.
         content = {k: v for k, v in content.items() if k not in ("correctMask", "geometryTolerance", "additionalInfo")}
         for key, default in (("label", 1), ("label_channel", 0)):
-            if (value := content.pop(key, None)) not in (None, default):
+            if (value := content.pop(key, None)) not in (None, default, str(default)):
                 raise ValueError(f"'{key}: {value}' belongs in the cohort table, as a Label or tumour_label column")
         return content
 

@@ -131,6 +131,10 @@ DEFAULT: Formulas = {
 }
 
 ADDED: Formulas = {
+    # pyradiomics accepts these four names and then leaves them out, as each equals another feature.
+    "Dissimilarity": DEFAULT["DifferenceAverage"],
+    "Homogeneity1": DEFAULT["Id"],
+    "Homogeneity2": DEFAULT["Idm"],
     "SumVariance": DEFAULT["ClusterTendency"],
     "ItkCorrelation": lambda m: _ratio(m.covariance, m.variance**2, np.nan),
     "ItkHaralickCorrelation": lambda m: m.itk_haralick_correlation(),

@@ -38,8 +38,9 @@ class Shape:
     @cached_property
     def axes(self) -> Floats:
         """Lengths of the principal axes, longest first."""
-        places = np.array(np.nonzero(self.mask)) * self.spacing[:, None]
-        return 4 * np.sqrt(np.maximum(np.linalg.eigvalsh(np.cov(places, bias=True))[::-1], 0))
+        indices = np.unravel_index(np.flatnonzero(self.mask), self.mask.shape)
+        variances = np.linalg.eigvalsh(np.cov(indices, bias=True) * np.outer(self.spacing, self.spacing))[::-1]
+        return 4 * np.sqrt(np.where(variances > 1e-12 * variances[0], variances, 0))  # one slice has no thickness
 
     @cached_property
     def hull(self) -> Any:

@@ -11,6 +11,7 @@ from rectal_radiomics.features.catalogue import ADDED_IMAGE_TYPES, FAMILIES, SHA
 from rectal_radiomics.features.plan import Request
 from rectal_radiomics.features.region import Region
 from rectal_radiomics.features.settings import Settings
+from rectal_radiomics.features.texture.discretisation import level_count
 from rectal_radiomics.imaging.volume import Volume
 
 INSTALLATION = (
@@ -54,6 +55,8 @@ def compute(region: Region, requests: list[Request]) -> dict[str, float]:
     given = region.given
     image, mask = (Volume(array, given.grid).to_sitk() for array in (given.intensities(), given.mask))
     runs = defaultdict(list)
+    for settings in {request.settings for request in requests if request.family not in SHAPES}:
+        level_count(region.values, settings)  # the library would allocate whatever it takes
     for request in requests:  # a variant is a run of its own, because the library would give it the same names
         runs[request.label.partition("-")[2]].append(request)
     values = {}

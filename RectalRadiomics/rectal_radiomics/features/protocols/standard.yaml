@@ -20,7 +20,7 @@ extraction:
         cropMargin: 10
         resampledPixelSpacing: [1, 1, 0]
         force2D: true
-        binWidth: 10
+        binWidth: 5
       featureClass:
         shape: [MeshVolume, SurfaceVolumeRatio, Sphericity, Maximum3DDiameter, Elongation]
         <<: &intensity
@@ -41,5 +41,5 @@ extraction:
         resampledPixelSpacing: [1.5, 1.5, 0]
         interpolator: sitkLinear
         force2D: true
-        binWidth: 50
+        binWidth: 25
       featureClass: *intensity
