@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from scipy.special import expit, logit
 
@@ -56,5 +55,11 @@ def test_miscalibration_is_named(slope, shift, words):
 
 def test_a_stored_model_that_ranks_backwards_questions_the_outcome():
     result = study_result({"stored": -1.5})
-    result = replace(result, kind="validate", folds=None, weights=np.ones(200))
+    result = replace(result, kind="validate", folds=None)
     assert "which outcome value counts as the event" in verdict(result)[0]
+
+
+def test_a_models_own_patients_cannot_vouch_for_it():
+    result = replace(study_result({"stored": 1.5}, patients=900), kind="validate", folds=None)
+    assert [answer(result, word) for word in ("predict", "face value")] == ["Yes", "Yes"]
+    assert {answer(replace(result, seen_before=True), word) for word in ("predict", "face value")} == {"Not shown"}

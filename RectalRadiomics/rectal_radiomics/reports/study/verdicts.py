@@ -1,7 +1,7 @@
 """The plain answers that open a report."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rectal_radiomics.reports.study.views import auc_gain, held_out, playing, validation_name
@@ -32,10 +32,16 @@ def verdict(result: StudyResult) -> list[str]:
 
 
 def findings(result: StudyResult) -> list[Finding]:
-    found = [_signal(result), _size(result)]
+    found = [_unless_seen(result, _signal(result)), _size(result)]
     if result.kind == "train":
         found += [_beyond_clinical(result), _beyond_volume(result), _beyond_t2w(result)]
-    return [*found, _calibrated(result)]
+    return [*found, _unless_seen(result, _calibrated(result))]
+
+
+def _unless_seen(result: StudyResult, finding: Finding) -> Finding:
+    if result.seen_before and finding.answer == "Yes":
+        return replace(finding, answer="Not shown", reason=f"The model was made on these patients. {finding.reason}")
+    return finding
 
 
 def _signal(result: StudyResult) -> Finding:

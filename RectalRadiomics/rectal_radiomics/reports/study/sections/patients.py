@@ -21,6 +21,9 @@ def parts(result: StudyResult) -> Iterator[Part]:
         if exclusion.patients:
             heading = f"{counted(len(exclusion.patients), 'patient')} {exclusion.reason}"
             yield Folded(heading, ", ".join(exclusion.patients))
+    if result.unmatched:
+        heading = f"{counted(len(result.unmatched), 'patient')} in the joined table had no features"
+        yield Folded(heading, ", ".join(result.unmatched))
     if result.clinical:
         yield characteristics("Patients by outcome", result.clinical, result.outcome, result.outcome_labels)
     if result.readings:
