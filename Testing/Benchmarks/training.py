@@ -1,10 +1,10 @@
 """How good, how honest and how fast training is.
 
-    python Testing/Benchmarks/training.py [accuracy] [noise] [calibration] [speed] [--tables FILE ...]
+    python Testing/Benchmarks/training.py [accuracy] [noise] [calibration] [speed] [--tables FILE ...] [--repeats N]
 
-accuracy     `standard` and cv.glmnet (lambda.min, five inner folds) on the same 3 x 5 outer folds of real tables, which
+accuracy     `standard` and cv.glmnet (lambda.min, five inner folds) on the same 5 x 5 outer folds of real tables, which
              have the columns ID and Target. Needs ../shared/data, and R with glmnet and jsonlite.
-noise        Every recipe on 200 x 2,000 features that have nothing to do with the outcome, in five outer folds.
+noise        Every recipe on 200 x 2,000 features that have nothing to do with the outcome, tested on a held-out fifth.
 calibration  `standard` trained on 250 x 500 simulated patients, and its calibration slope on 3,000 more.
 speed        The train command, with its validation and report, on 200 x 5,000.
 """
@@ -52,7 +52,7 @@ def accuracy(options):
     figures = []
     for path in options.tables:
         x, y = real_table(path)
-        folds = draw_folds(y, np.arange(len(y)), 5, 3, seed=0)
+        folds = draw_folds(y, np.arange(len(y)), 5, options.repeats, seed=0)
         both = np.array(glmnet("predict", x, y, np.ones(len(y)), folds)), held_out(STANDARD, x, y, folds)
         figures.append([*(auc(y, p, folds) for p in both), *(brier(y, p) for p in both)])
         row(path.name.split(".")[0], f"{len(y)} x {x.shape[1]:,}", *figures[-1])
@@ -60,14 +60,14 @@ def accuracy(options):
 
 
 def noise(_):
-    heading("Recipe", "Mean AUC on four tables of noise", "Lowest", "Highest")
+    heading("Recipe", "Mean AUC on 20 tables of noise", "Standard error")
+    tables = [simulated("few", 200, 2000, seed, strength=0) for seed in range(20)]
     for name in shipped_recipes():
         aucs = []
-        for seed in range(4):
-            x, y = simulated("few", 200, 2000, seed, strength=0)
-            folds = draw_folds(y, np.arange(len(y)), 5, 1, seed)
-            aucs.append(auc(y, held_out(load_recipe(name), x, y, folds), folds))
-        row(name, float(np.mean(aucs)), min(aucs), max(aucs))
+        for x, y in tables:
+            tested = draw_folds(y, np.arange(len(y)), 5, 1, seed=0)[0] == 0
+            aucs.append(auc(y[tested], probabilities(load_recipe(name), x, y, ~tested)[tested]))
+        row(name, float(np.mean(aucs)), float(np.std(aucs, ddof=1) / np.sqrt(len(aucs))))
 
 
 def calibrated(_):
@@ -106,6 +106,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--tables", nargs="+", type=Path, default=[SHARED_TABLES / f"{t}.csv.gz" for t in REAL_TABLES])
+    parser.add_argument("--repeats", type=int, default=5)
     chosen = parser.parse_args()
     threadpool_limits(1)
     for part in sorted(chosen.parts, key=list(parts).index):
