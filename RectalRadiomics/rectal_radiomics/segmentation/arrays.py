@@ -11,6 +11,7 @@ from rectal_radiomics.imaging.grids import Box, bounding_box
 
 Mask = NDArray[np.bool_]
 Field = NDArray[np.float32]
+Floats = NDArray[np.float64]
 
 FAR_MM = 1000.0
 
@@ -74,7 +75,9 @@ def along_axes(array: NDArray, matrices: list[Field | None]) -> Field:
             continue
         before, after = result.shape[:axis], result.shape[axis + 1 :]
         size = result.shape[axis]
-        product = matrix @ result.reshape(int(np.prod(before)), size, -1) if after else result.reshape(-1, size) @ matrix.T
+        product = (
+            matrix @ result.reshape(int(np.prod(before)), size, -1) if after else result.reshape(-1, size) @ matrix.T
+        )
         result = product.reshape(*before, -1, *after)
     return result
 
@@ -99,3 +102,16 @@ def box_around(mask: Mask, margins: ArrayLike) -> Box:
         slice(max(span.start - margin, 0), min(span.stop + margin, size))
         for span, margin, size in zip(box, np.ceil(margins).astype(int).tolist(), mask.shape, strict=True)
     )
+
+
+def marked_slices(mask: Mask) -> list[int]:
+    return list(np.flatnonzero(mask.any(axis=(1, 2))).tolist())
+
+
+def ramp(values: NDArray, low: float, high: float) -> Field:
+    """0 up to ``low``, and rising evenly to 1 at ``high``."""
+    return np.asarray(np.clip((values - low) / (high - low), 0, 1), np.float32)
+
+
+def probability(log_odds: Field) -> Field:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
