@@ -1,0 +1,52 @@
+"""The clinical values that a model asks for, as a form made from its terms."""
+
+from collections.abc import Callable
+from functools import partial
+
+from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.term_values import format_number, read_term
+from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
+from RectalRadiomicsLib.gui.widgets import Choice, Form, Widget, lineEdit, setText
+from RectalRadiomicsLib.scene.clinical import clinicalValues, typeValue
+from RectalRadiomicsLib.scene.state import State
+
+
+class ClinicalForm:
+    def __init__(self, state: State, guarded: Callable[[Callable[..., object]], Callable[..., None]]) -> None:
+        self.state, self._guarded, self._form = state, guarded, Form()
+        self.widget = self._form.widget
+        self._terms: tuple[NumberTerm | CategoryTerm, ...] = ()
+        self._fields: dict[str, Choice | Widget] = {}
+
+    def _build(self, terms: tuple[NumberTerm | CategoryTerm, ...]) -> None:
+        self._form.clear()
+        self._terms, self._fields = terms, {}
+        for term in terms:
+            name, action = f"clinical.{term.name}", self._guarded(partial(typeValue, self.state, term))
+            if isinstance(term, CategoryTerm):
+                choice = self._fields[term.name] = Choice(name, action)
+                self._form.add(term.label, choice.widget)
+            else:
+                span = " to ".join(map(format_number, term.range or ()))
+                self._fields[term.name] = lineEdit(name, action, "from the contour" if term.measured else span)
+                self._form.add(f"{term.label} ({term.unit})" if term.unit else term.label, self._fields[term.name])
+
+    def refresh(self, model: Model) -> list[str]:
+        """Returns what is missing or cannot be read."""
+        terms = () if model.status == "needs tuning" else model.clinical_terms
+        if terms != self._terms:
+            self._build(terms)
+        values, blank, problems = clinicalValues(self.state, model), [], []
+        for term in terms:
+            text, field = values[term.name], self._fields[term.name]
+            read = read_term(term, values)
+            if isinstance(term, CategoryTerm):
+                titles = [(" or ".join((level.name, *level.includes)), level.name) for level in term.levels]
+                field.offer([("", ""), *titles], read.value)
+            else:
+                setText(field, text)
+            if text.strip() and read.obstacle:
+                problems.append(read.obstacle)
+            elif not text.strip() and not getattr(term, "measured", None):
+                blank.append(term.label)
+        return [f"Fill in: {', '.join(blank)}."] * bool(blank) + problems

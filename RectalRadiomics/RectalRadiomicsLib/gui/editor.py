@@ -1,0 +1,62 @@
+"""Slicer's Segment Editor, trimmed to the tools that contouring needs."""
+
+import qt
+import slicer
+
+from RectalRadiomicsLib.scene.volumes import Node
+
+_TAG = "RectalRadiomics"
+_EFFECTS = ["Draw", "Paint", "Erase", "Scissors", "Smoothing"]
+
+
+class Editor:
+    def __init__(self) -> None:
+        widget = self.widget = slicer.qMRMLSegmentEditorWidget()
+        widget.objectName = "editor"
+        widget.setMaximumNumberOfUndoStates(30)
+        widget.setMRMLSegmentEditorNode(self._parameters())
+        widget.setMRMLScene(slicer.mrmlScene)
+        widget.setEffectNameOrder(_EFFECTS)
+        widget.effectButtonStyle = qt.Qt.ToolButtonTextUnderIcon
+        widget.unorderedEffectsVisible = widget.autoShowSourceVolumeNode = False
+        widget.segmentationNodeSelectorVisible = widget.sourceVolumeNodeSelectorVisible = False
+        widget.addRemoveSegmentButtonsVisible = widget.switchToSegmentationsButtonVisible = False
+        widget.show3DButtonVisible = widget.maskingSectionVisible = widget.specifyGeometryButtonVisible = False
+        widget.findChild(qt.QWidget, "SegmentsTableResizableFrame").hide()  # The panel lists the regions itself.
+        self.active = False
+
+    def setActive(self, active: bool) -> None:
+        if active and not self.active:
+            self.widget.setMRMLSegmentEditorNode(self._parameters())
+            self.widget.updateEffectList()
+            self.widget.installKeyboardShortcuts()
+        elif self.active and not active:
+            self.widget.setActiveEffect(None)
+            self.widget.uninstallKeyboardShortcuts()
+            self.widget.removeViewObservations()
+        self.active = active
+
+    @staticmethod
+    def _parameters() -> Node:
+        node = slicer.mrmlScene.GetSingletonNode(_TAG, "vtkMRMLSegmentEditorNode")
+        if node is None:
+            node = slicer.vtkMRMLSegmentEditorNode()
+            node.SetSingletonTag(_TAG)
+            node.SetSaveWithScene(False)
+            node = slicer.mrmlScene.AddNode(node)
+        # An outline of the fascia encloses the tumour, and must not erase it.
+        node.SetOverwriteMode(node.OverwriteNone)
+        return node
+
+    def edit(self, segmentation: Node | None, image: Node | None) -> None:
+        if self.widget.segmentationNode() is not segmentation:
+            self.widget.setActiveEffect(None)
+            self.widget.setSegmentationNode(segmentation)
+        if segmentation and self.widget.sourceVolumeNode() is not image:
+            self.widget.setSourceVolumeNode(image)
+
+    def select(self, segmentId: str, effect: str) -> None:
+        """Take up a tool too, unless one is in hand."""
+        self.widget.setCurrentSegmentID(segmentId)
+        if self.widget.activeEffect() is None:
+            self.widget.setActiveEffectByName(effect)

@@ -1,0 +1,42 @@
+"""The chosen model, and the patient's clinical values for it."""
+
+from functools import lru_cache
+
+from rectal_radiomics.cohort.values import header_key
+from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.store import parse_model
+from rectal_radiomics.models.terms import Term
+from RectalRadiomicsLib.scene.state import State
+
+
+def chooseModel(state: State, model: Model) -> None:
+    """The scene holds the whole model, so that it shows the same result on a machine that lacks the file."""
+    state.set("model", model.model_dump_json(exclude_none=True))
+
+
+def chosenModel(state: State) -> Model | None:
+    return _parsed(text) if (text := state.get("model")) else None
+
+
+@lru_cache(4)
+def _parsed(text: str) -> Model:
+    return parse_model(text, "The model in this scene")
+
+
+def _key(term: Term) -> str:
+    """With the unit, so that a length typed in cm for one model is not read as mm by the next."""
+    return f"{term.name} [{getattr(term, 'unit', '')}]"
+
+
+def typeValue(state: State, term: Term, text: str) -> None:
+    state.set("clinical", state.get("clinical", {}) | {_key(term): text})
+
+
+def clinicalValues(state: State, model: Model) -> dict[str, str]:
+    """What was typed for each term, or else what a table or a script gave under its name."""
+    values = state.get("clinical", {})
+    byName = {header_key(name): text for name, text in values.items()}
+    return {
+        term.name: values.get(_key(term), values.get(term.name, byName.get(header_key(term.name), "")))
+        for term in model.clinical_terms
+    }

@@ -1,0 +1,121 @@
+"""What a selected volume stands for: itself, or all the frames of a sequence with their times or b-values."""
+
+from collections.abc import Hashable, Sequence
+
+import slicer
+
+from rectal_radiomics.cohort.values import read_number_list
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, TIMES_KEY
+from rectal_radiomics.imaging.volume import Frames
+from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, transformStamp
+
+_TIME_TAGS = ("TriggerTime", "AcquisitionTime", "SeriesTime", "ContentTime", "DeltaStartTime")
+"""Not MultiVolumeImporter's "Time", which is only the frame number times the repetition time."""
+_SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0}
+
+
+def holder(node: Node) -> Node:
+    """The sequence behind a proxy node, whose own voxels are just the frame on show; otherwise the node."""
+    for browser in slicer.util.getNodesByClass("vtkMRMLSequenceBrowserNode", node.GetScene()):
+        if sequence := browser.GetSequenceNode(node):
+            return sequence
+    return node
+
+
+def _dataNodes(node: Node) -> list[Node]:
+    source = holder(node)
+    return [node] if source is node else [source.GetNthDataNode(n) for n in range(source.GetNumberOfDataNodes())]
+
+
+def framesOf(node: Node) -> Frames:
+    """Views of the voxels, before any parent transform."""
+    parts = _dataNodes(node)
+    if not parts or not all(part.GetImageData() and part.GetImageData().GetNumberOfPoints() for part in parts):
+        raise InputError(f"'{node.GetName()}' holds no image; load it again, or choose another.")
+    components = parts[0].GetImageData().GetNumberOfScalarComponents()
+    if components > 1 and not node.IsA("vtkMRMLMultiVolumeNode"):
+        raise InputError(f"'{node.GetName()}' is a colour or vector image; load phases or b-values as a Sequence.")
+    parent = node.GetParentTransformNode()
+    while parent:
+        if holder(parent) is not parent:
+            raise InputError(f"The transform on '{node.GetName()}' changes from frame to frame; harden it in each.")
+        parent = parent.GetParentTransformNode()
+    volumes = tuple(fromNode(part, component) for part in parts for component in range(components))
+    bValues, times = (found if len(found) == len(volumes) else () for found in _recorded(holder(node)))
+    return Frames(volumes, bValues, times)
+
+
+def _recorded(source: Node) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The b-values and the times in seconds."""
+
+    def numbers(key: str) -> tuple[float, ...]:
+        return read_number_list((source.GetAttribute(key) or "").replace(",", " ")) or ()
+
+    if numbers(B_VALUES_KEY) or numbers(TIMES_KEY):
+        return numbers(B_VALUES_KEY), numbers(TIMES_KEY)
+    if labels := numbers("MultiVolume.FrameLabels"):
+        name = source.GetAttribute("MultiVolume.FrameIdentifyingDICOMTagName") or ""
+        unit = source.GetAttribute("MultiVolume.FrameIdentifyingDICOMTagUnits")
+    elif source.IsA("vtkMRMLSequenceNode"):
+        labels = read_number_list(" ".join(map(source.GetNthIndexValue, range(source.GetNumberOfDataNodes())))) or ()
+        # Every new sequence calls its index "time" in "s", even when it only counts frames.
+        if not labels or labels == tuple(labels[0] + n for n in range(len(labels))):
+            return (), ()
+        name, unit = source.GetIndexName(), source.GetIndexUnit()
+    else:
+        return (), ()
+    if name.lower().endswith("b-value"):
+        return tuple(label % 1e9 for label in labels), ()  # GE adds multiples of 10^9.
+    if name in (*_TIME_TAGS, "time") and unit in _SECONDS:
+        return (), tuple(label * _SECONDS[unit] for label in labels)
+    return (), ()
+
+
+def imageStamp(node: Node) -> Hashable:
+    """Changes with the voxels, their place or their labels, but not as the user steps through the frames."""
+    parts = [(part.GetMTime(), part.GetImageData() and part.GetImageData().GetMTime()) for part in _dataNodes(node)]
+    return node.GetID(), holder(node).GetMTime(), tuple(parts), transformStamp(node)
+
+
+def addFrames(scene: Node, frames: Frames, name: str) -> Node:
+    """Add a volume, or a sequence with its browser; return the node that selectors show."""
+    node = fillNode(scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode", name), frames.volumes[-1])
+    if len(frames.volumes) > 1:
+        sequence = scene.AddNewNodeByClass("vtkMRMLSequenceNode", name)
+        sequence.SetIndexName("frame")
+        sequence.SetIndexUnit("")
+        for index, volume in enumerate(frames.volumes):
+            sequence.SetDataNodeAtValue(fillNode(slicer.vtkMRMLScalarVolumeNode(), volume), str(index))
+        browser = scene.AddNewNodeByClass("vtkMRMLSequenceBrowserNode", f"{name} browser")
+        with slicer.util.NodeModify(browser):  # Or the Sequences module would add a proxy of its own.
+            browser.SetAndObserveMasterSequenceNodeID(sequence.GetID())
+            browser.AddProxyNode(node, sequence, False)
+            browser.SetSelectedItemNumber(len(frames.volumes) - 1)
+    _record(holder(node), B_VALUES_KEY, frames.b_values)
+    _record(holder(node), TIMES_KEY, frames.times)
+    node.CreateDefaultDisplayNodes()
+    return node
+
+
+def _record(node: Node, key: str, numbers: Sequence[float]) -> None:
+    if numbers:
+        node.SetAttribute(key, " ".join(repr(float(number)) for number in numbers))
+
+
+def removeImage(node: Node) -> None:
+    """Remove a volume that addFrames made, with its sequence and browser."""
+    scene = node.GetScene()
+    for browser in slicer.util.getNodesByClass("vtkMRMLSequenceBrowserNode", scene):
+        if sequence := browser.GetSequenceNode(node):
+            scene.RemoveNode(browser)
+            scene.RemoveNode(sequence)
+    removeNode(node)
+
+
+def removeNode(node: Node) -> None:
+    scene = node.GetScene()
+    helpers = [node.GetNthDisplayNode(n) for n in range(node.GetNumberOfDisplayNodes())] + [node.GetStorageNode()]
+    for each in [node, *helpers]:
+        if each and scene.IsNodePresent(each):
+            scene.RemoveNode(each)

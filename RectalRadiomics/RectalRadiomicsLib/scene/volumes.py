@@ -1,0 +1,121 @@
+"""Voxels between VTK (RAS, with parent transforms) and the core (LPS)."""
+
+import hashlib
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+import slicer
+import vtk
+from numpy.typing import NDArray
+from slicer.util import arrayFromVTKMatrix, vtkMatrixFromArray
+from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+
+from rectal_radiomics.imaging.grids import canonical
+from rectal_radiomics.imaging.volume import Grid, Volume, moved
+
+Node = Any
+T = TypeVar("T")
+
+_FLIP = np.diag([-1.0, -1.0, 1.0, 1.0])
+"""From RAS to LPS, and back."""
+_REVERSED = [2, 1, 0, 3]
+_remembered: dict[Hashable, Any] = {}
+
+
+def remembered(stamp: Hashable, compute: Callable[[], T]) -> T:
+    """Compute once for each stamp of modification times."""
+    if stamp not in _remembered:
+        if len(_remembered) >= 128:
+            del _remembered[next(iter(_remembered))]
+        _remembered[stamp] = compute()
+    return _remembered[stamp]
+
+
+def forget() -> None:
+    """A script can write into a node's array without moving its modification time."""
+    _remembered.clear()
+
+
+def fromImage(image: Any, ijkToRas: Any, component: int = 0) -> Volume:
+    """A view of VTK's voxels, not a copy."""
+    shape = image.GetDimensions()[::-1]
+    array = vtk_to_numpy(image.GetPointData().GetScalars()).reshape(*shape, -1)[..., component]
+    matrix = _FLIP @ arrayFromVTKMatrix(ijkToRas)
+    matrix[:, 3] = matrix @ [*image.GetExtent()[::2], 1]
+    return Volume(array, Grid(shape, matrix[:, _REVERSED]))
+
+
+def fromNode(node: Node, component: int = 0) -> Volume:
+    """A volume node's voxels, before its parent transform."""
+    ijkToRas = vtk.vtkMatrix4x4()
+    node.GetIJKToRASMatrix(ijkToRas)
+    return fromImage(node.GetImageData(), ijkToRas, component)
+
+
+def fromOriented(image: Any) -> Volume:
+    ijkToRas = vtk.vtkMatrix4x4()
+    image.GetImageToWorldMatrix(ijkToRas)
+    return fromImage(image, ijkToRas)
+
+
+def toOriented(volume: Volume) -> Any:
+    image = _filled(slicer.vtkOrientedImageData(), volume.array)
+    image.SetImageToWorldMatrix(_ijkToRas(volume.grid))
+    return image
+
+
+def fillNode(node: Node, volume: Volume) -> Node:
+    node.SetIJKToRASMatrix(_ijkToRas(volume.grid))
+    node.SetAndObserveImageData(_filled(vtk.vtkImageData(), volume.array))
+    return node
+
+
+def _filled(image: Any, array: NDArray[Any]) -> Any:
+    image.SetDimensions(array.shape[::-1])
+    flat = array.ravel()
+    image.GetPointData().SetScalars(numpy_to_vtk(flat.view(np.uint8) if flat.dtype == bool else flat, deep=True))
+    return image
+
+
+def _ijkToRas(grid: Grid) -> Any:
+    return vtkMatrixFromArray(_FLIP @ grid.affine[:, _REVERSED])
+
+
+def carried(volume: Volume, source: Node | None, target: Node | None = None) -> Volume:
+    """From one node's coordinates to another's; None is the world. Only a warp or a shear resamples the voxels."""
+    start, end = (node.GetParentTransformNode() if node else None for node in (source, target))
+    if start is end:
+        return volume
+    transform, linear = vtk.vtkGeneralTransform(), vtk.vtkTransform()
+    slicer.vtkMRMLTransformNode.GetTransformBetweenNodes(start, end, transform)
+    if slicer.vtkMRMLTransformNode.IsGeneralTransformLinear(transform, linear):
+        placed = moved(volume, _FLIP @ arrayFromVTKMatrix(linear.GetMatrix()) @ _FLIP)
+        if np.allclose(placed.grid.directions.T @ placed.grid.directions, np.eye(3), atol=1e-4):
+            return placed
+    isMask = volume.array.dtype == bool
+    # Interpolated values must not be rounded back to integers.
+    image = toOriented(volume if isMask else volume.with_array(volume.array.astype(np.float32)))
+    slicer.vtkOrientedImageDataResample.TransformOrientedImage(image, transform, False, True, not isMask)
+    warped = fromOriented(image)
+    return replace(warped, array=warped.array.astype(bool if isMask else np.float32), synthetic=volume.synthetic)
+
+
+def transformStamp(node: Node) -> Hashable:
+    parent = node.GetParentTransformNode()
+    return (parent.GetID(), parent.GetTransformToWorldMTime(), transformStamp(parent)) if parent else None
+
+
+def voxelDigest(volume: Volume) -> str:
+    """The same however the axes are stored, since Slicer reverses some volumes when it loads them."""
+    array = canonical(volume).array
+    return hashlib.sha1(array.data, usedforsecurity=False).hexdigest()[:20] + "x".join(map(str, array.shape))
+
+
+def digest(volume: Volume) -> str:
+    """Of the voxels and their place, to within what saving a scene may round."""
+    volume = canonical(volume)
+    # Scanners' numbers are often exactly between two rounded ones; the odd shift takes them off that edge.
+    place = np.floor(volume.grid.affine[:3] * [1e4, 1e4, 1e4, 1e2] + np.pi / 10).astype(int)
+    return f"{voxelDigest(volume)}{place.ravel().tolist()}"

@@ -1,0 +1,91 @@
+"""Starting the real Slicer under Xvfb, with settings, extensions and packages of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+EXECUTABLE = os.environ.get("SLICER") or shutil.which("Slicer")
+ABSENT = None
+if not EXECUTABLE:
+    ABSENT = "3D Slicer was not found; set SLICER or put it on PATH"
+elif not shutil.which("xvfb-run"):
+    ABSENT = "xvfb-run is not installed"
+
+_SETTINGS = """\
+[Extensions]
+InstallPath={extensions}
+ServerUrl=
+FrontendServerUrl=
+AutoUpdateCheck=false
+[ApplicationUpdate]
+AutoUpdateCheck=false
+ServerUrl=
+"""
+
+
+class App:
+    """One user's Slicer: what one start saves or installs, the next start finds."""
+
+    def __init__(self, home):
+        self.home = home
+        packages = home / "packages" / "lib" / "python3.12" / "site-packages"
+        for folder in (packages, home / "tmp", home / "extensions", home / "config" / "slicer.org"):
+            folder.mkdir(parents=True)
+        self.environment = os.environ | {
+            "XDG_CONFIG_HOME": str(home / "config"),
+            "TMPDIR": str(home / "tmp"),
+            "PIP_PREFIX": str(home / "packages"),
+            "PIP_COMPILE": "0",
+            "PYTHONPATH": os.pathsep.join([str(packages), str(ROOT / "Testing")]),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        (home / "config/slicer.org/Slicer.ini").write_text(_SETTINGS.format(extensions=home / "extensions"))
+
+    def run(self, script, *arguments, window=True, checkout=False, screen="1366x768", seconds=600):
+        """Run a script to its end, from the installed extension or from this checkout."""
+        command = ["xvfb-run", "-a", "-s", f"-screen 0 {screen}x24", EXECUTABLE, "--no-splash", "--ignore-slicerrc"]
+        command += [] if window else ["--no-main-window"]
+        command += ["--additional-module-paths", ROOT / "RectalRadiomics"] if checkout else []
+        command = [str(part) for part in (*command, "--python-script", script, *arguments)]
+        pipe = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"}
+        with subprocess.Popen(command, env=self.environment, cwd=self.home, start_new_session=True, **pipe) as process:
+            try:
+                output = process.communicate(timeout=seconds)[0]
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                output = process.communicate()[0] + f"\nStopped after {seconds} s."
+        return subprocess.CompletedProcess(command, process.returncode, output)
+
+    def install_packages(self):
+        done = self.batch("--install-packages", "models")
+        assert done.returncode == 0, done.stdout
+
+    def batch(self, *arguments):
+        return self.run(ROOT / "RectalRadiomics/RectalRadiomicsLib/batch.py", *arguments, window=False)
+
+
+@contextmanager
+def clean_app(home):
+    """A release keeps its settings beside the program, wherever HOME is; those are set aside and put back."""
+    beside = Path(EXECUTABLE).resolve().parent / "slicer.org"
+    saved = {path: path.read_bytes() for path in beside.glob("*.ini")}
+    app = App(home)
+    try:
+        for path in saved:
+            path.write_text(_SETTINGS.format(extensions=home / "extensions"))
+        yield app
+    finally:
+        for path in set(beside.glob("*.ini")) - saved.keys():
+            path.unlink()
+        for path, content in saved.items():
+            path.write_bytes(content)
+
+
+def build_archive(out):
+    command = [sys.executable, ROOT / "scripts/build_extension.py", "--out", out]
+    return Path(subprocess.check_output(command, text=True).strip())
