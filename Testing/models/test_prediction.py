@@ -76,6 +76,16 @@ def test_a_value_outside_the_training_range_is_shown_as_such():
     assert "Age (95 years) is outside" in prediction.notes[0]
 
 
+@pytest.mark.parametrize(("value", "cause"), [(5, "unlike any"), (math.nan, "could not be computed")])
+def test_no_probability_where_most_features_are_unfamiliar_or_lost(value, cause):
+    feature = {"weight": 1, "centre": 0, "scale": 1, "fill": 0, "range": [-1, 1], "curve": [[-1, -1], [1, 1]]}
+    features = [feature | {"column": f"{MEAN}{n}"} for n in range(20)]
+    terms = [made_up_model().terms[0].model_dump() | {"features": features}]
+    half, most = ({f"{MEAN}{n}": value if n < count else 0 for n in range(20)} for count in (10, 11))
+    assert predicted(half, terms=terms, covariance=None, cutoffs=[]).probability is not None
+    assert cause in predicted(most, terms=terms, covariance=None, cutoffs=[]).obstacles[0]
+
+
 def test_status_decides_who_gets_a_probability():
     assert predicted(status="demonstration", synthetic=True).probability == predicted().probability
     assert "train or tune" in predicted(status="demonstration").obstacles[0]

@@ -44,10 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=rectal_radiomics.__version__)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for command in COMMANDS:
-        try:
-            module = import_module(f"rectal_radiomics.cli.commands.{_function_name(command)}")
-        except ModuleNotFoundError:  # UNFINISHED
-            continue
+        module = import_module(f"rectal_radiomics.cli.commands.{_function_name(command)}")
         module.add_arguments(commands.add_parser(command, help=module.HELP, description=module.HELP))
     return parser
 

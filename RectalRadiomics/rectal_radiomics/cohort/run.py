@@ -97,9 +97,16 @@ def _compute(task: Task) -> tuple[str, PatientResult | None]:
     if not result.measurements:
         raise InputError("There is no contour; add a segmentation or a tumour mask to the cohort table.")
     if not result.features:
-        has = "; ".join(f"{v}: {', '.join([*f.images, *f.regions])}" for v, f in task.patient.visits.items())
-        raise InputError(
-            f"The protocol uses none of this patient's inputs ({has}); "
-            "add those that it needs, or use the protocol 'standard'."
-        )
+        raise InputError(_nothing_to_extract(task))
     return digest, result
+
+
+def _nothing_to_extract(task: Task) -> str:
+    extraction = task.extraction
+    sequences = dict.fromkeys(name for each in extraction.sets for name in each.sequences or ("any image",))
+    has = "; ".join(f"{visit}: {', '.join([*f.images, *f.regions])}" for visit, f in task.patient.visits.items())
+    return (
+        f"The protocol needs the {' or '.join(extraction.regions)} on {' or '.join(sequences)} at the visit "
+        f"{' or '.join(extraction.visits)}, and this patient has none of those ({has}); "
+        "add one, or change the protocol."
+    )

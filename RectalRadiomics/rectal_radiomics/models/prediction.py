@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.term_values import Row, TermValue, design_values, read_term, signature_score
+from rectal_radiomics.models.term_values import Row, TermValue, design_values, read_term
 
-__all__ = ["Prediction", "TermValue", "predict_row", "read_term", "signature_score", "status_obstacle"]
+__all__ = ["Prediction", "TermValue", "predict_row", "read_term", "status_obstacle"]
 
 _Z95 = NormalDist().inv_cdf(0.975)
 
@@ -64,11 +64,16 @@ def status_obstacle(model: Model, *, synthetic: bool) -> str | None:
     return None
 
 
-def predict_row(model: Model, row: Row, *, synthetic: bool) -> Prediction:
-    """Never guesses: a value that is missing, unknown or impossible gives obstacles in place of a probability."""
+def predict_row(model: Model, row: Row, *, synthetic: bool, despite_doubts: bool = False) -> Prediction:
+    """Never guesses: a value that is missing, unknown or impossible gives obstacles in place of a probability.
+
+    ``despite_doubts`` is for validation, which would flatter a model by leaving out the patients least like its own.
+    """
     if refusal := status_obstacle(model, synthetic=synthetic):
         return Prediction(tuple(TermValue(term) for term in model.terms), (refusal,))
     terms = tuple(read_term(term, row) for term in model.terms)
+    if not despite_doubts:
+        terms = tuple(TermValue(value.term, obstacle=value.doubt) if value.doubt else value for value in terms)
     if obstacles := tuple(dict.fromkeys(value.obstacle for value in terms if value.obstacle)):
         return Prediction(terms, obstacles)
     # A ready model has every coefficient, and without an obstacle every term has a value.

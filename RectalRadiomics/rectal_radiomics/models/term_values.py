@@ -13,6 +13,8 @@ from rectal_radiomics.names import VISITS, feature_column
 
 Row = Mapping[str, str | float]
 
+_FEWEST_TO_JUDGE_BY = 20
+
 
 @dataclass(frozen=True)
 class TermValue:
@@ -23,6 +25,8 @@ class TermValue:
     measured: bool = False
     """Taken from the contours, because the table gave no value."""
     notes: tuple[str, ...] = ()
+    doubt: str | None = None
+    """Why a score that can be worked out still says nothing about this patient."""
 
     @property
     def text(self) -> str:
@@ -179,4 +183,19 @@ def _read_signature(term: SignatureTerm, row: Row) -> TermValue:
     beyond = sum(_is_outside(value, feature.range) for feature, value in zip(term.features, values, strict=True))
     if beyond:
         notes.append(f"{beyond} {of_all} {'lies' if beyond == 1 else 'lie'} outside the training range.")
-    return TermValue(term, score, notes=tuple(notes))
+    # Stand-ins and flat curve ends keep a score in its usual range, however wrong the input.
+    lost = sum(math.isnan(x) and not _may_vanish(f) for f, x in zip(term.features, values, strict=True))
+    doubt = None
+    if 2 * lost > len(values):
+        doubt = f"{lost} {of_all} could not be computed; check the images, and that the contours are complete."
+    elif 2 * beyond > len(values) >= _FEWEST_TO_JUDGE_BY:
+        doubt = (
+            f"{beyond} {of_all} lie outside the training range, so this scan is unlike any that the model has seen; "
+            "check the images and contours, or train a model on scans like it."
+        )
+    return TermValue(term, score, notes=tuple(notes), doubt=doubt)
+
+
+def _may_vanish(feature: SignatureFeature) -> bool:
+    column = feature_column(feature.column)
+    return column is not None and column.region == "tumour" and column.visit != "pre"
