@@ -1,5 +1,8 @@
 """Protocol files and pyradiomics parameter files."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from rectal_radiomics.errors import InputError
@@ -98,3 +101,10 @@ def test_a_mistake_is_refused_by_name(load, text, message):
 def test_an_unknown_name_lists_the_shipped_ones():
     with pytest.raises(InputError, match=r"no protocol 'standrad'.*standard, delta"):
         load_protocol("standrad")
+
+
+def test_the_manuals_examples_are_valid(load):
+    page = (Path(__file__).parents[2] / "docs" / "protocols.md").read_text(encoding="utf-8")
+    parameters, protocol = (load(block).extraction for block in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL))
+    assert "log-sigma-4-0-mm-3D_firstorder_Skewness" in parameters.feature_names("t1w")
+    assert "original_glcm-offset3_Contrast" in protocol.feature_names("t2w")

@@ -121,7 +121,7 @@ def _laplacian(patch: Patch, box: Box, image: Image) -> Array:
     return total
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _gaussian_matrices(size: int, spacing: float, sigma: float) -> Array:
     """ITK's recursive Gaussian and its second derivative times sigma squared, from filtering an identity matrix."""
     identity = sitk.GetImageFromArray(np.eye(size, dtype=np.float32))

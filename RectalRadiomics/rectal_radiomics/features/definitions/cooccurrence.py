@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.features.definitions.information import Floats, entropy
+from rectal_radiomics.features.definitions.spectrum import second_eigenvalue
 
 
 class Cooccurrence:
     """From counts shaped (matrix, level i, level j). The matrices are made symmetric, so both margins are ``px``."""
 
     def __init__(self, counts: NDArray[Any]) -> None:
-        one_way = counts * (0.5 / counts.sum(axis=(1, 2), keepdims=True))
-        self.p: Floats = one_way + one_way.transpose(0, 2, 1)
+        self.p: Floats = np.add(counts, counts.transpose(0, 2, 1), dtype=float)
+        self.p /= self.p.sum(axis=(1, 2), keepdims=True)
         self.size = counts.shape[1]
         self.i = np.arange(1.0, self.size + 1)
         self.differences = np.arange(0.0, self.size)
@@ -83,13 +84,8 @@ class Cooccurrence:
         return np.asarray(np.vecdot(self.p_difference, centred**2))
 
     def maximal_correlation(self) -> Floats:
-        """The second largest eigenvalue, in size, of p(i, j) / sqrt(px(i) px(j)); its square is Haralick's Q."""
-        used = np.flatnonzero(self.px.any(axis=0))
-        if used.size < 2:
-            return np.ones(len(self.p))
-        scale = _ratio(1, np.sqrt(self.px[:, used]), 0)
-        symmetric = self.p.take(used, axis=1).take(used, axis=2) * scale[:, None] * scale[..., None]
-        return np.sort(np.abs(np.linalg.eigvalsh(symmetric)))[:, -2]
+        """The square root of the second eigenvalue of Haralick's Q, which is similar to a symmetric matrix squared."""
+        return second_eigenvalue(self.p, self.px) if self.size > 1 else np.ones(len(self.p))
 
     def itk_haralick_correlation(self) -> Floats:
         """ITK counts levels from 0, and takes the mean and variance of the marginal probabilities themselves."""

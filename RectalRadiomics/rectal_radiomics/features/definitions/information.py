@@ -9,4 +9,5 @@ Floats = NDArray[np.float64]
 def entropy(probabilities: Floats) -> Floats:
     """In bits, of each distribution along the first axis."""
     flat = probabilities.reshape(len(probabilities), -1)
-    return np.asarray(-np.vecdot(flat, np.log2(np.maximum(flat, np.finfo(float).tiny)))) + 0.0
+    logarithms = np.maximum(flat, np.finfo(float).tiny)
+    return 0.0 - np.asarray(np.vecdot(flat, np.log2(logarithms, out=logarithms)))

@@ -23,8 +23,8 @@ from rectal_radiomics.features.texture.discretisation import discretise
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
 from rectal_radiomics.features.texture.matrices import Texture
 
-_CELLS = 200_000
-"""Co-occurrence cells worked on at a time, which keeps them in the cache."""
+_CELLS = 500_000
+"""Co-occurrence cells worked on at a time, which bounds memory with many levels or directions."""
 
 
 def lacks(request: Request) -> str | None:

@@ -27,10 +27,10 @@ class Texture:
         self._lines: dict[Offset, tuple[NDArray[Any], NDArray[Any]]] = {}
         self._equal: dict[int, NDArray[np.bool_]] = {}
 
-    def pairs(self, offsets: list[Offset]) -> Counts:
+    def pairs(self, offsets: list[Offset]) -> NDArray[np.int32]:
         """Co-occurrences, shaped (offset, slice, level, level of the voxel one offset further)."""
         side = self.count + 1
-        counts = np.empty((len(offsets), (self.slices * self.count + 1) * side), np.intp)
+        counts = np.empty((len(offsets), (self.slices * self.count + 1) * side), np.int32)
         for matrix, offset in zip(counts, offsets, strict=True):
             levels, rows = self._along(offset)
             cells = np.multiply(rows[:-1], side, dtype=np.min_scalar_type(matrix.size))
