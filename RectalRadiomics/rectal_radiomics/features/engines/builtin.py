@@ -1,19 +1,15 @@
 """The built-in engine: pyradiomics' values from NumPy, and the studies' own definitions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.features.catalogue import ANGLES, DIRECTIONAL, FAMILIES, PYRADIOMICS_IMAGE_TYPES, SHAPES
-from rectal_radiomics.features.definitions.cooccurrence import Cooccurrence
 from rectal_radiomics.features.definitions.firstorder import Intensities
 from rectal_radiomics.features.definitions.shape import Shape
-from rectal_radiomics.features.definitions.sizes import Sizes
-from rectal_radiomics.features.definitions.tones import Tones
 from rectal_radiomics.features.filters import filtered
 from rectal_radiomics.features.patch import Array
 from rectal_radiomics.features.plan import Request
@@ -22,9 +18,7 @@ from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.features.texture.discretisation import discretise
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
 from rectal_radiomics.features.texture.matrices import Texture
-
-_CELLS = 500_000
-"""Co-occurrence cells worked on at a time, which bounds memory with many levels or directions."""
+from rectal_radiomics.features.texture.stacks import STACKS, Stacks
 
 
 def lacks(request: Request) -> str | None:
@@ -61,7 +55,7 @@ def shape_values(mask: NDArray[np.bool_], spacing: Array, request: Request) -> d
     """From a mask cropped to its bounding box."""
     if request.family == "shape2D":
         across = request.settings.force2Ddimension
-        mask, spacing = mask.take(0, across), np.delete(spacing, across)
+        mask, spacing = mask.squeeze(across), np.delete(spacing, across)
     shape, formulas = Shape(mask, spacing), FAMILIES[request.family].formulas
     return {
         name: float(formulas[feature](shape)) for name, feature in zip(request.names, request.features, strict=True)
@@ -71,7 +65,7 @@ def shape_values(mask: NDArray[np.bool_], spacing: Array, request: Request) -> d
 class _Measured:
     """One image's values in the region, with the grey levels and neighbour maps that its classes share."""
 
-    def __init__(self, values: Array, voxel_volume: float, lattices: Any) -> None:
+    def __init__(self, values: Array, voxel_volume: float, lattices: Callable[[int, int | None], Lattice]) -> None:
         self._values, self._voxel_volume, self._lattices = values, voxel_volume, lattices
         self._levels: dict[object, NDArray[np.intp]] = {}
         self._textures: dict[object, Texture] = {}
@@ -83,48 +77,20 @@ class _Measured:
         wanted = list(dict.fromkeys(feature for request in requests for feature in request.features))
         directions: list[Offset] = []
         columns = [np.empty((len(wanted), 0))]
-        for offsets, matrices in self._matrices(family, settings):
+        for offsets, stack in self._stacks(family, settings):
             directions += offsets
-            columns.append(
-                np.array([formulas[feature](matrices) for feature in wanted], float).reshape(len(wanted), -1)
-            )
+            columns.append(np.reshape([formulas[feature](stack) for feature in wanted], (len(wanted), -1)))
         table = np.concatenate(columns, axis=1)
         for request in requests:
             summary = dict(zip(wanted, _summarised(table, directions, request).tolist(), strict=True))
             yield from zip(request.names, map(summary.__getitem__, request.features), strict=True)
 
-    def _matrices(self, family: str, settings: Settings) -> Iterator[tuple[list[Offset], object]]:
-        """Stacks of matrices for the formulas, with each matrix's direction where it has one."""
+    def _stacks(self, family: str, settings: Settings) -> Stacks:
         if family == "firstorder":
             values = self._values.astype(float, copy=False)
             yield [], Intensities(values, self._voxel_volume, settings.voxelArrayShift, lambda: self._binned(settings))
-            return
-        texture = self._texture(settings)
-        lattice, merged = texture.lattice, settings.weightingNorm is not None
-        if family == "glcm":
-            offsets = lattice.offsets(settings.distances, settings.step)
-            size = max(_CELLS // (texture.slices * texture.count**2), 1)
-            batches = [offsets[start : start + size] for start in range(0, len(offsets), size)]
-            if merged:
-                stacks: Any = [([()], sum(texture.pairs(batch).sum(axis=0, keepdims=True) for batch in batches))]
-            else:
-                stacks = ((batch, texture.pairs(batch)) for batch in batches)
-            for batch, counts in stacks:
-                directions, counts = _occupied(batch, counts)
-                if directions:
-                    yield directions, Cooccurrence(counts)
-        elif family == "glrlm":
-            if offsets := [offset for offset in lattice.offsets(step=settings.step) if lattice.is_crossed(offset)]:
-                counts = texture.runs(offsets)
-                directions, counts = _occupied(*(([()], counts.sum(axis=0)[None]) if merged else (offsets, counts)))
-                yield directions, Sizes(counts, np.arange(counts.shape[2]) + 1)
-        elif family == "glszm":
-            yield [], Sizes(*texture.zones())
-        elif family == "gldm":
-            counts = texture.dependence(settings.distances, settings.gldm_a)
-            yield [], Sizes(counts, np.arange(counts.shape[2]) + 1)
         else:
-            yield [], Tones(*texture.tones(settings.distances))
+            yield from STACKS[family](self._texture(settings), settings)
 
     def _binned(self, settings: Settings) -> NDArray[np.intp]:
         key = settings.binWidth, settings.binCount
@@ -144,13 +110,6 @@ class _Measured:
                 levels = self._binned(settings)
             self._textures[key] = Texture(lattice, levels, settings.perSlice)
         return self._textures[key]
-
-
-def _occupied(offsets: list[Offset], counts: Array) -> tuple[list[Offset], Array]:
-    """From (offset, slice, ...) to one stack of the matrices that hold anything."""
-    occupied = counts.any(axis=(2, 3))
-    directions = [offsets[n] for n in np.nonzero(occupied)[0]]
-    return directions, counts.reshape(-1, *counts.shape[2:]) if occupied.all() else counts[occupied]
 
 
 def _summarised(table: Array, directions: list[Offset], request: Request) -> Array:
