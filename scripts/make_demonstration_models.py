@@ -2,7 +2,7 @@
 
     python scripts/make_demonstration_models.py WORK_FOLDER [NAME ...]
 
-The folder keeps the images (about 1.5 GB), the features and the reports, so a second run only trains.
+The folder keeps the images (about 1 GB), the features and the reports, so a second run only trains.
 """
 
 import sys
@@ -13,7 +13,7 @@ from typing import Any
 import rectal_radiomics
 from rectal_radiomics.models.store import load_model, save_model
 
-PATIENTS = 100
+PATIENTS = 80
 SEED = 2024  # not the demo's or the first-run patient's, who must be new to these models
 SHIPPED = Path(rectal_radiomics.__file__).with_name("models") / "shipped"
 

@@ -98,7 +98,7 @@ def test_categories_skewed_numbers_and_codes_for_unknown():
 
 def test_a_wildcard_takes_measurements_only(tmp_path):
     random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.normal(size=(40, 3)), columns=["f1", "f2", "OS (months)"])
+    frame = pd.DataFrame(random.normal(size=(40, 4)), columns=["f1", "f2", "OS (months)", "DFStime"])
     frame = frame.assign(ID=random.permutation(40), y=[0, 1] * 20, y2=[0.5, 1.5] * 20, grade=[0, 1, 2, 3] * 10)
     table = read_feature_table(saved(frame.assign(number=range(40), remark=list("abcdefgh") * 5), tmp_path))
     assert choose_features(table, ["*"], ["y"])[0] == ["f1", "f2"]

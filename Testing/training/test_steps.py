@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from sklearn.feature_selection import f_classif
+from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from rectal_radiomics import InputError
@@ -15,6 +16,7 @@ from rectal_radiomics.training.recipe import Combination, load_recipe, shipped_r
 from rectal_radiomics.training.statistics.calibration import calibration
 from rectal_radiomics.training.statistics.discrimination import auc
 from rectal_radiomics.training.steps.base import Context
+from rectal_radiomics.training.steps.blend import ridge
 from rectal_radiomics.training.steps.regression import Lasso
 from rectal_radiomics.training.steps.scaling import Scale
 from rectal_radiomics.training.steps.screens import Mrmr, Reliability, Spearman, Univariate
@@ -70,6 +72,14 @@ def test_the_stored_curve_gives_the_rank_scaling_even_with_ties(values, new):
     scaling = Scale(method="rank").fit(np.array(values)[:, None], np.zeros(len(values))).scaling_
     stored = (np.interp(new, *zip(*scaling.curve(0), strict=True)) - scaling.centre[0]) / scaling.scale[0]
     assert scaling.apply(np.array([[new]]))[0, 0] == pytest.approx(stored, abs=1e-9)
+
+
+@pytest.mark.parametrize("features", [20, 600])
+def test_ridge_matches_scikit_learn_in_both_forms(features):
+    random = np.random.default_rng(0)
+    x, weights, prior = X[:, :features], random.random(80) * (np.arange(80) >= 10), random.random(features) / features
+    fitted = Ridge(alpha=0.3).fit(x * np.sqrt(prior), Y, sample_weight=70 * weights / weights.sum())
+    assert ridge(x, Y, weights / weights.sum(), prior) == pytest.approx(fitted.coef_ * np.sqrt(prior))
 
 
 def test_a_vanished_tumour_is_filled_like_the_smallest_and_any_other_gap_with_the_median():

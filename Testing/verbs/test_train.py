@@ -1,6 +1,7 @@
 """train, from a table to a model that predict can use."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,12 @@ from rectal_radiomics.cli.main import main
 from rectal_radiomics.cohort.record import protocol_stamp
 from rectal_radiomics.features.protocol import load_protocol
 from rectal_radiomics.models.store import load_model
-from rectal_radiomics.training.recipe import shipped_recipes
+from rectal_radiomics.training.contenders import Contest
+from rectal_radiomics.training.equation import Training
+from rectal_radiomics.training.inputs.joining import Source, read_source
+from rectal_radiomics.training.inputs.roster import Endpoint
+from rectal_radiomics.training.recipe import load_recipe, shipped_recipes
+from rectal_radiomics.training.study_data import Choices, read_study_data
 from support.study_tables import clinic, feature_frame, recipe_file, saved, simulated, without_report
 
 without_report = pytest.fixture(without_report)
@@ -55,6 +61,24 @@ def test_the_saved_model_gives_the_runs_probabilities(run, tmp_path, recipe):
     predict(tmp_path / "features.csv", trained.model_path, tmp_path / "again", pages=False)
     again = probabilities(tmp_path / "again" / "model.json")
     assert again.tolist() == pytest.approx(probabilities(trained.model_path).tolist(), abs=1e-6)
+
+
+def test_other_held_out_patients_cannot_move_a_held_out_probability(tmp_path):
+    frame = clinic()
+    source, recipe = Source(saved(frame, tmp_path)), load_recipe("nodes")
+    data = read_study_data(read_source(source, []), source, Endpoint("pcr"), Choices(["cT", "cea"]), recipe)
+    training = Training(data.sample.y, 1.0 * (np.arange(80) >= 20))
+    changed = replace(data, x=np.vstack([data.x[:1], 100 * data.x[1:20], data.x[20:]]))
+    flipped = replace(training, y=np.where(training.rows, training.y, 1 - training.y))
+    for method in (recipe, load_recipe("standard")):
+        first = Contest(data, method, 0)(training)[0][0].predict(80)
+        second = Contest(changed, method, 0)(flipped)[0][0].predict(80)
+        assert (first.probability[0], first.cutoff[0]) == pytest.approx((second.probability[0], second.cutoff[0]))
+
+
+def test_a_comma_in_brackets_does_not_split_a_columns_name(run):
+    name = "pCR (1 yes, 0 no)"
+    assert run(clinic().rename(columns={"pcr": name}), outcome=name).metrics["patients"] == 80
 
 
 def test_a_seed_fixes_the_result_whatever_the_order_of_rows(run):

@@ -19,9 +19,10 @@ from rectal_radiomics.training.predictors import Predictor
 from rectal_radiomics.training.recipe import Recipe
 from rectal_radiomics.training.results import Floats, Indices
 from rectal_radiomics.training.steps.screens import Reliability
+from rectal_radiomics.training.wording import listed
 
 _MOST_CELLS = 50_000_000
-_MOST_ROWS = 5_000
+_MOST_ROWS = 3_000
 _MOST_CLINICAL = 50
 
 
@@ -84,7 +85,12 @@ def read_study_data(
             notes.append(f"'{name}' is the same for every patient, and was left out.")
         else:
             clinical.append(predictor)
-            notes += _leak_warning(predictor, sample)
+
+    radiomic = set(table.radiomic_columns)
+    others = [(name, values[sample.rows]) for name, values in zip(columns, x.T, strict=True) if name not in radiomic]
+    others += [(predictor.term.name, predictor.values) for predictor in clinical]
+    if telling := [f"'{name}'" for name, values in others if _separates(values, sample.y)]:
+        notes.append(f"{listed(telling)} alone tells every patient's outcome; check that it is known beforehand.")
 
     retests = []
     if columns and any(isinstance(step, Reliability) for step in recipe.steps):
@@ -130,12 +136,9 @@ def _exclude_unreadable(roster: Roster, name: str) -> None:
             roster.exclude(unreadable, f"had a value of {name} that is unreadable or impossible, such as '{example}'")
 
 
-def _leak_warning(predictor: Predictor, sample: Sample) -> list[str]:
-    without, with_event = (predictor.values[sample.y == value] for value in (0, 1))
-    apart = without.max() < with_event.min() or with_event.max() < without.min()
-    if apart or (predictor.variable.levels and not np.isin(without, with_event).any()):
-        return [f"'{predictor.term.name}' alone tells every patient's outcome; check that it is known beforehand."]
-    return []
+def _separates(values: Floats, y: Floats) -> bool:
+    without, with_event = values[y == 0], values[y == 1]
+    return bool(without.max() < with_event.min() or with_event.max() < without.min())
 
 
 def _strata(clinical: list[Predictor], asked: str | None, recipe: Recipe) -> list[Stratum]:

@@ -1,5 +1,6 @@
 """Lists in options and in sentences."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 Names = str | Sequence[str]
@@ -7,9 +8,13 @@ Names = str | Sequence[str]
 
 
 def split_names(names: Names | None, whole: Collection[str] = ()) -> list[str]:
-    """A name in ``whole`` is taken as it is, whatever commas it has."""
+    """A comma does not split a name in ``whole``, or within brackets, as in "pCR (1 yes, 0 no)"."""
     given = [names] if isinstance(names, str) else names or ()
-    parts = (part.strip() for name in given for part in ([name] if name in whole else name.split(",")))
+    parts = (
+        part.strip()
+        for name in given
+        for part in ([name] if name in whole else re.split(r",(?![^()\[\]]*[)\]])", name))
+    )
     return list(dict.fromkeys(filter(None, parts)))
 
 

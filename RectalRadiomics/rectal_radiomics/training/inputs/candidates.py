@@ -15,6 +15,7 @@ from rectal_radiomics.training.wording import counted, listed
 
 _MOST_CODES = 6
 _COMPLETE_SHARE = 0.8
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[a-z]{3})")  # TimeToDeath, OSmonths
 _OUTCOME_WORD = re.compile(
     r"(^|[_-])(outcomes?|target|label|class|pcr|pgr|response|responder|trg|ptrg|yp[tn]|lnm|pni|recurrence|relapse|dead"
     r"|death|died|alive|event|status|surviv\w*|os|dfs|pfs|rfs|follow_?-?up|fu|time|days|months|date|fold|split|mrn)"
@@ -59,7 +60,7 @@ def choose_features(
 
 def _looks_measured(name: str, texts: Sequence[str]) -> bool:
     """False for what an outcome, grade, survival time, row number or remark looks like."""
-    if _OUTCOME_WORD.search(header_key(name)):
+    if _OUTCOME_WORD.search(header_key(_WORD_BREAK.sub("_", name))) or _OUTCOME_WORD.search(header_key(name)):
         return False
     distinct = set(texts)
     if len(distinct) > _MOST_CODES + 1 and sum("." in text and read_number(text) is not None for text in texts[:9]) > 4:

@@ -13,7 +13,7 @@ Rule = Literal["minimum", "one_se", "auc"]
 _LAMBDAS = 100
 _ROUGH, _EXACT = 0.02, 1e-8  # a fold only ranks the lambdas; the chosen fit is stored
 _WORST_DEVIANCE = -2 * np.log(1e-5)  # glmnet's bound on what one patient can cost
-_PATIENCE = 10
+_PATIENCE, _LONG_PATIENCE = 10, 25  # lambdas without a better one
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,8 @@ def cross_validated_lasso(
         means.append(float(shares @ losses))
         errors.append(float(shares @ np.square(losses - means[-1]) / degrees) ** 0.5)
         least = min(means)
-        past_the_best = step - means.index(least) >= _PATIENCE and means[-1] > max(least + errors[-1], 1.05 * least)
+        clearly_worse = means[-1] > max(least + errors[-1], 1.05 * least)
+        past_the_best = step - means.index(least) >= (_PATIENCE if clearly_worse else _LONG_PATIENCE)
         if (past_the_best and rule != "auc") or row_losses[0] @ weights < 1e-3 * weights.sum():
             break
 

@@ -75,23 +75,30 @@ def _sparse_fits(x: Floats, y: Floats, shares: Floats) -> Floats:
 
 def _ridge_fits(x: Floats, y: Floats, shares: Floats) -> Floats:
     """Least squares under a prior that treats the features alike, and one that favours those with an association."""
-    residuals = y - shares @ y[:, None]
-    associations = np.square((shares * residuals) @ x)
-    plain_kernel = x @ x.T / x.shape[1]
-    fits = np.zeros((2, *associations.shape))
-    for problem, (share, residual, association) in enumerate(zip(shares, residuals, associations, strict=True)):
-        prior = association / (association.sum() or 1)
-        stretched = (x * np.sqrt(prior)).astype(np.float32)
-        fits[0, problem] = _dual_solution(plain_kernel, residual, share) @ x
-        fits[1, problem] = _dual_solution(stretched @ stretched.T, residual, share) @ x * prior
-    return fits
+    associations = np.square((shares * (y - shares @ y[:, None])) @ x)
+    even = np.full(x.shape[1], 1 / x.shape[1])
+    even_kernel = x @ x.T / x.shape[1] if len(x) < x.shape[1] else None
+    return np.array(
+        [
+            [ridge(x, y, share, even, even_kernel) for share in shares],
+            [ridge(x, y, share, prior / (prior.sum() or 1)) for share, prior in zip(shares, associations, strict=True)],
+        ]
+    )
 
 
-def _dual_solution(kernel: Floats, residual: Floats, share: Floats) -> Floats:
-    """Ridge in kernel form, which costs rows squared and not features squared; the intercept is free."""
+def ridge(x: Floats, y: Floats, share: Floats, prior: Floats, kernel: Floats | None = None) -> Floats:
+    """Coefficients with these prior variances and a free intercept, solved over the fewer of rows and features."""
     rows = np.flatnonzero(share)
-    system = kernel[np.ix_(rows, rows)] + np.diag(_RIDGE / (share[rows] * len(rows)))
-    for_outcome, for_intercept = np.linalg.solve(system, np.column_stack([residual[rows], np.ones(len(rows))])).T
-    dual = np.zeros(len(share))
+    weights = share[rows] * len(rows)
+    if x.shape[1] <= len(x):
+        stretched = (x[rows] - share @ x) * np.sqrt(prior)
+        system = (stretched.T * weights) @ stretched + _RIDGE * np.eye(len(prior))
+        return np.sqrt(prior) * np.linalg.solve(system, (weights * y[rows]) @ stretched)
+    if kernel is None:
+        stretched = x * np.sqrt(prior)
+        kernel = stretched @ stretched.T
+    system = kernel[np.ix_(rows, rows)] + np.diag(_RIDGE / weights)
+    for_outcome, for_intercept = np.linalg.solve(system, np.column_stack([y[rows], np.ones(len(rows))])).T
+    dual = np.zeros(len(x))
     dual[rows] = for_outcome - for_intercept * for_outcome.sum() / for_intercept.sum()
-    return dual
+    return dual @ x * prior
