@@ -1,9 +1,9 @@
 """Time ``import`` beside dcm2niix and SimpleITK's series reader, on copies of the two public PROSTATEx patients.
 
-    python Testing/Benchmarks/dicom.py [--patients 40]
+    python Testing/Benchmarks/dicom.py [--patients 100]
 
 Each tool starts from the same folder, held in the file cache, and writes uncompressed volumes. The peers convert
-every series; ``import`` converts those that it chooses, which here are four fifths of the files.
+every series; ``import`` converts those that it chooses, which here are five in six of the files.
 """
 
 import argparse
@@ -41,9 +41,9 @@ def copy_patients(folder: Path, patients: int) -> int:
 
 
 def seconds(command: list[str], out: Path, repeats: int) -> tuple[float, float]:
-    """Wall and CPU seconds of the quickest run."""
-    runs = []
-    for _ in range(repeats):
+    """Wall and CPU seconds of the quickest run. A slow tool runs once."""
+    runs: list[tuple[float, float]] = []
+    while len(runs) < repeats and sum(wall for wall, _ in runs) < 25:
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir()
         cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
@@ -54,7 +54,7 @@ def seconds(command: list[str], out: Path, repeats: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patients", type=int, default=40)
+    parser.add_argument("--patients", type=int, default=100)
     parser.add_argument("--repeats", type=int, default=2)
     options = parser.parse_args()
     if not SOURCE.is_dir():

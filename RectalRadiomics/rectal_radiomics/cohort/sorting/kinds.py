@@ -66,7 +66,7 @@ def tilt_degrees(stack: Stack) -> float:
 
 
 def plane(stack: Stack) -> str:
-    """Rectal images are angled to the tumour, often past 45 degrees, so the name decides, and without one doubt means axial."""
+    """Rectal images are angled to the tumour, often past 45 degrees, so in doubt the name decides, or else axial."""
     tilt = tilt_degrees(stack)
     if np.abs(stack.normal).argmax() == 0:
         return "sagittal"

@@ -32,8 +32,7 @@ _SHORT, _LONG = (
 )
 _EXPLICIT = _SHORT | _LONG
 _head, _pair = struct.Struct("<IHH").unpack_from, struct.Struct("<II").unpack_from
-_FIRST_READ = 160_000
-"""Enough for a classic header with a vendor's private blocks."""
+_MARGIN = 16_384
 
 
 _last_sequence: dict[int, tuple[bytes, list[Elements]]] = {}
@@ -51,10 +50,13 @@ class NotDicom(Exception):
     """The file is something else."""
 
 
-def read_elements(path: str, elements: Elements) -> Pixels | None:
-    """Fill ``elements`` with all that precedes the pixels. A damaged file raises, and leaves what could be read."""
+def read_elements(path: str, elements: Elements, expected: int = 0) -> Pixels | None:
+    """Fill ``elements`` with all that precedes the pixels. A damaged file raises, and leaves what could be read.
+
+    ``expected`` is the length of a neighbouring file's header, which spares reading the pixels from the disk.
+    """
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of 100,000 files is slow
-        data = file.read(_FIRST_READ)
+        data = file.read(expected + _MARGIN)
         size = file.seek(0, 2)
         start = 132 if data[128:132] == b"DICM" else 0
         if not start and data[:2] not in (b"\x02\0", b"\x08\0"):  # old exports have no preamble
@@ -113,7 +115,7 @@ def _split(data: bytes, at: int, end: int, elements: Elements) -> int:
             if not (content and data.startswith(content, at)):
                 items = []
                 content = data[at : _split_items(data, at, UNDEFINED, None if tag == _PIXELS else items)]
-                if len(content) < _FIRST_READ:
+                if len(content) < _MARGIN:
                     _last_sequence[tag] = content, items
             elements[tag] = items
             at += len(content)

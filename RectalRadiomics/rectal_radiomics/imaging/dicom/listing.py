@@ -70,7 +70,7 @@ def list_files(paths: Iterable[str]) -> Listing:
 
 
 def _add(path: str, tags: Tags, listing: Listing, known: dict[tuple[Any, ...], Series]) -> None:
-    pixels = read_elements(path, tags.elements)
+    pixels = read_elements(path, tags.elements, min(listing.slices[-1].offset or 0, 200_000) if listing.slices else 0)
     frames = tags.frames() or [tags]
     series = _series(frames[0], known)
     if series.modality in ("SEG", "RTSTRUCT"):
