@@ -150,6 +150,12 @@ def test_a_missing_image_excludes_but_a_responder_stays(run):
     assert "volume" in [entry["role"] for entry in trained.metrics["models"]]
 
 
+def test_an_untreated_tumour_without_features_is_no_responder(run):
+    frame = clinic()
+    frame.iloc[0, 3:14] = np.nan
+    assert list(excluded(run(frame)).values()) == [["P000"]]
+
+
 def test_an_image_that_many_lack_is_dropped_rather_than_the_patients(run):
     frame = clinic().assign(pre_tumour_adc_original_firstorder_Mean=[*range(30), *[np.nan] * 50])
     frame["extracted_from"] = ["pre_tumour_t2w pre_tumour_adc"] * 30 + ["pre_tumour_t2w"] * 50

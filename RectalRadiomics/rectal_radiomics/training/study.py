@@ -30,7 +30,7 @@ from rectal_radiomics.training.results import Settings, Signature, StudyResult, 
 from rectal_radiomics.training.steps.screens import Reliability
 from rectal_radiomics.training.study_data import StudyData
 from rectal_radiomics.training.validation import Validated, checked_seed, cross_validate, describe_validation
-from rectal_radiomics.training.wording import counted
+from rectal_radiomics.wording import counted
 
 
 def run_study(

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from rectal_radiomics.wording import counted as counted
+
 Names = str | Sequence[str]
 """Several names, as a sequence or with commas between them."""
 
@@ -24,7 +26,3 @@ def listed(items: Iterable[str], most: int = 8) -> str:
     if len(words) > most:
         words[most:] = [f"{len(words) - most} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

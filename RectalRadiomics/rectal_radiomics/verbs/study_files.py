@@ -13,7 +13,8 @@ from rectal_radiomics.progress import Progress
 from rectal_radiomics.reports.study import verdict, write_report
 from rectal_radiomics.training.metrics import study_metrics
 from rectal_radiomics.training.results import StudyResult
-from rectal_radiomics.training.wording import counted, listed
+from rectal_radiomics.training.wording import listed
+from rectal_radiomics.wording import counted
 
 MODEL, METRICS, REPORT, PREDICTIONS = "model.json", "metrics.json", "report.html", "predictions.csv"
 

@@ -11,7 +11,8 @@ from rectal_radiomics.cohort.values import header_key, is_blank, read_number
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.names import feature_column
 from rectal_radiomics.training.results import Flags
-from rectal_radiomics.training.wording import counted, listed
+from rectal_radiomics.training.wording import listed
+from rectal_radiomics.wording import counted
 
 _MOST_CODES = 6
 _COMPLETE_SHARE = 0.8

@@ -61,7 +61,8 @@ def _label(name: str) -> str:
 
 def _number(name: str, values: np.ndarray) -> NumberTerm:
     key = header_key(name)
-    unit, limits = _UNITS.get(key.rpartition("_")[2], ""), None
+    unit = _UNITS.get(key.rpartition("_")[2], "")
+    limits: tuple[float, float] | None = None
     for pattern, (usual_unit, (low, high)) in _FAMILIAR.items():
         # A column that is mostly beyond the limits is in some other unit.
         if re.fullmatch(pattern, key) and np.mean((low <= values) & (values <= high)) >= 0.9:

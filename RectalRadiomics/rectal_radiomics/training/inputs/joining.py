@@ -13,7 +13,8 @@ from rectal_radiomics.cohort.values import header_key, is_blank, plain
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.training.results import Flags
-from rectal_radiomics.training.wording import counted, listed
+from rectal_radiomics.training.wording import listed
+from rectal_radiomics.wording import counted
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from rectal_radiomics.training.inputs.follow_up import (
 from rectal_radiomics.training.inputs.joining import JoinedTable
 from rectal_radiomics.training.inputs.outcome import Outcome, read_outcome
 from rectal_radiomics.training.results import Exclusion, Flags, Floats, Indices
-from rectal_radiomics.training.wording import counted, listed
+from rectal_radiomics.training.wording import listed
+from rectal_radiomics.wording import counted
 
 FEWEST_OF_AN_OUTCOME = 5
 _USUAL_HORIZON = 5.0

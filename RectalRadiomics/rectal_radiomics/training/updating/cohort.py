@@ -19,6 +19,7 @@ from rectal_radiomics.training.inputs.joining import Source, read_source
 from rectal_radiomics.training.inputs.roster import Endpoint, Roster, Sample
 from rectal_radiomics.training.results import Floats, Signature
 from rectal_radiomics.training.wording import listed
+from rectal_radiomics.wording import counted
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,14 @@ def read_cases(model: Model, source: Source, endpoint: Endpoint) -> Cases:
     notes = [*sample.notes]
     if seen_before := sample.fingerprint == model.origin.cohort:
         notes.append("These are the very patients that the model was made on, so every figure here flatters it.")
-    return Cases(model, sample, [rows[index] for index in sample.rows], tuple(notes), seen_before)
+    rows = [rows[index] for index in sample.rows]
+    pairs = zip(sample.patients, rows, strict=True)
+    if doubted := [patient for patient, row in pairs if any(read_term(term, row).doubt for term in model.signatures)]:
+        notes.append(
+            f"The stored model would refuse {counted(len(doubted), 'patient')} whose features are mostly missing or "
+            f"beyond its range ({listed(doubted)}); they are scored here, since leaving them out would flatter it."
+        )
+    return Cases(model, sample, rows, tuple(notes), seen_before)
 
 
 def _with_local_stages(term: Term, roster: Roster) -> Term:

@@ -44,7 +44,7 @@ def validate_model(model: Model, source: Source, endpoint: Endpoint) -> StudyRes
 
 def as_stored(model: Model, cases: Cases, name: str, role: Role, repeats: int = 1) -> Comparator:
     """Through the same code as ``predict``."""
-    predictions = [predict_row(model, row, synthetic=cases.sample.synthetic) for row in cases.rows]
+    predictions = [predict_row(model, row, synthetic=cases.sample.synthetic, despite_doubts=True) for row in cases.rows]
     probability = np.array([[prediction.probability for prediction in predictions]] * repeats, dtype=float)
     cutoff = np.array([[prediction.cutoff for prediction in predictions]] * repeats, dtype=float)
     return Comparator(name, role, Predictions(probability, cutoff), columns=model.feature_columns)

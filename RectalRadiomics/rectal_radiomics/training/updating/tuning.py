@@ -23,7 +23,8 @@ from rectal_radiomics.training.updating.cohort import Cases, read_cases, stored_
 from rectal_radiomics.training.updating.completion import UnscaledSignature, what_is_missing
 from rectal_radiomics.training.updating.external import as_stored, stored_strata
 from rectal_radiomics.training.validation import Fit, cross_validate, describe_validation
-from rectal_radiomics.training.wording import counted, listed
+from rectal_radiomics.training.wording import listed
+from rectal_radiomics.wording import counted
 
 _REVERSED = -1.96
 
