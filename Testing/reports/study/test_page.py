@@ -53,7 +53,7 @@ def test_every_figure_is_a_vector_file_and_is_in_the_page(full):
         svg = (out / "figures" / name).read_bytes()
         assert base64.b64decode(content) == svg
         assert b"<image" not in svg
-        assert "Synthetic data" in ElementTree.fromstring(svg).itertext()
+        assert "synthetic" in "".join(ElementTree.fromstring(svg).itertext()).lower()
 
 
 def test_the_page_needs_nothing_else(full):

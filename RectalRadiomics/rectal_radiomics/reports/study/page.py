@@ -11,7 +11,10 @@ from rectal_radiomics.reports.study.verdicts import findings
 from rectal_radiomics.training.results import StudyResult
 
 _KINDS = {"train": "Model development", "tune": "Local tuning", "validate": "External validation"}
-_SYNTHETIC = '<text x="2" y="8" font-family="sans-serif" font-size="8" fill="#8a5f00">Synthetic data</text>'
+_SYNTHETIC = (
+    '<text x="99.5%" y="100%" dy="-3" text-anchor="end" font-family="sans-serif" font-size="8" fill="#8a5f00">'
+    "Synthetic data</text>"
+)
 _LINKED_FIGURE = re.compile(r'<a download="([a-z-]+\.svg)"')
 
 
@@ -41,4 +44,5 @@ def write_report(result: StudyResult, out: Path) -> None:
 
 def _exported(figure: Figure, result: StudyResult) -> str:
     """A figure that leaves the page takes the page's warning with it."""
-    return figure.svg.replace("</svg>", f"{_SYNTHETIC}</svg>") if result.synthetic else figure.svg
+    says_so = figure.name == "nomogram" and result.model.status == "demonstration"
+    return figure.svg.replace("</svg>", f"{_SYNTHETIC}</svg>") if result.synthetic and not says_so else figure.svg

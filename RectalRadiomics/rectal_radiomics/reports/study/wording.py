@@ -79,7 +79,7 @@ def p_phrase(p: float | None) -> str:
 def step_of(quantity: NumberTerm | Variable, size: float = 1) -> str:
     """What a coefficient or ratio is for, such as "per 10 years"."""
     if quantity.transform != "none":
-        return f"per {size:g} of ln({'1 + ' * (quantity.transform == 'log1p')}value)"
+        return f"per {'unit' if size == 1 else f'{size:g}'} of ln({'1 + ' * (quantity.transform == 'log1p')}value)"
     if size == 1:
         return f"per {quantity.unit.removesuffix('s') if quantity.unit in _PLURALS else quantity.unit or 'unit'}"
     return f"per {size:g} {quantity.unit}".strip()

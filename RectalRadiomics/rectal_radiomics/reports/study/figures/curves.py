@@ -41,7 +41,7 @@ def calibration_plot(fit: Calibration, probability: np.ndarray) -> str:
     counts, edges = np.histogram(probability, bins=40, range=(0, 1))
     axes.stairs(-0.13 + 0.11 * counts / counts.max(), edges, baseline=-0.13, fill=True, color=GREY, alpha=0.6)
     summary = f"Slope {decimal(fit.slope.value)}, intercept {decimal(fit.intercept.value)}"
-    legend_below(figure, (points, ideal), (summary, "Ideal"))
+    legend_below(figure, (points, ideal), ("Observed" if np.isnan(fit.slope.value) else summary, "Ideal"))
     return as_svg(figure)
 
 

@@ -56,7 +56,7 @@ def correlation_map(features: Sequence[Variable], clinical: Sequence[Variable]) 
     axes = place(figure, left, below, side, side, ylim=(size, 0), frame_on=False)
     mesh = axes.pcolormesh(np.ma.masked_invalid(matrix), cmap="RdBu_r", vmin=-1, vmax=1, edgecolor="white", lw=0.5)
     centres = np.arange(size) + 0.5
-    axes.set_yticks(centres, names + [shortened(variable.name, 40) for variable in clinical], fontsize=7.5)
+    axes.set_yticks(centres, names + [shortened(_rising(variable), 50) for variable in clinical], fontsize=7.5)
     axes.set_xticks(centres, tags + [shortened(v.name, 16) for v in clinical], fontsize=7.5, rotation=90)
     axes.tick_params(length=0)
     if size <= 12:
@@ -99,6 +99,11 @@ def _violin(axes: Axes, values: np.ndarray, position: int, colour: str) -> None:
     low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
     axes.plot((position, position), (low, high), color=INK, linewidth=2.5, solid_capstyle="butt")
     axes.plot(position, median, "o", color="white", markeredgecolor=INK, markersize=4.5)
+
+
+def _rising(variable: Variable) -> str:
+    """With two levels, the sign of a correlation means nothing until one is named."""
+    return f"{variable.name}: {variable.levels[1]}" if len(variable.levels) == 2 else variable.name
 
 
 def _spearman(a: np.ndarray, b: np.ndarray) -> float:

@@ -27,7 +27,7 @@ def radar_chart(models: Mapping[str, Mapping[str, float]]) -> str:
         axes.text(0, 0.05 - level * 0.81, f"{level:.1f}", color=GREY, fontsize=7, ha="center", va="center", zorder=1.5)
     for measure, (x, y) in zip(measures, spokes.T, strict=False):
         axes.plot((0, x), (0, y), color=PALE, linewidth=0.8, zorder=1)
-        axes.text(1.1 * x, 1.12 * y + 0.1 * (abs(x) > 0.9), measure, ha="center", va="center")
+        axes.text(1.1 * x, 1.12 * y + 0.14 * (abs(x) > 0.9), measure, ha="center", va="center")
     lines = [
         axes.plot(*spokes * [values[measure] for measure in (*measures, measures[0])], **line_style(index))[0]
         for index, values in enumerate(models.values())
