@@ -6,8 +6,9 @@ import pytest
 
 from rectal_radiomics.features.extraction import block_columns
 from rectal_radiomics.features.protocol import load_protocol
-from rectal_radiomics.models.prediction import predict_row, signature_score
+from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.store import load_model
+from rectal_radiomics.models.term_values import signature_score
 from rectal_radiomics.names import feature_column
 
 PROTOCOLS = {
