@@ -52,7 +52,7 @@ def overlay_svg(image: Volume, masks: Mapping[str, Volume]) -> str | None:
     outlines = "".join(
         f'<path d="{_outline(plane[view])}" stroke="{COLOURS[name]}" stroke-width="1.5" stroke-linecap="square" '
         'fill="none" vector-effect="non-scaling-stroke"/>'
-        for name, plane in reversed(planes.items())
+        for name, plane in sorted(planes.items())  # The mesorectum first, as its inner edge is the others' outline.
     )
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" '

@@ -61,14 +61,19 @@ def number_ticks(low: float, high: float, position: Callable[[float], float], si
         return [Tick(position(value), number_text(value)) for value in values]
 
     ends = [Tick(position(value), number_text(float(f"{value:.3g}"))) for value in dict.fromkeys((low, high))]
+
+    def spans(found: list[Tick]) -> bool:
+        places = [tick.x for tick in found]
+        return len(found) > 2 or (len(found) == 2 and max(places) - min(places) > 0.6 * abs(ends[0].x - ends[-1].x))
+
     if log and high > 5 * low:
         powers = range(math.floor(math.log10(low if low > 0 else min(high / 10, 1))), math.ceil(math.log10(high)) + 1)
         values = [0.0, *(factor * 10.0**power for factor in (1, 5, 2) for power in powers)]
-        if len(found := spaced(ticks(value for value in values if low <= value <= high), size)) > 1:
+        if spans(found := spaced(ticks(value for value in values if low <= value <= high), size)):
             return found
     for step in round_steps(high - low) if high > low else ():
         found = ticks(round_values(low, high, step))
-        if len(found) > 1 and len(spaced(found, size * 1.3)) == len(found):
+        if spans(found) and len(spaced(found, size * 1.3)) == len(found):
             return found
     return ends
 
