@@ -24,7 +24,7 @@ def take_all() -> None:
         user.screenshot(path := IMAGES / f"{name}.png")
         dock = user.find("PanelDockWidget").geometry
         picture = Image.open(path).convert("RGB")
-        (picture.crop((0, dock.top(), dock.right(), dock.bottom())) if panel else picture).save(path, optimize=True)
+        (picture.crop((0, dock.top(), dock.right() + 1, dock.bottom())) if panel else picture).save(path, optimize=True)
 
     user.fill_screen()
     user.open_module()

@@ -33,8 +33,8 @@ def archive(tmp_path_factory):
 def test_cmake_lists_the_whole_tree(tree, tmp_path):
     if not shutil.which("cmake"):
         pytest.skip("CMake is not installed")
-    script = f'include("{MODULE.as_posix()}/files.cmake")\nmessage("${{MODULE_PYTHON_SCRIPTS}};${{MODULE_PYTHON_RESOURCES}}")'
-    (tmp_path / "list.cmake").write_text(script)
+    listing = 'message("${MODULE_PYTHON_SCRIPTS};${MODULE_PYTHON_RESOURCES}")'
+    (tmp_path / "list.cmake").write_text(f'include("{MODULE.as_posix()}/files.cmake")\n{listing}')
     listed = subprocess.run(["cmake", "-P", tmp_path / "list.cmake"], capture_output=True, text=True, check=True).stderr
     assert sorted(listed.strip().split(";")) == sorted(tree)
 

@@ -94,7 +94,7 @@ class CohortPanel:
             return
 
         def imported(outcome: Outcome) -> None:
-            self.runner.report(outcome)
+            self.runner.report(outcome, out)
             self._notes = {}
             self._offer("Open the record of the import", out / "import.txt")
             if tables := sorted(out.glob("cohort*.csv"), key=lambda path: path.stat().st_mtime):
@@ -147,7 +147,7 @@ class CohortPanel:
 
     def _finished(self, good: str, outcome: Outcome) -> None:
         assert self.cohort
-        self.runner.report(outcome)
+        self.runner.report(outcome, self.cohort.path.parent)
         for patient in self.cohort.patients:
             starts = patient_problem(patient.id, ""), f"{patient.id}, "
             found = (line.removeprefix(s) for line in outcome.problems for s in starts if line.startswith(s))

@@ -1,5 +1,6 @@
 """Training, tuning and validating on a features table."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -129,10 +130,10 @@ class ModelsPanel:
 
         def finished(outcome: Outcome) -> None:
             self._report = out / "report.html"
-            self.runner.report(outcome)
             if (out / "model.json").is_file():
                 chooseModel(self.session.state, made := self.session.library.add(out))
-                self.runner.message.tell(f"'{made.title}' is now chosen under Predict.\n\n{outcome.summary}")
+                outcome = replace(outcome, summary=f"'{made.title}' is now chosen under Predict.\n{outcome.summary}")
+            self.runner.report(outcome, table.parent)
 
         self._report = None
         self.runner.start({"train": "Training", "tune": "Tuning", "validate": "Validating"}[verb], task, finished)

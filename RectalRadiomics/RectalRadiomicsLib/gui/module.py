@@ -48,7 +48,6 @@ class RectalRadiomicsWidget(ScriptedLoadableModuleWidget):
 
     def setup(self) -> None:
         super().setup()
-        self.layout.setContentsMargins(4, 0, 4, 0)
         self.message = Message("installMessage")
         self.welcome = column(
             label("Rectal Radiomics needs a few Python packages that Slicer lacks. They are installed once."),

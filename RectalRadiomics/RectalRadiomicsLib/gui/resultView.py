@@ -76,7 +76,7 @@ class ResultView:
         if self.session.strangers:
             title, advice = "Other images were loaded", "Say in the module whose they are."
         elif self.state.get("result"):
-            title, advice = "Out of date", "The images, the contours or the model have changed. Press Predict again."
+            title, advice = "Out of date", "An image, a contour or the model has changed. Predict again."
         else:
             return f"<div>{_text('No result yet', 26, _COLOURS[isDark()][2])}</div>" + _lines(["Press Predict."], 14)
         return f"<div>{_text(title, 26, warningColour())}</div>" + _lines([advice], 14)
@@ -92,8 +92,9 @@ class ResultView:
         lines = [interval_text(prediction), group_text(prediction)]
         lines += [contour_range_text(result.contours)] if result.contours else []
         return (
-            f'<table><tr><td valign="middle" style="padding-right: 16px">{number}</td><td valign="middle">'
-            f"{_text(f'probability of {model.outcome}', 15, weight=600)}{_lines(lines, 13)}</td></tr></table>"
+            '<table style="margin-top: 8px"><tr>'
+            f'<td valign="middle" style="padding-right: 16px">{number}</td><td valign="middle">'
+            f"{_text(f'probability of {model.outcome}', 14, weight=600)}{_lines(lines, 13)}</td></tr></table>"
             + _lines([*prediction.notes, *cautions(self.state)], 13, warningColour())
         )
 

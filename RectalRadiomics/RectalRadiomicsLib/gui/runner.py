@@ -1,8 +1,10 @@
 """A panel's job: its progress, its Cancel button, and what became of it."""
 
 import importlib.util
+import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import qt
@@ -87,10 +89,13 @@ class Runner:
             self._bar.value, self._bar.format = progress[1], f"{progress[0]}: %v of %m"
         self._timer.start()
 
-    def report(self, outcome: Outcome) -> None:
+    def report(self, outcome: Outcome, folder: Path) -> None:
+        """Files in the folder go by their names alone, as the panel is narrow."""
         more = len(outcome.problems) - _PROBLEMS_SHOWN
         lines = [outcome.summary, *outcome.problems[:_PROBLEMS_SHOWN], *[f"And {more} more."] * (more > 0)]
-        (self.message.warn if outcome.problems else self.message.tell)("\n".join(lines))
+        (self.message.warn if outcome.problems else self.message.tell)(
+            "\n".join(lines).replace(f"{folder}{os.sep}", "")
+        )
 
     def stop(self) -> None:
         self._timer.stop()

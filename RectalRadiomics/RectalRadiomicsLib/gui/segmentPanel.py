@@ -26,9 +26,9 @@ from RectalRadiomicsLib.scene import assist, contours
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER
 
 _ADVICE = {
-    "tumour": "Outline the tumour on its first, middle and last slices; a right click closes each. Then press Complete.",
+    "tumour": "Outline the tumour on its first, middle and last slices (a right click ends each), then Complete.",
     "rectum": "Click in the lumen on the first and last slices, and a few between. Then press Complete.",
-    "mesorectum": "Outline the fascia on its first, middle and last slices; a right click closes each. Then press Complete.",
+    "mesorectum": "Outline the fascia on its first, middle and last slices (a right click ends each), then Complete.",
 }
 
 
@@ -82,7 +82,7 @@ class SegmentPanel:
         guarded, swatch = self.runner.guarded, qt.QPixmap(14, 14)
         swatch.fill(qt.QColor.fromRgbF(*REGION_COLOURS[region]))
         select = button(region.capitalize(), guarded(partial(self._select, region)), region, f"Draw the {region}.")
-        select.checkable, select.icon, select.styleSheet = True, qt.QIcon(swatch), "text-align: left; padding: 4px 8px"
+        select.checkable, select.icon = True, qt.QIcon(swatch)
         segment = Choice(f"{region}Segment", guarded(partial(self._assign, region)), f"The {region}'s segment.")
         complete = button("Complete", guarded(partial(self._complete, region)), f"{region}Complete", _ADVICE[region])
         volume = label(name=f"{region}Volume")

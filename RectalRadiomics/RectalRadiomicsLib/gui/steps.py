@@ -49,6 +49,7 @@ class Steps:
         }
         self.result = ResultView(session)
         self.widget = column(*self._header(), *(panel.widget for panel in self.panels.values()), stretch=True)
+        self.widget.layout().setContentsMargins(4, 0, 4, 0)
         self._closing = slicer.mrmlScene.AddObserver(slicer.mrmlScene.StartCloseEvent, lambda *_: self._sceneCloses())
         self._timer = qt.QTimer(self.widget)
         self._timer.connect("timeout()", self._poll)

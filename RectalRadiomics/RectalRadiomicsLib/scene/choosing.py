@@ -4,16 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-import slicer
-
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.names import VISITS
-from RectalRadiomicsLib.scene.contours import chooseSegmentation, segmentsOf
+from RectalRadiomicsLib.scene.contours import chooseSegmentation, drawnFrom, maskOf, segmentsOf
 from RectalRadiomicsLib.scene.frames import holder
 from RectalRadiomicsLib.scene.guesses import folderOf, kindOf, visitsOf
 from RectalRadiomicsLib.scene.origin import dateOf, patientOf
 from RectalRadiomicsLib.scene.state import State, naturalOrder, stemOf
-from RectalRadiomicsLib.scene.volumes import Node
+from RectalRadiomicsLib.scene.volumes import Node, nodesOf
 
 IMAGE_CLASSES = ("vtkMRMLScalarVolumeNode", "vtkMRMLMultiVolumeNode")
 
@@ -38,6 +36,9 @@ def chooseImage(state: State, visit: str, column: str, node: Node | None) -> boo
         state.refer(f"{visit}.anchor", node)
     if stemOf(column) != column and node is not (replaced := state.reference(f"{visit}.{column}")) and replaced:
         state.set(f"{visit}.{'dce_times' if stemOf(column) == 'dce' else 'b_values'}", None)
+    for other in VISITS:  # An image has one place, so choosing it again moves it.
+        for name in [name for name, chosen in state.images(other).items() if chosen is node]:
+            state.refer(f"{other}.{name}", None)
     state.refer(f"{visit}.{column}", node)
     if node:
         markUsed(node)
@@ -57,7 +58,7 @@ def wasUsed(node: Node) -> bool:
 def _images(state: State, *standings: str | None) -> list[Node]:
     return [
         node
-        for node in slicer.util.getNodesByClass(IMAGE_CLASSES[0], state.scene)
+        for node in nodesOf(state.scene, IMAGE_CLASSES[0])
         if node.GetClassName() in IMAGE_CLASSES and not node.GetHideFromEditors() and node.GetImageData()
         if holder(node).GetAttribute(_STANDING) in standings
     ]
@@ -72,9 +73,9 @@ def welcomeImages(state: State) -> list[Node]:
     arrived, chosen = _images(state, None), state.allImages()
     if arrived:
         known, theirs = state.get("patient"), patientOf(arrived[-1])
-        if (not chosen and state.get("pre.examination")) or (known and theirs and theirs != known):
+        if not chosen or (known and theirs and theirs != known):
             startPatient(state)
-        elif not chosen or all(_surelyBelongs(state, node) for node in arrived):
+        elif all(_surelyBelongs(state, node) for node in arrived):
             acceptImages(state)
         else:
             return arrived
@@ -141,21 +142,22 @@ def _areOneSeries(nodes: Iterable[Node]) -> bool:
 
 
 def _proposeContours(state: State) -> None:
-    """A new segmentation with a named region goes to the visit that it came with, if that has none."""
+    """A new segmentation with a named region goes to the visit that it came with, if nothing is drawn there."""
     chosen = [state.segmentation(visit) for visit in VISITS]
     places = defaultdict(list)
-    for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode", state.scene):
+    for node in nodesOf(state.scene, "vtkMRMLSegmentationNode"):
         named = any(region_named(segment.GetName()) for segment in segmentsOf(node).values())
         if node in chosen:
             markUsed(node)
         elif named and not node.GetHideFromEditors() and not node.GetAttribute(_STANDING):
-            source = node.GetNodeReference(node.GetReferenceImageGeometryReferenceRole())
+            source = drawnFrom(node)
             for visit in VISITS:
                 images = list(state.images(visit).values())
                 alongside = _owner(node) and _owner(node) in map(_owner, images) and visitsOf([node]) == [visit]
                 if source in images or (source is None and alongside):
                     places[visit].append(node)
     for visit, found in places.items():
-        if len(found) == 1 and not state.segmentation(visit):
+        present = state.segmentation(visit)
+        if len(found) == 1 and not (present and any(maskOf(present, id) for id in segmentsOf(present))):
             chooseSegmentation(state, visit, found[0])
             markUsed(found[0])

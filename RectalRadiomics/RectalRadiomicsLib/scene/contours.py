@@ -34,6 +34,11 @@ def segmentsOf(node: Node) -> dict[str, Node]:
     return {id: node.GetSegmentation().GetSegment(id) for id in node.GetSegmentation().GetSegmentIDs()}
 
 
+def drawnFrom(node: Node) -> Node | None:
+    """The image that a segmentation was started on, if it was started in this scene."""
+    return node.GetNodeReference(node.GetReferenceImageGeometryReferenceRole())
+
+
 def segmentFor(state: State, visit: str, region: str) -> str | None:
     """The segment that the user chose, or else the one named as the region. An ambiguous name is refused."""
     node = state.segmentation(visit)

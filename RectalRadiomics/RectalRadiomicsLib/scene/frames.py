@@ -8,7 +8,7 @@ from rectal_radiomics.cohort.values import read_number_list
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, TIMES_KEY
 from rectal_radiomics.imaging.volume import Frames
-from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, transformStamp
+from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, nodesOf, transformStamp
 
 _TIME_TAGS = ("TriggerTime", "AcquisitionTime", "SeriesTime", "ContentTime", "DeltaStartTime")
 """Not MultiVolumeImporter's "Time", which is only the frame number times the repetition time."""
@@ -17,7 +17,7 @@ _SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0}
 
 def holder(node: Node) -> Node:
     """The sequence behind a proxy node, whose own voxels are just the frame on show; otherwise the node."""
-    for browser in slicer.util.getNodesByClass("vtkMRMLSequenceBrowserNode", node.GetScene()):
+    for browser in nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode"):
         if sequence := browser.GetSequenceNode(node):
             return sequence
     return node
@@ -106,7 +106,7 @@ def _record(node: Node, key: str, numbers: Sequence[float]) -> None:
 def removeImage(node: Node) -> None:
     """Remove a volume that addFrames made, with its sequence and browser."""
     scene = node.GetScene()
-    for browser in slicer.util.getNodesByClass("vtkMRMLSequenceBrowserNode", scene):
+    for browser in nodesOf(scene, "vtkMRMLSequenceBrowserNode"):
         if sequence := browser.GetSequenceNode(node):
             scene.RemoveNode(browser)
             scene.RemoveNode(sequence)

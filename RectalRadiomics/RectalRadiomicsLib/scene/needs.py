@@ -8,7 +8,7 @@ from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.names import VISITS, feature_column
-from RectalRadiomicsLib.scene.contours import drawnRegions, skippedSlices
+from RectalRadiomicsLib.scene.contours import drawnFrom, drawnRegions, skippedSlices
 from RectalRadiomicsLib.scene.export import columnFrames, readyVisits
 from RectalRadiomicsLib.scene.origin import dateOf, isSynthetic, patientOf
 from RectalRadiomicsLib.scene.state import IMAGE_TITLES, VISIT_WORDS, State
@@ -43,15 +43,13 @@ def obstacles(state: State, model: Model | None) -> list[str]:
 
 def _mixUps(state: State) -> list[str]:
     found = ["Apply or discard the preview under Segment."] if state.reference("preview") else []
-    images = state.allImages()
-    if len(patients := {patientOf(node) for node in images} - {""}) > 1:
-        found.append(f"The images are of different patients ({' and '.join(sorted(patients))}); choose one patient's.")
-    if twice := [node for node in images if images.count(node) > 1]:
-        found.append(f"'{twice[0].GetName()}' is chosen twice; give each image one place.")
+    chosen = [state.segmentation(visit) for visit in VISITS if state.images(visit) and state.segmentation(visit)]
+    nodes = [*state.allImages(), *chosen, *filter(None, map(drawnFrom, chosen))]
+    if len(patients := {patientOf(node) for node in nodes} - {""}) > 1:
+        found.append(f"Patients {' and '.join(sorted(patients))} are mixed; choose one patient's images and contours.")
     dates = [date for visit in VISITS if (image := state.drawnOn(visit)) and (date := dateOf(image))]
     if any(earlier > later for earlier, later in pairwise(dates)):
         found.append("The visits are not in the order of their dates; exchange their images.")
-    chosen = list(filter(None, map(state.segmentation, VISITS)))
     if len(set(chosen)) < len(chosen):
         found.append("Two visits share one segmentation; give each its own, or carry the contours over.")
     for visit in VISITS:  # Each refuses a choice that cannot be read.

@@ -24,6 +24,11 @@ _REVERSED = [2, 1, 0, 3]
 _remembered: dict[Hashable, Any] = {}
 
 
+def nodesOf(scene: Node, className: str) -> list[Node]:
+    """slicer.util.getNodesByClass looks in the application's scene, whichever it is given."""
+    return [scene.GetNthNodeByClass(n, className) for n in range(scene.GetNumberOfNodesByClass(className))]
+
+
 def remembered(stamp: Hashable, compute: Callable[[], T]) -> T:
     """Compute once for each stamp of modification times."""
     if stamp not in _remembered:

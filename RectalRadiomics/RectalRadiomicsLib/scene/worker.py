@@ -10,6 +10,8 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass
 
+import slicer
+
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib import MODULE_FOLDER
 from RectalRadiomicsLib.scene.scratch import Scratch
@@ -35,7 +37,7 @@ class Worker:
         """The interpreter's own. The process that we start is only its launcher."""
         self._read = 0
         paths = [str(MODULE_FOLDER), *filter(None, [os.environ.get("PYTHONPATH")])]
-        python = shutil.which("PythonSlicer") or sys.executable
+        python = (hasattr(slicer, "app") and shutil.which("PythonSlicer")) or sys.executable
         with (self.folder / "events").open("wb") as events, (self.folder / "errors").open("wb") as errors:
             self._process = subprocess.Popen(
                 [python, "-P", "-m", "rectal_radiomics", "--worker", "--standby"],

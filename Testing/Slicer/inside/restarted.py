@@ -1,0 +1,66 @@
+"""The third start: what the second one saved is still there."""
+
+import math
+import tempfile
+from pathlib import Path
+
+import slicer
+
+from support import slicer_driver as user
+from support.slicer_driver import choose, click, find, pause, tab, text
+
+HOME = Path.cwd()
+FORMATS = Path(user.__file__).parents[1] / "formats"
+
+
+def check_what_a_crash_left_is_removed_at_start():
+    assert not Path(tempfile.gettempdir(), "RectalRadiomics-scratch-crashed").exists()
+
+
+def check_a_saved_scene_shows_its_result_before_the_module_is_opened():
+    slicer.util.loadScene(str(HOME / "scene.mrb"))
+    pause(0.5)
+    assert slicer.util.selectedModule() != "RectalRadiomics"
+    assert text("resultHeading") == (HOME / "shown.txt").read_text()
+
+
+def check_a_scene_of_version_0_1_still_opens():
+    """Its tumour has a mean signal of 400, and its model is logit = -1 + 0.002 x mean + 0.1 x length."""
+    user.close_scene()
+    slicer.util.loadScene(str(FORMATS / "scene-0.1.mrb"))
+    user.open_module()
+    tab("Predict")
+    expected = f"{1 / (1 + math.exp(1 - 0.002 * 400 - 0.1 * 4)):.1%}"
+    assert find("clinical.length").text == "4"
+    assert expected in text("resultHeading")
+    click("predict")
+    assert (text("predictMessage"), expected in text("resultHeading")) == ("", True)
+
+
+def check_sample_data_has_the_synthetic_patient_and_the_trained_model_applies():
+    user.close_scene()
+    slicer.util.selectModule("SampleData")
+    find("SyntheticRectalPatientPushButton").click()
+    user.wait_for_jobs()
+    assert {"ours", "tuned"} <= {model.name for model in user.module().steps.session.library.own}
+    choose("model", next(model.title for model in user.module().steps.session.library.own if model.name == "ours"))
+    click("predict")
+    assert "probability of" in text("resultHeading")
+
+
+def check_the_segments_codes_are_known_to_slicer():
+    logic, segmentation = slicer.modules.terminologies.logic(), user.state().segmentation("pre").GetSegmentation()
+    meanings = {}
+    for segment in map(segmentation.GetNthSegment, range(3)):
+        entry = slicer.vtkSlicerTerminologyEntry()
+        assert logic.DeserializeTerminologyEntry(segment.GetTerminology(), entry)
+        meanings[segment.GetName()] = entry.GetTypeObject().GetCodeMeaning()
+    assert meanings == {"Tumour": "Neoplasm, Primary", "Rectum": "Rectum", "Mesorectum": "Mesorectum"}
+
+
+def check_reload_and_test():
+    user.module().onReload()
+    slicer.selfTests["RectalRadiomics"](msec=1)
+    pause()
+    tab("Predict")
+    assert "Draw the tumour" in text("needs")

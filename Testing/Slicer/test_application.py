@@ -1,0 +1,126 @@
+"""The extension in the real Slicer, as a new user meets it: installed from the archive into clean settings.
+
+Starting Slicer is slow, so each file in inside/ is one start, and each of its ``check_`` functions is one test here.
+"""
+
+import csv
+import json
+import re
+import shutil
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import rectal_radiomics
+from rectal_radiomics.imaging.reading import read_volume
+from rectal_radiomics.imaging.writing import write_segmentation
+from rectal_radiomics.models.store import load_model, save_model
+from support.slicer_app import ABSENT, build_archive, clean_app
+
+pytestmark = [pytest.mark.skipif(ABSENT is not None, reason=str(ABSENT)), pytest.mark.xdist_group("slicer")]
+
+INSIDE = Path(__file__).with_name("inside")
+STARTS = ("installing", "first_use", "restarted")
+CHECKS = [(s, name) for s in STARTS for name in re.findall(r"^def check_(\w+)", (INSIDE / f"{s}.py").read_text(), re.M)]
+PROSTATEX = Path(__file__).resolve().parents[3] / "shared" / "data" / "prostatex"
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    with clean_app(tmp_path_factory.mktemp("slicer")) as app:
+        build_archive(app.home).rename(app.home / "extension.zip")
+        rectal_radiomics.phantom(30, app.home / "study", seed=5, sequences="t2w", visits="pre")
+        if PROSTATEX.is_dir():
+            write_real_case(app.home / "real")
+        yield app
+
+
+def write_real_case(folder):
+    """An oblique T2w image. Its lesion and its gland, which overlap, stand in for tumour and mesorectum."""
+    masks = {name: read_volume(PROSTATEX / f"masks/ProstateX-0000-{name}.nii.gz") for name in ("lesion", "gland")}
+    masks = {name: mask.with_array(mask.array > 0) for name, mask in masks.items()}
+    write_segmentation({"GTV": masks["lesion"], "Mesorectum": masks["gland"]}, folder / "contours.seg.nrrd")
+    shutil.copy(PROSTATEX / "nifti/ProstateX-0000/t2w.nii.gz", folder)
+    (folder / "cohort.csv").write_text("patient,t2w,segmentation,cT,cN,cea\nP,t2w.nii.gz,contours.seg.nrrd,T3,N1,4.5\n")
+    (folder / "dicom").symlink_to(PROSTATEX / "dicom")
+    save_model(load_model("demo-pcr").model_copy(update={"status": "ready", "title": "Ready"}), folder / "model.json")
+
+
+@pytest.fixture(scope="module")
+def start(app):
+    @cache
+    def start(name):
+        """Each start comes after those before it."""
+        if position := STARTS.index(name):
+            start(STARTS[position - 1])
+        if name == "restarted":  # As a crash would have left it.
+            (left := app.home / "tmp/RectalRadiomics-scratch-crashed").mkdir()
+            for file in ("in-use", "pre-t2w.nrrd"):
+                (left / file).touch()
+        done = app.run(INSIDE / "runner.py", name, window=name != "installing")
+        report = app.home / f"{name}.json"
+        return done, json.loads(report.read_text()) if report.exists() else {}
+
+    return start
+
+
+@pytest.mark.parametrize(("name", "check"), CHECKS, ids=[check for _, check in CHECKS])
+def test_in_slicer(start, name, check):
+    done, report = start(name)
+    assert check in report, done.stdout[-5000:]
+    if report[check]["skipped"]:
+        pytest.skip(report[check]["skipped"])
+    assert not report[check]["failure"], report[check]["failure"]
+    assert report[check]["console"] == []
+
+
+@pytest.mark.parametrize("name", STARTS)
+def test_slicer_exits_cleanly_and_leaves_no_patient_images(app, start, name):
+    done, _ = start(name)
+    assert done.returncode == 0
+    assert "Traceback" not in done.stdout
+    assert not list((app.home / "tmp").glob("RectalRadiomics-*"))
+
+
+@pytest.fixture
+def batch(app, start):
+    start("first_use")
+    script = next((app.home).glob("**/RectalRadiomics/lib/*/qt-scripted-modules/RectalRadiomicsLib/batch.py"))
+    return lambda *arguments: app.run(script, *arguments, window=False)
+
+
+def numbers(path):
+    with path.open() as file:
+        return {name: float(text) for name, text in next(csv.DictReader(file)).items() if re.match("pre_|prob", name)}
+
+
+def test_every_interface_gives_the_same_numbers_for_a_real_oblique_case(app, batch, shared_data):
+    real = app.home / "real"
+    rectal_radiomics.predict(real / "cohort.csv", real / "model.json", real / "shell", pages=False)
+    done = batch("predict", "real/cohort.csv", "--model", "real/model.json", "--out", "real/batch")
+    assert done.returncode == 0, done.stdout
+    shell, script = (
+        numbers(real / name / "predictions.features.csv") | numbers(real / name / "predictions.csv")
+        for name in ("shell", "batch")
+    )
+    assert len(shell) > 10
+    assert 0.001 < shell["probability"] < 0.999
+    assert script == pytest.approx(shell, rel=1e-9)
+    for interface in ("gui", "gui-transformed", "logic"):
+        assert json.loads((real / f"{interface}.json").read_text()) == pytest.approx(shell, rel=1e-6), interface
+
+
+def test_the_batch_script_s_status_tells_of_a_failed_patient(app, batch):
+    rows = (app.home / "study/cohort.csv").read_text().splitlines()[:3]
+    (app.home / "study/broken.csv").write_text("\n".join([*rows[:2], rows[2].replace("t2w.nrrd", "lost.nrrd")]))
+    done = batch("extract", "study/broken.csv", "--out", "study/broken-features.csv", "--jobs", 1)
+    assert done.returncode == 1, done.stdout
+    assert "lost.nrrd does not exist" in done.stdout
+    assert len((app.home / "study/broken-features.csv").read_text().splitlines()) == 2
+
+
+def test_the_batch_script_s_status_tells_of_a_refusal(batch):
+    done = batch("extract", "nowhere.csv", "--out", "features.csv")
+    assert done.returncode == 2
+    assert "There is no table at nowhere.csv" in done.stdout

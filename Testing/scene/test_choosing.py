@@ -1,0 +1,125 @@
+"""Proposing loaded volumes, and keeping patients apart."""
+
+import pytest
+
+from RectalRadiomicsLib.scene.choosing import acceptImages, chooseImage, startPatient, welcomeImages
+from RectalRadiomicsLib.scene.guesses import kindOf
+from RectalRadiomicsLib.scene.needs import obstacles
+from support.scene_nodes import add_segmentation, add_sequence, add_volume, box, noise
+
+
+def chosen(state, visit="pre"):
+    return {column: node.GetName() for column, node in state.images(visit).items()}
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [
+        ("t2w", ["5: t2_tse_tra_obl", "Ax T2 thin FRFSE", "T2W_TSE_ax", "P01_T2WI"]),
+        ("adc", ["ep2d_diff_tra_ADC", "ADC (10^-6 mm²/s)", "Apparent Diffusion Coefficient (mm2/s)", "dADC"]),
+        ("dwi", ["resolve_diff_b50_800_tra_p2", "OAx DWI 1000"]),
+        ("dce", ["t1_vibe_fs_tra_p4_dyn", "WATER: Ax LAVA Flex Dyn C+", "dyn_eTHRIVE"]),
+        ("t1w", ["t1_tse_tra", "AX LAVA pre"]),
+        ("", ["t2_tse_sag", "t2_haste_tra", "ep2d_diff_CALC_BVAL", "dyn_SUB", "t2_mask", "T1 post", "Ax T1 C+"]),
+        ("", ["Exponential Apparent Diffusion Coefficient", "t2_stir_tra", "Volume"]),
+    ],
+)
+def test_series_names(scene, kind, names):
+    assert {name: kindOf(add_volume(scene, name)) for name in names} == dict.fromkeys(names, kind)
+
+
+def test_files_are_proposed_by_name_and_folder(scene, state, tmp_path):
+    for visit, name in [("pre", n) for n in ("t2", "adc", "dce10", "dce2", "dce1", "t2_sag")] + [("post", "t2")]:
+        add_volume(scene, name, file=tmp_path / "P1" / visit / f"{name}.nrrd")
+        assert welcomeImages(state) == []
+    assert chosen(state) == {"t2w": "t2", "adc": "adc", "dce1": "dce1", "dce2": "dce2", "dce3": "dce10"}
+    assert list(chosen(state, "post")) == ["t2w"]
+
+
+def test_dicom_studies_are_placed_by_date(scene, state):
+    add_volume(scene, "t2 later", patient="7", date="20210601")
+    add_volume(scene, "t2 earlier", patient="7", date="20210105")
+    welcomeImages(state)
+    assert (chosen(state), chosen(state, "post")) == ({"t2w": "t2 earlier"}, {"t2w": "t2 later"})
+    later, earlier = state.drawnOn("post"), state.drawnOn("pre")
+    chooseImage(state, "pre", "t2w", later)
+    chooseImage(state, "post", "t2w", earlier)
+    assert "not in the order of their dates" in obstacles(state, None)[0]
+
+
+def test_equal_candidates_are_left_to_the_user(scene, state):
+    for name in ("P1_t2", "P2_t2", "P2_adc"):
+        add_volume(scene, name)
+    welcomeImages(state)
+    assert chosen(state) == {}
+
+
+def test_a_t1w_sequence_is_dce(scene, state):
+    add_volume(scene)
+    add_sequence(scene, "t1_vibe", [noise(), noise(1)])
+    welcomeImages(state)
+    assert chosen(state) == {"t2w": "t2", "dce1": "t1_vibe"}
+
+
+@pytest.fixture
+def first(scene, logic, tmp_path):
+    def load(**origin):
+        for name in ("t2", "t1"):
+            add_volume(scene, f"A {name}", file=tmp_path / f"A {name}.nrrd", **origin)
+        contours = add_segmentation(scene, Tumour=box())
+        contours.SetReferenceImageGeometryParameterFromVolumeNode(scene.GetFirstNodeByName("A t2"))
+        welcomeImages(logic.state)
+        logic.setClinical(cT="T3")
+        assert logic.state.segmentation("pre") is contours
+
+    return load
+
+
+def assert_nothing_is_left_of_the_first(state):
+    assert not [name for name in chosen(state).values() if name.startswith("A")]
+    assert state.segmentation("pre") is None
+    assert state.get("clinical") is None
+
+
+def test_another_dicom_patient_replaces_the_first(scene, state, first):
+    first(patient="A")
+    add_volume(scene, "B t2", patient="B")
+    assert welcomeImages(state) == []
+    assert (chosen(state), state.get("patient")) == ({"t2w": "B t2"}, "B")
+    assert_nothing_is_left_of_the_first(state)
+    chooseImage(state, "pre", "t1w", scene.GetFirstNodeByName("A t1"))
+    assert "Patients A and B are mixed" in obstacles(state, None)[0]
+
+
+@pytest.mark.parametrize("answer", [acceptImages, startPatient])
+def test_a_plain_file_loaded_later_is_asked_about(scene, state, first, tmp_path, answer):
+    first()
+    stranger = add_volume(scene, "B adc", file=tmp_path / "B adc.nrrd")
+    assert welcomeImages(state) == [stranger]
+    assert "adc" not in chosen(state)
+    answer(state)
+    assert welcomeImages(state) == []
+    assert chosen(state)["adc"] == "B adc"
+    if answer is startPatient:
+        assert_nothing_is_left_of_the_first(state)
+    else:
+        assert state.get("clinical") == {"cT": "T3"}
+
+
+@pytest.mark.parametrize("by_way_of_none", [False, True])
+def test_choosing_another_t2w_starts_afresh(scene, state, first, by_way_of_none):
+    first()
+    if by_way_of_none:
+        chooseImage(state, "pre", "t2w", None)
+    chooseImage(state, "pre", "t2w", add_volume(scene, "B t2"))
+    welcomeImages(state)
+    assert_nothing_is_left_of_the_first(state)
+
+
+def test_deleting_the_images_does_not_pass_on_the_values(scene, state, first):
+    first()
+    for node in state.allImages():
+        scene.RemoveNode(node)
+    add_volume(scene, "B t2")
+    welcomeImages(state)
+    assert_nothing_is_left_of_the_first(state)
