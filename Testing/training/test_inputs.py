@@ -88,6 +88,10 @@ def test_stages_are_read_in_any_spelling_and_a_rare_one_joins_its_neighbour():
     np.testing.assert_array_equal(values, [0] * 6 + [1] * 5 + [NAN])
 
 
+def test_nodes_that_were_not_counted_make_the_stage_negative_or_positive():
+    assert coded("cN", ["N0", "cN1", "2", "cN+", "0"])[1].tolist() == [0, 1, 1, 1, 0]
+
+
 def test_categories_skewed_numbers_and_codes_for_unknown():
     assert coded("sex", ["M", "female", "male", "F"])[1].tolist() == [1, 0, 1, 0]
     assert coded("stage", ["IV", "IIIb", "I", "IIIa", "IV", "II"])[1].tolist() == [4, 3, 0, 2, 4, 1]

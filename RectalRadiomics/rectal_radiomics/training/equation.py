@@ -127,5 +127,5 @@ def strata_of(predictor: Predictor) -> list[Stratum]:
     if (upper_from := {"T": "T3", "N": "N1"}.get(term.stage or "")) is None:
         return [Stratum.of(predictor, [level.name]) for level in term.levels]
     lower = [level.name for level in term.levels if max(level.includes, default=level.name) < upper_from]
-    upper = [level.name for level in term.levels if level.name >= upper_from]
+    upper = [level.name for level in term.levels if min(level.includes, default=level.name) >= upper_from]
     return [Stratum.of(predictor, lower), Stratum.of(predictor, upper)] if lower and upper else []

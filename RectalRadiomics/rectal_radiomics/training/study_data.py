@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
-from rectal_radiomics.cohort.values import is_blank
+from rectal_radiomics.cohort.values import header_key, is_blank
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.names import feature_column
@@ -26,6 +26,7 @@ from rectal_radiomics.training.wording import listed
 _MOST_CELLS = 50_000_000
 _MOST_ROWS = 3_000
 _MOST_CLINICAL = 50
+_OVERFLOWED = 1e150  # no measurement, and too large to square
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def read_study_data(
     columns, complete, block_notes = drop_scarce_blocks(table, columns, roster.kept)
     roster.exclude(~complete, "lacked an image or region that the features need")
     x = table.numbers(columns)
+    x[np.abs(x) > _OVERFLOWED] = np.nan
     if columns:
         _exclude_unmeasured(roster, columns, x)
     for name in names:
@@ -113,6 +115,8 @@ def _clinical_names(table: FeatureTable, choices: Choices, reserved: list[str]) 
             raise InputError(
                 f"'{name}' is an outcome, time, split or ID, and cannot also predict; take it out of --clinical."
             )
+    if len(set(map(header_key, names))) < len(names):
+        raise InputError(f"Two of the clinical columns {listed(names)} have almost the same name; rename one.")
     if len(names) > _MOST_CLINICAL:
         raise InputError(
             f"{len(names)} clinical columns are past the limit of {_MOST_CLINICAL}; use --features for them."

@@ -7,7 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import skew
 
-from rectal_radiomics.cohort.values import StageLetter, header_key, is_blank, read_number, read_stage, stage_letter
+from rectal_radiomics.cohort.values import (
+    StageLetter,
+    header_key,
+    is_blank,
+    plain,
+    read_number,
+    read_stage,
+    stage_letter,
+)
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm
 from rectal_radiomics.training.inputs.outcome import NO, YES, spelling
@@ -92,6 +100,8 @@ def _category(name: str, levels: list[Level], letter: StageLetter | None) -> Cat
 def _stage_levels(texts: Sequence[str], letter: StageLetter) -> list[Level]:
     """Stages in order, with each rare one joined to its smaller neighbour."""
     counts = Counter(stage for text in texts if (stage := read_stage(text, letter)))
+    if letter == "N" and (uncounted := {plain(text) for text in texts if text.endswith("+")}):
+        return [Level(name="N0"), Level(name="N+", includes=("N1", "N2", "N3", *sorted(uncounted - {"n+"})))]
     groups = [[stage] for stage in sorted(counts)]
     while len(groups) > 2:
         sizes = [sum(counts[stage] for stage in group) for group in groups]
