@@ -156,6 +156,12 @@ def test_an_untreated_tumour_without_features_is_no_responder(run):
     assert list(excluded(run(frame)).values()) == [["P000"]]
 
 
+def test_exclusions_that_follow_the_outcome_are_pointed_out(run):
+    frame = clinic()
+    frame.loc[frame.index[frame["pcr"] == 1][:10], "age"] = np.nan
+    assert "will run too low" in run(frame, clinical="age").summary
+
+
 def test_an_image_that_many_lack_is_dropped_rather_than_the_patients(run):
     frame = clinic().assign(pre_tumour_adc_original_firstorder_Mean=[*range(30), *[np.nan] * 50])
     frame["extracted_from"] = ["pre_tumour_t2w pre_tumour_adc"] * 30 + ["pre_tumour_t2w"] * 50

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.stats import fisher_exact
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
@@ -152,7 +153,21 @@ class Roster:
                 f"Too few events: {counts[1]} patients are '{self._outcome.labels[1]}' and {counts[0]} are "
                 f"'{self._outcome.labels[0]}'{lost}; add patients to reach {FEWEST_OF_AN_OUTCOME} of each."
             )
+        self.notes += [note for group in self._exclusions for note in self._selection_bias(group, counts)]
         return replace(sample, exclusions=tuple(self._exclusions), notes=tuple(self.notes))
+
+    def _selection_bias(self, group: Exclusion, kept: tuple[int, int]) -> list[str]:
+        """Leaving out mostly one outcome moves every probability toward the other."""
+        outcome_of = dict(zip(self.table.patients, self._outcome.values, strict=True))
+        without, with_event = (sum(outcome_of[patient] == value for patient in group.patients) for value in (0, 1))
+        if fisher_exact([kept, (without, with_event)]).pvalue >= 0.05:
+            return []
+        too = "low" if with_event * kept[0] > without * kept[1] else "high"
+        remedy = "give a vanished tumour an empty contour" if "region" in group.reason else "complete their rows"
+        return [
+            f"Of the {len(group.patients)} who {group.reason}, {with_event} were '{self._outcome.labels[1]}', against "
+            f"{kept[1]} of the {sum(kept)} analysed, so a model fitted here will run too {too}; {remedy}."
+        ]
 
     def _patients(self) -> dict[str, None]:
         return dict.fromkeys(patient for patient, kept in zip(self.table.patients, self.kept, strict=True) if kept)
