@@ -14,10 +14,10 @@ from rectal_radiomics.training.results import Variable
 from rectal_radiomics.training.statistics.calibration import brier, calibration
 from rectal_radiomics.training.statistics.classification import classification, kappa, mcnemar, nri, youden_cutoff
 from rectal_radiomics.training.statistics.discrimination import auc_bootstrap, auc_interval, compare_auc
-from rectal_radiomics.training.statistics.logistic import fit_logistic
+from rectal_radiomics.training.statistics.logistic import fit_logistic, likelihood_ratio_p
 from rectal_radiomics.training.statistics.reliability import icc
 from rectal_radiomics.training.statistics.survival import concordance, fit_cox, kaplan_meier, log_rank
-from rectal_radiomics.training.statistics.tables import baseline_table, univariate_p
+from rectal_radiomics.training.statistics.tables import baseline_table
 from support.reference_cases import CASES, REFERENCES, reference_case
 
 RECORDED = json.loads((REFERENCES / "statistics.json").read_text())
@@ -72,7 +72,8 @@ def test_logistic_regression_and_calibration_match_glm(case):
     assert fit.coefficients == same(r["coefficients"])
     assert np.sqrt(fit.covariance.diagonal()) == same(r["errors"])
     assert fit.log_likelihood == same(r["log_likelihood"])
-    assert univariate_p(predictors(d)[:, 2:], d["y"]) == same(r["stage_p"])
+    staged, empty = (fit_logistic(predictors(d)[:, first:], d["y"]).log_likelihood for first in (2, 4))
+    assert likelihood_ratio_p(staged, empty, 2) == same(r["stage_p"])
     p = expit(0.8 * standardised(d["a"]) - 0.5)
     assert ends(calibration(d["y"], p).slope) == same(r["slope"])
     assert ends(calibration(d["y"], p).intercept) == same(r["intercept"])

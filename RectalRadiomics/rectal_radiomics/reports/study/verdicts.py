@@ -10,7 +10,7 @@ from rectal_radiomics.training.results import Comparator, StudyResult
 from rectal_radiomics.training.statistics.calibration import calibration, cox_snell_r2
 from rectal_radiomics.training.statistics.discrimination import auc, auc_interval
 from rectal_radiomics.training.statistics.sample_size import ASSUMED_SHARE_EXPLAINED, highest_r2, riley_minimum
-from rectal_radiomics.training.wording import counted
+from rectal_radiomics.wording import counted
 
 FEWEST_TO_VALIDATE = 100
 """Patients with each outcome: the usual rule of thumb for judging or recalibrating a model."""

@@ -9,7 +9,7 @@ from scipy import stats
 
 from rectal_radiomics.training.results import Variable
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate
-from rectal_radiomics.training.statistics.logistic import fit_logistic, likelihood_ratio_p
+from rectal_radiomics.training.statistics.logistic import fit_logistic
 from rectal_radiomics.training.statistics.survival import fit_cox
 from rectal_radiomics.training.statistics.weights import effective_weights
 
@@ -50,13 +50,6 @@ def baseline_table(variables: Sequence[Variable], groups: np.ndarray) -> list[Ba
         summaries, test, p = _compare_counts(samples, variable) if variable.levels else _compare_numbers(samples)
         rows.append(BaselineRow(variable, summaries, missing, test, float(p)))
     return rows
-
-
-def univariate_p(x: np.ndarray, y: np.ndarray, weights: np.ndarray | float = 1.0) -> float:
-    """The likelihood-ratio p of one predictor, which may take several columns."""
-    fit = fit_logistic(x, y, weights=weights, may_penalise=False)
-    empty = fit_logistic(np.empty((len(y), 0)), y, weights=weights, may_penalise=False)
-    return likelihood_ratio_p(fit.log_likelihood, empty.log_likelihood, int((~fit.aliased).sum()) - 1)
 
 
 def univariate_table(variables: Sequence[Variable], y: np.ndarray, weights: np.ndarray | None = None) -> list[RatioRow]:

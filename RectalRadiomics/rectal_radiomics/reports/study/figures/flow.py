@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from rectal_radiomics.reports.study.figures.canvas import FULL, GREY, as_svg, place, shortened
 from rectal_radiomics.training.results import StudyResult
-from rectal_radiomics.training.wording import counted
+from rectal_radiomics.wording import counted
 
 _STEM = 3.6
 _LINE = 0.17

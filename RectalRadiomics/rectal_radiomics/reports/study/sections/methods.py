@@ -7,7 +7,7 @@ from rectal_radiomics.reports.study.parts import Paragraph, Part
 from rectal_radiomics.reports.study.views import called_high
 from rectal_radiomics.training.results import StudyResult
 from rectal_radiomics.training.statistics.discrimination import RESAMPLES
-from rectal_radiomics.training.wording import counted
+from rectal_radiomics.wording import counted
 
 
 def parts(result: StudyResult) -> Iterator[Part]:

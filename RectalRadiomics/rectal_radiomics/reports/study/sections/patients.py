@@ -10,7 +10,7 @@ from rectal_radiomics.reports.study.wording import NOT_DEFINED, measurement, p_v
 from rectal_radiomics.training.results import StudyResult, Variable
 from rectal_radiomics.training.statistics.classification import kappa
 from rectal_radiomics.training.statistics.tables import BaselineRow, baseline_table
-from rectal_radiomics.training.wording import counted
+from rectal_radiomics.wording import counted
 
 _TESTS = {"t": "Welch's t", "chi-square": "χ²"}
 

@@ -13,7 +13,7 @@ from rectal_radiomics.reports.study.wording import decimal, with_interval
 from rectal_radiomics.training.results import StudyResult, Variable
 from rectal_radiomics.training.statistics.classification import classification
 from rectal_radiomics.training.statistics.discrimination import auc, auc_interval
-from rectal_radiomics.training.wording import counted
+from rectal_radiomics.wording import counted
 
 
 def parts(result: StudyResult) -> Iterator[Part]:

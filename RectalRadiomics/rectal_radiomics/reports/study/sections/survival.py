@@ -12,7 +12,7 @@ from rectal_radiomics.reports.study.wording import in_sentence, p_phrase
 from rectal_radiomics.training.results import StudyResult
 from rectal_radiomics.training.statistics.survival import concordance, log_rank
 from rectal_radiomics.training.statistics.tables import cox_tables
-from rectal_radiomics.training.wording import counted
+from rectal_radiomics.wording import counted
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
