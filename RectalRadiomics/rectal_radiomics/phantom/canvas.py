@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
+from rectal_radiomics.imaging.grids import Box
 from rectal_radiomics.imaging.volume import Grid
 from rectal_radiomics.phantom.tissues import Contrast, Tissue
 
-Field = NDArray[np.float32]
-Box = tuple[slice, ...]
+Field = NDArray[np.floating]
 
 _LATTICE = (32, 128, 128)
 _LATTICE_MM = (2.5, 0.7, 0.7)

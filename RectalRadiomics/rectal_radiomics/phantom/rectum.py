@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from rectal_radiomics.imaging.grids import Box
 from rectal_radiomics.phantom import tissues
-from rectal_radiomics.phantom.canvas import Box, Canvas, Field, smooth_noise
+from rectal_radiomics.phantom.canvas import Canvas, Field, smooth_noise
 from rectal_radiomics.phantom.case import Case
 from rectal_radiomics.phantom.tissues import Tissue
 

@@ -24,7 +24,7 @@ class Appearance:
 
     def __init__(self, images: Sequence[Field], step_mm: float, tumour: Mask) -> None:
         """The bins are finest around the values in ``tumour``. NaN is where an image does not reach."""
-        _, rows, columns = np.indices(tumour.shape, sparse=True)
+        rows, columns = np.arange(tumour.shape[1])[:, None], np.arange(tumour.shape[2])
         place = rows * _PLACES // tumour.shape[1] * _PLACES + columns * _PLACES // tumour.shape[2]
         millimetre = np.array([0, 1, 1]) / step_mm
         self._step = blur_matrices(tumour.shape, 0.8 * millimetre)

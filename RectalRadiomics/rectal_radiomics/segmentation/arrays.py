@@ -11,7 +11,7 @@ from rectal_radiomics.imaging.grids import Box, bounding_box
 
 Mask = NDArray[np.bool_]
 Field = NDArray[np.float32]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 FAR_MM = 1000.0
 

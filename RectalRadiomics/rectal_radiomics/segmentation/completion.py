@@ -48,10 +48,16 @@ def complete_regions(
         tumour = _tumour(near.with_array(signal), other_images, marks["tumour"], barred["tumour"] | kept["mesorectum"])
         found["tumour"] = tumour & ~_apart(kept["rectum"], tumour) | marks["tumour"]
     if {"rectum", "mesorectum"} & set(regions):
-        tumour = turned(found["tumour"])
-        not_rectum = barred["rectum"] | kept["mesorectum"]
-        masks = map(turned, (marks["rectum"], not_rectum, marks["mesorectum"], barred["mesorectum"]))
-        compartment = Compartment(turned(signal), turned.spacing, tumour, *masks, outlines)  # type: ignore[call-arg]
+        compartment = Compartment(
+            image=turned(signal),
+            spacing=turned.spacing,
+            tumour=turned(found["tumour"]),
+            rectum_marks=turned(marks["rectum"]),
+            not_rectum=turned(barred["rectum"] | kept["mesorectum"]),
+            fascia_marks=turned(marks["mesorectum"]),
+            not_mesorectum=turned(barred["mesorectum"]),
+            outlines=outlines,
+        )
         if "rectum" in regions:
             found["rectum"] = turned.back(compartment.rectum()) | kept["rectum"]
         if "mesorectum" in regions:

@@ -14,7 +14,6 @@ SMALLEST_MM = 18.0
 """A mark narrower than this cannot surround a rectum."""
 OFFSETS = np.arange(-22, 23) * STEP_MM
 """How far the image may move the fascia from where its outlines put it."""
-K = dict(edge=1.5, dark=0.3, prior=0.3, sd0=1.5, sd1=0.2, around=0.6, along=0.9, soft=0.3, reach=1.2)
 
 _REACH_MM = 100
 
@@ -70,17 +69,18 @@ def find_fascia(
     expected = np.clip(along @ drawn, 0.9 * drawn.min(axis=0), 1.3 * drawn.max(axis=0))
     radii = np.maximum(expected[..., None] + OFFSETS, 0)
 
+    # The fascia is a thin dark line, or lies on muscle or an organ. Either way the signal falls from that of fat.
     profiles = rays.sample(signal, radii)
     inner = np.minimum(0.3 * further(profiles, -0.6) + 0.7 * further(profiles, -1.8), 1.1)
-    fall = inner - np.minimum(further(profiles, 0.6), further(profiles, K["reach"]))
-    edge = np.tanh(np.maximum(fall, 0) / K["soft"]) * ramp(inner, 0.35, 0.6)
+    fall = inner - np.minimum(further(profiles, 0.6), further(profiles, 1.2))
+    edge = np.tanh(np.maximum(fall, 0) / 0.3) * ramp(inner, 0.35, 0.6)
     wall = rays.outermost(bowel, _REACH_MM)[..., None]
     not_fat = (1 - ramp(profiles, 0.3, 0.6)) * (radii > wall + 1.5)
-    doubt_mm = K["sd0"] + K["sd1"] * spacing[0] * np.abs(np.subtract.outer(slices, knots)).min(axis=1)[:, None, None]
+    doubt_mm = 1.5 + 0.2 * spacing[0] * np.abs(np.subtract.outer(slices, knots)).min(axis=1)[:, None, None]
 
-    cost = -K["edge"] * edge + K["dark"] * enclosed(not_fat) + K["prior"] / 2 * (OFFSETS / doubt_mm) ** 2
+    cost = -2.5 * edge + 0.3 * enclosed(not_fat) + 0.15 * (OFFSETS / doubt_mm) ** 2
     cost += np.maximum(wall - radii, 0) + 3 * rays.disobedience(radii, inside, outside, clearance_mm=SMALLEST_MM / 2)
-    surface = expected + OFFSETS[0] + STEP_MM * smoothest_path(cost, K["around"], K["along"] * np.sqrt(spacing[0]))
+    surface = expected + OFFSETS[0] + STEP_MM * smoothest_path(cost, 0.6, 0.9 * np.sqrt(spacing[0]))
     within = rays.inside(surface, signal.shape)
     for k in knots:
         within[k] = outlines[k].area

@@ -65,6 +65,8 @@ def read_marks(path: Path, image: Volume, image_name: str) -> Marks:
         mask = image.with_array(carry_mask(mask, image.grid).array)
         for each in denied:
             excluded[each] = mask.with_array(mask.array | excluded[each].array) if each in excluded else mask
+        if region and not region_named(name):
+            name = region.capitalize()  # "Fascia" named the marks; the result needs a name that a cohort can read
         if name in segments or region in names:
             twin = names.get(region or "", name)
             raise InputError(f'In {path}, "{twin}" and "{name}" name the same thing; merge them, or rename one.')

@@ -11,7 +11,8 @@ GAP_MM = 4.0
 PEN_MM = 3.5
 """A ring no thicker than this is a line, and so is an even one up to twice as thick."""
 BRUSH_MM = 12.0
-"""A mark thicker than this is no stroke."""
+SCRIBBLE_MM = 20.0
+"""The widest brush, and the thickest patch that may be scribbled inside a region without being its outline."""
 
 _MOST_LINES = 12
 
@@ -50,7 +51,7 @@ def outlined_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask
         area = enclosed_by_line(marks[k], spacing)
         if area is None:
             thickness = 2 * signed_depth(marks[k], spacing).max()
-            if thickness > BRUSH_MM or not _is_stroke(marks[k], smooth, spacing):
+            if thickness > SCRIBBLE_MM or not _is_stroke(marks[k], smooth, spacing):
                 areas[k] = marks[k]
                 if thickness <= BRUSH_MM:
                     doubtful.append(k)
@@ -58,7 +59,7 @@ def outlined_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask
             areas[k] = area
 
     sizes = marks.sum(axis=(1, 2))
-    if len(doubtful) == len(areas) and 2 * sizes[doubtful].sum() < sizes.sum():
+    if len(doubtful) == len(areas) and 1.5 * sizes[doubtful].sum() < sizes.sum():
         return {}
     if is_finished(marks, areas):
         return {k: areas.get(k, marks[k]) for k in marked_slices(marks)}
@@ -80,10 +81,15 @@ def is_finished(marks: Mask, outlined: Collection[int]) -> bool:
 
 
 def _is_stroke(mark: Mask, image: Field, spacing: Floats) -> bool:
-    """Beside a stroke the same tissue goes on; beside an outline it does not."""
+    """A stroke has the even width of a dragged brush, or the same tissue goes on beside it."""
     depth = signed_depth(mark, spacing)
     likeness = _likeness(image[mark], image[_beside(depth, spacing)])
-    return likeness > (0.45 if _is_even(mark, depth, spacing) else 0.7)
+    thickness = 2 * float(depth.max())
+    long = bool(mark.sum() * spacing.prod() > 3 * np.pi * (thickness / 2) ** 2)
+    if thickness <= BRUSH_MM and _is_even(mark, depth, spacing):
+        return long or likeness > 0.3
+    # A lumpy blob is more likely a small lesion's outline than a scribble, even where the lesion is faint.
+    return likeness > (0.7 if long and thickness <= BRUSH_MM else 0.83)
 
 
 def _circles_lumen(line: Mask, area: Mask, image: Field, spacing: Floats) -> bool:

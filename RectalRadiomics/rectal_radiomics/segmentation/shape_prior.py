@@ -49,7 +49,7 @@ def expected_depth(outlines: Mapping[int, Mask], slices: int, step_mm: float) ->
     expected = np.empty((slices, *shape), np.float32)
     for k in every:
         # A small outline at a tip says little about the body's form, and its position is mostly chance.
-        shares, pull = nearness[k] * areas, nearness[k] * np.sqrt(areas)
+        shares, pull = nearness[k] * areas, nearness[k] * areas**0.45
         centre = pull @ centres / pull.sum()
         blend = sum(shares[n] * _shifted(depths[n], centre - centres[n]) for n in np.flatnonzero(shares))
         rank = int(np.clip(expected[k].size - max(wanted[k], 1), 0, expected[k].size - 1))

@@ -20,8 +20,6 @@ from rectal_radiomics.segmentation.outlines import is_finished, outlined_areas
 
 REACH_MM = 32.0
 """How far from the marks the tumour is followed."""
-GAS = 0.15
-"""Gas has less than this share of the tumour's signal."""
 
 _WORKING_VOXELS = 120_000
 _FINEST_MM = 0.8
@@ -41,10 +39,10 @@ def complete_tumour(images: Sequence[Field], spacing: Floats, marks: Mask, exclu
 
 
 def _gas(image: Field, spacing: Floats, tumour: Mask) -> Mask:
-    """Pockets with next to no signal, out to the middle of their blurred edge."""
+    """Pockets with next to no signal beside both the tumour and the fat, out to the middle of their blurred edge."""
     in_plane = np.array([0, *(1 / spacing[1:])])
     level = float(np.percentile(image[tumour], 75))
-    pockets = blur(image, in_plane) < GAS * level
+    pockets = blur(image, in_plane) < min(0.15 * level, 0.055 * float(np.percentile(image.ravel()[::7], 99)))
     return np.asarray((blur(pockets, 1.5 * in_plane) > 0.05) & (image < 0.4 * level))
 
 

@@ -7,7 +7,7 @@ from rectal_radiomics.imaging.grids import canonical, carry_mask, crop
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.segmentation.arrays import box_around, signed_depth
 
-SHIFT_MM = 2.0
+SHIFT_MM = 1.5
 """The standard deviation of the edge's movement, which gives a rectal tumour a Dice of 0.80 to 0.88."""
 SMOOTHNESS_MM = 5.0
 VOLUME_SPREAD = 0.08

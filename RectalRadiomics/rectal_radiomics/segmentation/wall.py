@@ -27,6 +27,8 @@ def wall_outlines(marks: Mask, tumour: Mask, spacing: Floats) -> dict[int, Mask]
     """The bowel, with any tumour that it was drawn around, on each slice where its wall is outlined."""
     outlines = {}
     for k in marked_slices(marks):
+        if (np.ptp(np.argwhere(marks[k]), axis=0) * spacing).max() < NARROWEST_MM:
+            continue
         area = enclosed_by_line(marks[k], spacing)
         beside_tumour = marks[k].sum() * spacing.prod() > np.pi * (NARROWEST_MM / 2) ** 2
         solid = filled((marks[k] if area is None else area) | (tumour[k] & beside_tumour))
@@ -102,7 +104,9 @@ def _anal_canal(signal: Field, rays: Rays, surface: Floats, mesorectal: Mask, sl
     beyond = rays.sample(signal, surface[..., None] + np.array([1.0, 2.0, 3.0])).max(axis=2)
     sheathed = ramp(blur(ramp(beyond, 0.45, 0.65).mean(axis=1), 4 / slice_mm), 0.6, 0.72)
     gas = (_gas(rays.sample(signal, RADII)) * (surface[..., None] > RADII)).mean(axis=(1, 2))
-    return 1 - np.maximum.accumulate(np.maximum(np.maximum(sheathed, ramp(gas, 0.005, 0.02)), mesorectal))
+    return 1 - np.maximum.accumulate(
+        np.maximum(np.maximum(sheathed, ramp(blur(gas, 4 / slice_mm), 0.005, 0.02)), mesorectal)
+    )
 
 
 def _sphincter_cost(profiles: Field) -> Field:

@@ -45,7 +45,7 @@ def phantom(
     table = Path(out) / "cohort.csv"
     if table.exists() and not all(ID_PATTERN.fullmatch(row.get("patient", "")) for row in read_sheet(table).rows):
         raise InputError(f"{table} lists patients who are not synthetic and would be replaced; choose another folder.")
-    table.parent.mkdir(parents=True, exist_ok=True)
+    table.parent.mkdir(parents=True, exist_ok=True)  # an unusable folder fails once, not for each patient
 
     cases = [draw_case(seed, number) for number in range(1, patients + 1)]
     save = partial(save_patient, out=table.parent.resolve(), sequences=sequences, visits=visits)
