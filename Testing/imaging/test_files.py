@@ -10,7 +10,7 @@ from PIL import Image
 
 from rectal_radiomics import InputError
 from rectal_radiomics.imaging.grids import same_grid
-from rectal_radiomics.imaging.reading import read_frames, read_volume
+from rectal_radiomics.imaging.reading import read_frames, read_header, read_volume
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.imaging.writing import write_frames, write_volume
 from support.volumes import grid, noise
@@ -88,6 +88,10 @@ def test_nifti_axes_rounded_to_three_decimals_are_read(tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_the_header_alone_of_a_rounded_nifti_gives_its_frames(tmp_path):
+    assert read_header(nifti_with(tmp_path / "rounded.nii", lambda rows: rows.round(3))).frames == 1
+
+
 def test_true_shear_is_refused(tmp_path):
     shear = np.eye(4)
     shear[0, 1] = 0.1
@@ -106,6 +110,19 @@ def test_nifti_scaling_is_applied_and_nan_stays_nan(tmp_path):
     assert np.array_equal(read_volume(tmp_path / "b.nii.gz").array, values, equal_nan=True)
 
 
+def test_nifti_that_leaves_its_voxel_offset_at_zero(tmp_path):
+    content = bytearray(nifti_with(tmp_path / "a.nii").read_bytes())
+    struct.pack_into("<f", content, 108, 0)
+    (tmp_path / "a.nii").write_bytes(content)
+    assert np.array_equal(read_volume(tmp_path / "a.nii").array, IMAGE.array)
+
+
+def test_text_named_as_nifti_is_refused(tmp_path):
+    (tmp_path / "a.nii").write_text("hello world " * 100)
+    with pytest.raises(InputError, match="not in the format of its name"):
+        read_volume(tmp_path / "a.nii")
+
+
 def test_big_endian_nifti(tmp_path):
     content = nifti_with(tmp_path / "little.nii").read_bytes()
     layout = "i10s18sihcc8h3f4h8f3fhcc4f2i80s24s2h18f16s4s"
@@ -122,6 +139,13 @@ def test_frames_keep_their_order_b_values_and_times(tmp_path):
     assert np.array_equal([v.array for v in frames.volumes], [v.array for v in volumes])
     with pytest.raises(InputError, match="3 volumes where one is expected"):
         read_volume(tmp_path / "a.nrrd")
+
+
+def test_three_frames_of_bytes_are_a_list_and_no_colour_and_carry_no_date(tmp_path):
+    write_frames([IMAGE.with_array(IMAGE.array.astype(np.uint8))] * 3, tmp_path / "a.nrrd")
+    header = (tmp_path / "a.nrrd").read_bytes().partition(b"\n\n")[0]
+    assert b"kinds: list domain domain domain" in header and b"GMT" not in header
+    assert len(read_frames(tmp_path / "a.nrrd").volumes) == 3
 
 
 @pytest.mark.parametrize("suffix", ["nii.gz", "nrrd", "mha"])

@@ -77,6 +77,13 @@ def test_layered_segments_are_found_by_name_in_any_order(tmp_path, step):
     assert np.array_equal(regions["mesorectum"].array, MESORECTUM.array)
 
 
+def test_three_layers_and_names_in_any_script_survive(tmp_path):
+    drawn = {"肿瘤": TUMOUR, "Sättigung \\n": MESORECTUM, "Rectum": ball(GRID, 9)}
+    write_segmentation(drawn, tmp_path / "a.seg.nrrd")
+    read = {segment.name: segment.mask().array.sum() for segment in read_segments(tmp_path / "a.seg.nrrd", list)}
+    assert read == {name: mask.array.sum() for name, mask in drawn.items()}
+
+
 def test_an_ambiguous_name_is_an_error_until_the_user_chooses(tmp_path):
     path = tmp_path / "a.seg.nrrd"
     write_segmentation({"GTV": MESORECTUM, "Tumor": TUMOUR}, path)

@@ -1,7 +1,5 @@
-"""NRRD, NIfTI and MetaImage files, read by ITK."""
+"""NRRD and MetaImage files, and the geometry of NIfTI files, by way of ITK."""
 
-import gzip
-import math
 import os
 import shutil
 import tempfile
@@ -17,8 +15,9 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.files import replacing
 from rectal_radiomics.imaging.limits import require_size, squared
-from rectal_radiomics.imaging.volume import Grid, Volume
+from rectal_radiomics.imaging.volume import Grid
 
 SYNTHETIC_KEY = "RectalRadiomics_synthetic"
 B_VALUES_KEY = "RectalRadiomics_b_values"
@@ -28,12 +27,6 @@ _READERS = {
     ".nrrd": "NrrdImageIO", ".nhdr": "NrrdImageIO", ".mha": "MetaImageIO", ".mhd": "MetaImageIO",
     ".nii": "NiftiImageIO",
 }  # fmt: skip
-_NIFTI_TYPES = {
-    "2": "u1", "4": "i2", "8": "i4", "16": "f4", "64": "f8", "256": "i1", "512": "u2", "768": "u4",
-    "1024": "i8", "1280": "u8",
-}  # fmt: skip
-_NIFTI_LITTLE_ENDIAN = (348).to_bytes(4, "little")
-_NIFTI_HEADER_BYTES = 352
 
 
 @dataclass(frozen=True)
@@ -71,27 +64,38 @@ def quiet_itk() -> Iterator[None]:
         os.close(console)
 
 
+def itk_can_open(path: Path) -> bool:
+    """ITK opens only ASCII paths on Windows, and only UTF-8 ones elsewhere."""
+    return str(path).isascii() or (os.name != "nt" and str(path).isprintable())
+
+
+def damaged(path: Path) -> InputError:
+    return InputError(f"{path} is cut short, damaged or not in the format of its name; copy or export it again.")
+
+
 def read_header(path: Path) -> Header:
     """Geometry and header fields, without reading the voxels."""
-    with _within_itks_reach(path) as readable:
-        return _open(readable, path)[1]
+    with _lent(path) as readable:
+        return open_with_itk(readable, path)[1]
 
 
-def read_file(path: Path) -> tuple[tuple[Volume, ...], dict[str, str]]:
-    """The 3D volumes in a file, and its header fields."""
-    with _within_itks_reach(path) as readable, _reading(path):
-        reader, header = _open(readable, path)
+def read_voxels(path: Path) -> tuple[NDArray[Any], Header]:
+    with _lent(path) as readable, _reading(path):
+        reader, header = open_with_itk(readable, path)
         if path.suffix.lower() == ".mha":
             _require_checksum(path)
-        voxels = _nifti_voxels(path, header) if itk_reader(path) == "NiftiImageIO" else _itk_voxels(reader)
-    frames = voxels.reshape(header.frames, *header.grid.shape)
-    return tuple(Volume(frame, header.grid, header.synthetic) for frame in frames), header.fields
-
-
-def _itk_voxels(reader: sitk.ImageFileReader) -> NDArray[Any]:
-    image = reader.Execute()
+        image = reader.Execute()
     voxels = sitk.GetArrayViewFromImage(image)
-    return np.array(np.moveaxis(voxels, -1, 0) if image.GetNumberOfComponentsPerPixel() > 1 else voxels, order="C")
+    by_frame = np.moveaxis(voxels, -1, 0) if image.GetNumberOfComponentsPerPixel() > 1 else voxels
+    return np.array(by_frame, order="C"), header
+
+
+def write_with_itk(image: sitk.Image, path: Path, compress: bool) -> None:
+    with replacing(path) as scratch, _within_reach(scratch) as writable:
+        scratch.touch()  # ITK says only "failed" of a folder that is read-only
+        sitk.WriteImage(image, str(writable), compress)
+        if writable != scratch:
+            shutil.copyfile(writable, scratch)
 
 
 def _require_checksum(path: Path) -> None:
@@ -101,50 +105,33 @@ def _require_checksum(path: Path) -> None:
         zlib.decompress(voxels.partition(b"\n")[2], wbits=47)
 
 
-def _nifti_voxels(path: Path, header: Header) -> NDArray[Any]:
-    """ITK would fill a truncated NIfTI file with zeros, and turn NaN into 0, without a word."""
-    fields = header.fields
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        order = "<" if file.read(4) == _NIFTI_LITTLE_ENDIAN else ">"
-        file.seek(max(int(float(fields["vox_offset"])), _NIFTI_HEADER_BYTES))
-        voxels = np.empty(header.frames * math.prod(header.grid.shape), order + _NIFTI_TYPES[fields["datatype"]])
-        if file.readinto(voxels.view(np.uint8).data) < voxels.nbytes:
-            raise EOFError
-        file.read(1)  # reaches gzip's checksum
-        file.seek(0)
-        slope, intercept = np.frombuffer(file.read(120), f"{order}f4", offset=112)
-    voxels = voxels.astype(voxels.dtype.newbyteorder("="), copy=False)
-    if not np.isfinite(slope) or slope == 0 or (slope, intercept) == (1, 0):
-        return voxels
-    return (voxels * np.float64(slope) + np.nan_to_num(intercept)).astype(np.float32)
-
-
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
         with quiet_itk():
             yield
-    except (RuntimeError, EOFError, KeyError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(
-            f"{path} is cut short, damaged or not in the format of its name; copy or export it again."
-        ) from error
+    except (RuntimeError, zlib.error) as error:
+        raise damaged(path) from error
 
 
 @contextmanager
-def _within_itks_reach(path: Path) -> Iterator[Path]:
-    """ITK opens only ASCII paths on Windows, and only UTF-8 ones elsewhere; any other file is lent to it as a copy."""
-    if str(path).isascii() or (os.name != "nt" and str(path).isprintable()) or path.suffix.lower() in (".nhdr", ".mhd"):
+def _within_reach(path: Path) -> Iterator[Path]:
+    """The path itself, or a plain name for a copy where ITK cannot open it."""
+    if itk_can_open(path) or path.suffix.lower() in (".nhdr", ".mhd"):  # these name a second file beside them
         yield path
         return
     with tempfile.TemporaryDirectory() as folder:
-        yield shutil.copyfile(
-            path, Path(folder, "image" + (".nii.gz" if path.suffix.lower() == ".gz" else path.suffix))
-        )
+        yield Path(folder, "image" + (".nii.gz" if path.suffix.lower() == ".gz" else path.suffix))
 
 
-def _open(readable: Path, path: Path) -> tuple[sitk.ImageFileReader, Header]:
-    # Without this ITK refuses axes that were rounded to a few decimals. They are mended, or refused as shear, below.
-    os.environ["ITK_NIFTI_SFORM_PERMISSIVE"] = "ON"
+@contextmanager
+def _lent(path: Path) -> Iterator[Path]:
+    with _within_reach(path) as readable:
+        yield path if readable == path else shutil.copyfile(path, readable)
+
+
+def open_with_itk(readable: Path, path: Path) -> tuple[sitk.ImageFileReader, Header]:
+    """Read the header at ``readable``, which is ``path`` or stands for it, and refuse all but a volume."""
     reader = sitk.ImageFileReader()
     reader.SetImageIO(itk_reader(path))
     reader.SetFileName(str(readable))
@@ -162,29 +149,16 @@ def _open(readable: Path, path: Path) -> tuple[sitk.ImageFileReader, Header]:
     affine[:3, :3], affine[:3, 3] = axes[:3, 2::-1], reader.GetOrigin()[:3]
     exact = (reader.GetSpacing(), reader.GetDirection()) if dimensions == 3 else None
     grid = squared(Grid(size[2::-1], affine, exact), str(path))
-    if int(fields.get("sform_code", 0)) > 0:
-        grid = _mended(grid, fields, path)
     return reader, Header(grid, components * int(np.prod(size[3:])), fields)
-
-
-def _mended(grid: Grid, fields: dict[str, str], path: Path) -> Grid:
-    """Take NIfTI axes that are not quite perpendicular from the file: ITK's repair can turn them by degrees."""
-    ras = np.array([fields[f"srow_{axis}"].split() for axis in "xyz"], dtype=float)
-    affine = grid.affine.copy()
-    affine[:3, :3] = ras[:, 2::-1] * [[-1], [-1], [1]]
-    stored = Grid(grid.shape, affine)
-    square = squared(stored, str(path))
-    if square is stored and fields.get("ITK_sform_corrected") != "YES":
-        return grid
-    affine[:3, :3] = square.directions * grid.spacing
-    return Grid(grid.shape, affine)
 
 
 def _is_colour(path: Path, reader: sitk.ImageFileReader, fields: dict[str, str]) -> bool:
     """Three or four bytes to a voxel are a colour, unless the header says that they are layers or frames."""
     if reader.GetPixelID() != sitk.sitkVectorUInt8 or reader.GetNumberOfComponents() not in (3, 4):
         return False
+    if itk_reader(path) != "NrrdImageIO":
+        return True
+    import nrrd
+
     # ITK does not pass on the kind of the axis that holds the components.
-    with path.open("rb") as file:
-        listed = any(line.startswith(b"kinds:") and b"list" in line for line in file.read(4096).splitlines())
-    return not listed and "Segment0_ID" not in fields
+    return "Segment0_ID" not in fields and "list" not in nrrd.read_header(str(path)).get("kinds", ())

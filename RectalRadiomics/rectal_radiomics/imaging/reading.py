@@ -1,10 +1,12 @@
 """Reading an image, whatever its format."""
 
 from pathlib import Path
+from types import ModuleType
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, TIMES_KEY, itk_reader, read_file, read_header
+from rectal_radiomics.imaging import itk_files
+from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, TIMES_KEY, Header, itk_reader
 from rectal_radiomics.imaging.volume import Frames, Volume
 
 
@@ -37,9 +39,30 @@ def read_frames(path: StrPath) -> Frames:
     return Frames(volumes, b_values, _numbers(fields.get(TIMES_KEY, ""), len(volumes), path, "times"))
 
 
+def read_header(path: Path) -> Header:
+    """The geometry and header fields of a NRRD, NIfTI or MetaImage file, without reading its voxels."""
+    header: Header = _reader(path).read_header(path)
+    return header
+
+
+def read_file(path: Path) -> tuple[tuple[Volume, ...], dict[str, str]]:
+    """The 3D volumes in a NRRD, NIfTI or MetaImage file, and its header fields."""
+    voxels, header = _reader(path).read_voxels(path)
+    frames = voxels.reshape(header.frames, *header.grid.shape)
+    return tuple(Volume(frame, header.grid, header.synthetic) for frame in frames), header.fields
+
+
 def is_synthetic(path: Path) -> bool:
     """Whether an image's header marks it as synthetic."""
     return bool(itk_reader(existing(path))) and read_header(path).synthetic
+
+
+def _reader(path: Path) -> ModuleType:
+    if itk_reader(path) != "NiftiImageIO":
+        return itk_files
+    from rectal_radiomics.imaging import nifti
+
+    return nifti
 
 
 def _bval_text(path: Path) -> str:

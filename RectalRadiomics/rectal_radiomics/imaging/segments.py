@@ -9,11 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.itk_files import itk_reader, read_file
-from rectal_radiomics.imaging.reading import existing
+from rectal_radiomics.imaging.itk_files import itk_reader
+from rectal_radiomics.imaging.reading import existing, read_file
 from rectal_radiomics.imaging.volume import Grid, Volume
 
 MAX_LABELS = 255
+
+References = Callable[[], Iterable[Grid]]
+"""Gives the grids that contours may have been drawn on, reading images only if they are needed."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Segment:
     mask: Callable[[], Volume]
 
 
-def read_segments(path: Path, references: Callable[[], Iterable[Grid]]) -> list[Segment]:
+def read_segments(path: Path, references: References) -> list[Segment]:
     """A file's segments; a label map's first is its background. RT structures are drawn on one of ``references``."""
     if not itk_reader(existing(path)):
         from rectal_radiomics.imaging.dicom.contours import read_contours

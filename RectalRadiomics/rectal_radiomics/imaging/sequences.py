@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging import contrast, diffusion
-from rectal_radiomics.imaging.itk_files import itk_reader, read_header
-from rectal_radiomics.imaging.reading import is_synthetic, read_frames
+from rectal_radiomics.imaging.itk_files import itk_reader
+from rectal_radiomics.imaging.reading import is_synthetic, read_frames, read_header
 from rectal_radiomics.imaging.volume import Frames, Grid, Volume
 
 _PHASE = re.compile(r"(dce|sub)([1-9]\d*)")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rectal_radiomics.imaging.dicom.tags import Tags
 
 SERIES_KEYWORDS = (
-    "SpecificCharacterSet", "ImageType", "FrameType", "ComplexImageComponent", "AcquisitionContrast", "StudyDate",
+    "ImageType", "FrameType", "ComplexImageComponent", "AcquisitionContrast", "StudyDate",
     "Modality", "Manufacturer", "SeriesDescription", "ProtocolName", "PatientName", "PatientID", "PatientBirthDate",
     "ContrastBolusAgent", "ScanningSequence", "ScanOptions", "MRAcquisitionType", "SequenceName", "PulseSequenceName",
     "EchoPulseSequence", "EchoPlanarPulseSequence", "InversionRecovery", "SpectrallySelectedSuppression",
@@ -18,6 +18,14 @@ SERIES_KEYWORDS = (
     "SiemensCreator", "GECreator", "PhilipsCreator",
 )  # fmt: skip
 """All that ``series_of`` reads."""
+
+SLICE_KEYWORDS = (
+    "SOPInstanceUID", "ImagePositionPatient", "InstanceNumber", "AcquisitionNumber", "TemporalPositionIndex",
+    "TemporalPositionIdentifier", "AcquisitionTime", "AcquisitionDateTime", "FrameAcquisitionDateTime", "TriggerTime",
+    "RescaleSlope", "RescaleIntercept", "RealWorldValueMappingSequence", "RealWorldValueSlope",
+    "RealWorldValueIntercept", "PhilipsScaleSlope", "DiffusionBValue", "SiemensBValue", "GEBValue", "PhilipsBValue",
+)  # fmt: skip
+"""All that ``slice_of`` reads."""
 
 _COMPONENTS = {
     "exponential ADC": {"EADC", "EXP"},
@@ -82,7 +90,7 @@ class Slice(NamedTuple):
     path: str
     frame: int
     offset: int | None
-    """Where its pixels start in the file; None where they need decoding."""
+    """Where its pixels start in the file; None where they are compressed or big-endian."""
     uid: str
     position: tuple[float, ...]
     b_value: float | None

@@ -8,13 +8,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydicom import uid
+from pydicom import FileDataset, uid
+from pydicom.dataelem import RawDataElement
+from pydicom.errors import InvalidDicomError
+from pydicom.filereader import data_element_generator, read_partial
 
-from rectal_radiomics.imaging.dicom.elements import NotDicom, read_elements
-from rectal_radiomics.imaging.dicom.headers import SERIES_KEYWORDS, Series, Slice, series_of, slice_of
-from rectal_radiomics.imaging.dicom.tags import DICTIONARY, Tags
+from rectal_radiomics.imaging.dicom.headers import SERIES_KEYWORDS, SLICE_KEYWORDS, Series, Slice, series_of, slice_of
+from rectal_radiomics.imaging.dicom.tags import FRAME_KEYWORDS, Tags, entry, frames_of
 
-_SERIES_KEYS = [DICTIONARY[keyword][0] for keyword in SERIES_KEYWORDS]
+_SERIES_TAGS = [entry(keyword)[0] for keyword in SERIES_KEYWORDS]
+_WANTED = [entry(keyword)[0] for keyword in (*SERIES_KEYWORDS, *SLICE_KEYWORDS, *FRAME_KEYWORDS)]
+_PIXEL_DATA, _SERIES_NUMBER = entry("PixelData")[0], entry("SeriesNumber")[0]
+_HEADER_ENDS = {_PIXEL_DATA, 0}
+"""Tag 0 is the zeros of a copy that was never finished."""
+_FIRST_GROUPS = (b"\x02\0", b"\x08\0")
+"""How old exports begin, which have no preamble."""
+_UNDEFINED_LENGTH = 0xFFFFFFFF
+_PLAIN = (uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian)
 _MR_IMAGES = (uid.MRImageStorage, uid.EnhancedMRImageStorage, uid.LegacyConvertedEnhancedMRImageStorage)
 
 
@@ -56,34 +66,53 @@ def list_files(paths: Iterable[str]) -> Listing:
     known: dict[tuple[Any, ...], Series] = {}
     with warnings.catch_warnings(action="ignore"):  # pydicom's warnings quote header values, which may be names
         for path in paths:
-            tags = Tags({})
             try:
-                _add(path, tags, listing, known)
-            except NotDicom:
+                _add(path, listing, known)
+            except InvalidDicomError:
                 if _meant_as_dicom(Path(path)):
                     listing.damaged.append((path, None))
                 else:
                     listing.not_dicom += 1
             except Exception:  # a damaged header fails in many ways
-                listing.damaged.append((path, _what_survives(tags)))
+                listing.damaged.append((path, _what_survives(path)))
     return listing
 
 
-def _add(path: str, tags: Tags, listing: Listing, known: dict[tuple[Any, ...], Series]) -> None:
-    pixels = read_elements(path, tags.elements, min(listing.slices[-1].offset or 0, 200_000) if listing.slices else 0)
-    frames = tags.frames() or [tags]
+def _read_header(path: str) -> tuple[FileDataset, RawDataElement | None]:
+    """The wanted attributes, and the pixel data's place and length. pydicom itself is silent on a file cut short."""
+    with Path(path).open("rb") as file:
+        dataset = read_partial(
+            file,
+            lambda tag, vr, length: tag in _HEADER_ENDS,
+            force=file.peek().startswith(_FIRST_GROUPS),
+            specific_tags=_WANTED,
+        )
+        source: Any = dataset.buffer or file  # a deflated file is inflated into a buffer
+        implicit, little_endian = map(bool, dataset.original_encoding)
+        pixels: Any = next(data_element_generator(source, implicit, little_endian, defer_size=0), None)
+        if source.tell() > source.seek(0, os.SEEK_END) or (pixels and pixels.tag != _PIXEL_DATA):
+            raise EOFError
+    return dataset, pixels
+
+
+def _add(path: str, listing: Listing, known: dict[tuple[Any, ...], Series]) -> None:
+    dataset, pixels = _read_header(path)
+    frames = frames_of(dataset)
     series = _series(frames[0], known)
     if series.modality in ("SEG", "RTSTRUCT"):
         listing.contours.append((series, path))
         return
-    if pixels is None and tags.text("MediaStorageSOPClassUID") in (*_MR_IMAGES, ""):
+    if pixels is None and dataset.file_meta.get("MediaStorageSOPClassUID", "") in (*_MR_IMAGES, ""):
         raise EOFError
     size = series.rows * series.columns * int(series.stored_type[2:])
     if pixels is None or not size or series.colour or (len(series.orientation), len(series.pixel_mm)) != (6, 2):
         listing.others |= {series} if series.study_uid else set()  # a DICOMDIR belongs to no study
         return
+    plain = dataset.file_meta.get("TransferSyntaxUID") in _PLAIN and pixels.length != _UNDEFINED_LENGTH
     slices = [
-        slice_of(frame, _series(frame, known) if n else series, path, n, pixels.offset and pixels.offset + n * size)
+        slice_of(
+            frame, _series(frame, known) if n else series, path, n, pixels.value_tell + n * size if plain else None
+        )
         for n, frame in enumerate(frames)
     ]
     if pixels.length < size * len(frames) or any(len(image.position) != 3 for image in slices):
@@ -96,15 +125,16 @@ def _meant_as_dicom(path: Path) -> bool:
     return path.suffix.lower() in (".dcm", ".ima") or (any(map(str.isdigit, path.name)) and not path.stat().st_size)
 
 
-def _what_survives(tags: Tags) -> Series | None:
+def _what_survives(path: str) -> Series | None:
     """The series, if the header reaches past its UID."""
-    with suppress(Exception):
+    with suppress(Exception), Path(path).open("rb") as file:
+        tags = Tags(read_partial(file, lambda tag, vr, length: not 0 < tag <= _SERIES_NUMBER, force=True))
         return series_of(tags) if tags.text("SeriesInstanceUID") and tags.text("SeriesNumber") else None
     return None
 
 
 def _series(tags: Tags, known: dict[tuple[Any, ...], Series]) -> Series:
     """Slices that agree byte for byte share one record, which saves most of the time and memory."""
-    values = tuple(map(tags.elements.get, _SERIES_KEYS))
+    values = tags.stored(_SERIES_TAGS)
     series = known.get(values)
     return series or known.setdefault(values, series_of(tags))

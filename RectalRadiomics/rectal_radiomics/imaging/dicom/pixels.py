@@ -3,13 +3,14 @@
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pydicom
 import SimpleITK as sitk
 from numpy.typing import NDArray
 from pydicom.pixels import get_decoder
+from pydicom.pixels.decoders import ExplicitVRLittleEndianDecoder
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.headers import Slice
@@ -34,7 +35,7 @@ def read_voxels(layout: Layout, name: str) -> Frames:
     return Frames(tuple(Volume(frame, layout.grid) for frame in voxels), layout.b_values, layout.times)
 
 
-def decode(path: str) -> NDArray[Any]:
+def _decode(path: str) -> NDArray[Any]:
     """A file's stored values, by frame, row and column."""
     dataset = pydicom.dcmread(path, force=True)
     if "TransferSyntaxUID" not in dataset.file_meta:
@@ -53,28 +54,33 @@ def _stored(slices: list[Slice]) -> NDArray[Any]:
     for plane, image in zip(stored, slices, strict=True):
         files.setdefault(image.path, []).append((plane, image))
     for path, planes in files.items():
-        if all(image.offset and image.series.stored_type == stored.dtype for _, image in planes):
-            _read_plain(path, planes)
+        if planes[0][1].offset:
+            with Path(path).open("rb") as file:
+                for plane, image in planes:
+                    plane[...] = _decode_plain(file, image)
         else:
-            frames = decode(path)
+            frames = _decode(path)
             for plane, image in planes:
                 plane[...] = frames[image.frame]
     return stored
 
 
-def _read_plain(path: str, planes: list[tuple[NDArray[Any], Slice]]) -> None:
-    """Uncompressed pixels go straight to their place, without a second reading of the header."""
-    with open(path, "rb") as file:  # noqa: PTH123
-        for plane, image in planes:
-            file.seek(image.offset or 0)
-            if file.readinto(plane.data) < plane.nbytes:
-                raise EOFError
-            unused, bits = 8 * plane.itemsize - image.series.bits_stored, image.series.bits_stored
-            if unused > 0 and plane.dtype.kind == "u":  # the standard lets unused bits hold anything
-                plane &= (1 << bits) - 1
-            elif unused > 0:
-                plane <<= unused
-                plane >>= unused
+def _decode_plain(file: BinaryIO, image: Slice) -> NDArray[Any]:
+    """Uncompressed pixels need no second reading of the header."""
+    series, stored_type = image.series, np.dtype(image.series.stored_type)
+    layout: dict[str, Any] = {
+        "rows": series.rows,
+        "columns": series.columns,
+        "number_of_frames": 1,
+        "samples_per_pixel": 1,
+        "photometric_interpretation": "MONOCHROME2",
+        "bits_allocated": 8 * stored_type.itemsize,
+        "bits_stored": series.bits_stored,
+        "pixel_representation": int(stored_type.kind == "i"),
+        "pixel_keyword": "PixelData",
+    }
+    file.seek(image.offset or 0)
+    return ExplicitVRLittleEndianDecoder.as_array(file, raw=True, **layout)[0]
 
 
 def _decode_with_itk(dataset: pydicom.Dataset) -> NDArray[Any]:

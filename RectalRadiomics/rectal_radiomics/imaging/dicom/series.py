@@ -15,18 +15,19 @@ MAX_FILES = 50_000
 
 def read_series(path: Path) -> Frames:
     """The series in a folder, which may be one series for each phase, or the series that a file belongs to."""
-    if not path.is_dir():
-        _require_images(list_files([str(path)]), path)
-    found = files_under(path) if path.is_dir() else (str(file) for file in path.parent.glob("[!.]*") if file.is_file())
+    own = None if path.is_dir() else list_files([str(path)])
+    if own:
+        _require_images(own, path)
+    found = (str(file) for file in path.parent.glob("[!.]*") if file.is_file()) if own else files_under(path)
     files = list(islice(found, MAX_FILES + 1))
     if len(files) > MAX_FILES:
         raise InputError(f"The folder of {path} holds over {MAX_FILES:,} files; sort it with the import command.")
-    listing = list_files(files if path.is_dir() else sorted({*files, str(path)}))
+    listing = list_files(sorted({*files, str(path)}) if own else files)
     _require_images(listing, path)
     stacks = stacks_of(listing)
-    if not path.is_dir():
-        own = list_files([str(path)]).slices
-        stacks = [s for s in stacks if {(i.uid, i.position) for i in own} & {(i.uid, i.position) for i in s.slices}]
+    if own:
+        given = {(image.uid, image.position) for image in own.slices}
+        stacks = [stack for stack in stacks if any((image.uid, image.position) in given for image in stack.slices)]
     # Some series begin with a scout image in another plane.
     deep = {stack.series.uid for stack in stacks if len(stack.slices) > 1}
     stacks = [stack for stack in stacks if len(stack.slices) > 1 or stack.series.uid not in deep]

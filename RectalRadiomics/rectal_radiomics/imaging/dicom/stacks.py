@@ -21,6 +21,9 @@ from rectal_radiomics.wording import counted
 _SAME_PLACE_MM = 0.11
 """Some scanners round positions to a tenth of a millimetre."""
 
+SHIFT_MM = 2 * _SAME_PLACE_MM
+"""How far apart rounding can put two statements of one position."""
+
 _DAY = 86_400
 
 
@@ -38,7 +41,7 @@ class Stack:
 
     @cached_property
     def normal(self) -> NDArray[np.float64]:
-        return normal_of(self.series.orientation)
+        return plane_axes(self.series.orientation)[:3, 0]
 
     @cached_property
     def places(self) -> list[list[Slice]]:
@@ -77,18 +80,12 @@ class Layout:
     times: tuple[float, ...]
 
 
-def normal_of(orientation: Sequence[float]) -> NDArray[np.float64]:
-    normal = np.cross(orientation[:3], orientation[3:])
-    return np.asarray(normal / (np.linalg.norm(normal) or 1.0))
-
-
-def plane_grid(shape: tuple[int, ...], series: Series, origin: Any, step: Any, name: str) -> Grid:
-    """The grid of a series' planes, the first at ``origin`` and each a ``step`` beyond the last."""
-    require_size(shape, name)
-    affine = np.eye(4)
-    along_row, down_column = np.reshape(series.orientation, (2, 3))
-    affine[:3] = np.transpose([step, down_column * series.pixel_mm[0], along_row * series.pixel_mm[1], origin])
-    return squared(Grid(shape, affine), name)
+def plane_axes(orientation: Sequence[float]) -> NDArray[np.float64]:
+    """The affine of unit steps along a plane's normal, down its columns and along its rows."""
+    along_row, down_column = np.reshape(orientation, (2, 3))
+    normal, affine = np.cross(along_row, down_column), np.eye(4)
+    affine[:3, :3] = np.transpose([normal / (np.linalg.norm(normal) or 1.0), down_column, along_row])
+    return affine
 
 
 def stacks_of(listing: Listing) -> list[Stack]:
@@ -114,7 +111,7 @@ def same_acquisition(first: Stack, second: Stack, *, any_component: bool = False
     """Whether two stacks could be phases or b-values of one acquisition: the same voxels, measured the same way."""
     a, b = first.series, second.series
     timing = [(s.repetition_ms or 0, s.echo_ms or 0, s.flip_degrees or 0) for s in (a, b)]
-    nearest = np.linalg.norm(first.positions[:, None] - second.positions, axis=2) < 2 * _SAME_PLACE_MM
+    nearest = np.linalg.norm(first.positions[:, None] - second.positions, axis=2) < SHIFT_MM
     # A phase that has lost slices still belongs, so that the loss is refused and not passed over.
     nested = nearest.any(axis=0).all() or nearest.any(axis=1).all()
     same_kind = a.frame_uid == b.frame_uid and (any_component or a.component == b.component)
@@ -185,8 +182,10 @@ def _grid(stack: Stack, name: str) -> Grid:
     for place, expected in zip(stack.places, even, strict=True):
         if np.abs(np.array([image.position for image in place]) - expected).max() > 2 * tolerance:
             raise InputError(f"The slices of {name} are shifted against each other; export one acquisition at a time.")
-    shape = (count, stack.series.rows, stack.series.columns)
-    return plane_grid(shape, stack.series, positions[0], step, name)
+    series = stack.series
+    affine = plane_axes(series.orientation) * (1, *series.pixel_mm, 1)
+    affine[:3, 0], affine[:3, 3] = step, positions[0]
+    return squared(Grid((count, series.rows, series.columns), affine), name)
 
 
 def _clock(slices: Sequence[Slice]) -> Callable[[Slice], float]:
@@ -201,10 +200,10 @@ def _times(volumes: Sequence[Sequence[Slice]], clock: Callable[[Slice], float]) 
     """The start of each volume, by the first of the vendors' three ways that tells them all apart."""
     acquired = np.array([min(map(clock, volume)) for volume in volumes])
     triggered = np.array([min(image.trigger_seconds for image in volume) for volume in volumes])
-    counted = np.array(
+    numbered = np.array(
         [(volume[0].series.phase_seconds or 0) * max(volume[0].counters[1] - 1, 0) for volume in volumes]
     )
-    for times in (acquired, acquired + triggered, acquired + counted):
+    for times in (acquired, acquired + triggered, acquired + numbered):
         if len(times) > 1 and (np.diff(times) > 0.1).all():
             return tuple(np.round(times - times[0], 3).tolist())
     return ()

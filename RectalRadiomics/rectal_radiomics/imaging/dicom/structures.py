@@ -1,20 +1,42 @@
-"""Filling the outlines of an RT structure on the slices that they were drawn on."""
+"""The structures of an RT structure set, filled on the slices that they were drawn on."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+from pydicom import Dataset
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.dicom.tags import Tags
 from rectal_radiomics.imaging.grids import window
 from rectal_radiomics.imaging.limits import require_size
+from rectal_radiomics.imaging.segments import References, Segment
 from rectal_radiomics.imaging.volume import Grid, Volume
 
 _OFF_SLICE = 0.25
 """How far from its slice, in slices, an outline may lie."""
 
 
-def rasterise(outlines: Sequence[NDArray[np.float64]], grids: Iterable[Grid], name: str) -> Volume:
+def structure_segments(dataset: Dataset, references: References, name: str) -> list[Segment]:
+    if not dataset.get("ROIContourSequence"):
+        raise InputError(f"{name} holds no contours; export the structure set again.")
+
+    def mask(number: int, label: str) -> Volume:
+        outlines = [
+            np.reshape(Tags(contour).numbers("ContourData"), (-1, 3))  # past 64 kB, pydicom alone leaves it as bytes
+            for roi in dataset.ROIContourSequence
+            if roi.ReferencedROINumber == number
+            for contour in roi.get("ContourSequence", ())
+            if contour.ContourGeometricType.startswith("CLOSED")
+        ]
+        return _rasterise(outlines, references(), f'"{label}" in {name}')
+
+    named = [(int(roi.ROINumber), roi.get("ROIName", "").strip()) for roi in dataset.StructureSetROISequence]
+    return [Segment(label, number, partial(mask, number, label)) for number, label in named]
+
+
+def _rasterise(outlines: Sequence[NDArray[np.float64]], grids: Iterable[Grid], name: str) -> Volume:
     """The voxels whose centres lie inside, on the first grid whose slices hold the outlines.
 
     An outline inside another is a hole. The grid is extended where outlines leave it, so that this can be reported.
