@@ -1,6 +1,7 @@
 """Laying patients' results out as a features table."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, INPUTS, PROTOCOL, SYNTHETIC
@@ -60,7 +61,16 @@ def write_feature_table(
     return len(features)
 
 
-def note_rows(patient: Patient, result: PatientResult) -> Iterator[dict[str, object]]:
+def write_notes(
+    path: Path, failures: Iterable[tuple[str, str, object]], results: Iterable[tuple[Patient, PatientResult]]
+) -> None:
+    """``failures`` holds each one's patient, kind and cause."""
+    failed = ({"patient": patient, "kind": kind, "note": str(cause)} for patient, kind, cause in failures)
+    notes = (row for patient, result in results for row in _note_rows(patient, result))
+    write_sheet(path, ["patient", "kind", "cells", "columns", "note"], chain[Mapping[str, object]](failed, notes))
+
+
+def _note_rows(patient: Patient, result: PatientResult) -> Iterator[dict[str, object]]:
     """Why each empty cell is empty, and what else is worth knowing about a patient's row."""
     for reason, columns in result.empty.items():
         blocks = dict.fromkeys(column.block for name in columns if (column := feature_column(name)))

@@ -6,14 +6,13 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 
-from rectal_radiomics.cohort.feature_writing import carried_columns, note_rows, write_feature_table
+from rectal_radiomics.cohort.feature_writing import carried_columns, write_feature_table, write_notes
 from rectal_radiomics.cohort.patient_result import PatientResult
 from rectal_radiomics.cohort.record import Record, beside, protocol_stamp, read_record, software_versions, write_record
 from rectal_radiomics.cohort.run import ResultStore, Task, run_tasks
-from rectal_radiomics.cohort.sheet import write_sheet
 from rectal_radiomics.cohort.table import Cohort, Patient, read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.extraction import check_engine
@@ -75,16 +74,11 @@ def extract(
     beside(out, "retest.csv").unlink(missing_ok=True)
     if retested:
         write_feature_table(beside(out, "retest.csv"), partial(results, True), [], stamp)
-    failures: Iterator[dict[str, object]] = (
-        {
-            "patient": tasks[index].patient.id,
-            "kind": "no retest" if tasks[index].retest else "failed",
-            "note": str(error),
-        }
+    failures = (
+        (tasks[index].patient.id, "no retest" if tasks[index].retest else "failed", error)
         for index, error in outcome.failures.items()
     )
-    notes = chain(failures, chain.from_iterable(note_rows(*pair) for pair in results(False)))
-    write_sheet(beside(out, "notes.csv"), ["patient", "kind", "cells", "columns", "note"], notes)
+    write_notes(beside(out, "notes.csv"), failures, results(False))
 
     written, computed = len(table.patients) - len(failed), sum(not tasks[index].retest for index in outcome.computed)
     lines = [f"Wrote {out}: {counted(written, 'patient')}, {counted(features, 'feature')} (protocol {chosen.name})."]

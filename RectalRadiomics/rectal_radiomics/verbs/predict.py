@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from rectal_radiomics.cohort.feature_table import SYNTHETIC, feature_table_from
-from rectal_radiomics.cohort.feature_writing import carried_columns, write_feature_table
+from rectal_radiomics.cohort.feature_writing import carried_columns, write_feature_table, write_notes
 from rectal_radiomics.cohort.record import protocol_stamp
 from rectal_radiomics.cohort.sheet import read_sheet, write_sheet
 from rectal_radiomics.cohort.table import Cohort, cohort_from, names_contours, refuse_repeats
@@ -134,6 +134,7 @@ def _write_features(path: Path, cohort: Cohort, clinical: list[str], model: Mode
     pairs = list(zip(cohort.patients, cases, strict=True))
     drawn = [(patient, case.result) for patient, case in pairs if case.result]
     write_feature_table(path.with_suffix(".features.csv"), lambda: drawn, clinical, stamp)
+    write_notes(path.with_suffix(".notes.csv"), (), drawn)
     path.with_suffix(".variations.csv").unlink(missing_ok=True)
     if varied := [(patient, result) for patient, case in pairs for result in case.variations]:
         write_feature_table(path.with_suffix(".variations.csv"), lambda: varied, clinical, stamp)
