@@ -98,7 +98,11 @@ def test_tuning_completes_a_published_model(run, tmp_path, name):
     assert tuned.metrics["auc"] < 0.7
     assert all(len(term.levels) <= 3 for term in model.terms if term.kind == "category")
     predict(tmp_path / "features.csv", tuned.model_path, tmp_path / "again", pages=False)
-    assert pd.read_csv(tmp_path / "again" / "predictions.csv")["probability"].mean() == pytest.approx(0.5, abs=1e-5)
+    in_run, again = (
+        pd.read_csv(tmp_path / name / "predictions.csv").dropna(subset="probability") for name in ("out", "again")
+    )
+    assert again["probability"].tolist() == pytest.approx(in_run["probability"].tolist(), abs=1e-6)
+    assert in_run["probability"].mean() == pytest.approx(in_run["outcome"].mean())
 
 
 def test_a_stage_that_the_paper_lacked_is_fitted_rather_than_its_patients_dropped(run):

@@ -9,9 +9,7 @@ from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.cohort.values import header_key, is_blank
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.names import feature_column
 from rectal_radiomics.training.equation import Stratum, strata_of
-from rectal_radiomics.training.filling import follow_up_visits
 from rectal_radiomics.training.inputs.candidates import choose_features, drop_scarce_blocks
 from rectal_radiomics.training.inputs.clinical import code_column
 from rectal_radiomics.training.inputs.joining import JoinedTable, Source
@@ -75,7 +73,7 @@ def read_study_data(
     x = table.numbers(columns)
     x[np.abs(x) > _OVERFLOWED] = np.nan
     if columns:
-        _exclude_unmeasured(roster, columns, x)
+        roster.exclude_unmeasured(columns, np.isnan(x))
     for name in names:
         _exclude_unreadable(roster, name)
 
@@ -122,17 +120,6 @@ def _clinical_names(table: FeatureTable, choices: Choices, reserved: list[str]) 
             f"{len(names)} clinical columns are past the limit of {_MOST_CLINICAL}; use --features for them."
         )
     return names
-
-
-def _exclude_unmeasured(roster: Roster, columns: list[str], x: Floats) -> None:
-    """Stand-ins are for the odd gap and for tumours that treatment has shrunk, not for a scan that gave nothing."""
-    missing = np.isnan(x)
-    if roster.table.stamp is None:  # a table made elsewhere does not say why a row is empty
-        roster.exclude(missing.all(axis=1), "had no features")
-    expected = np.array([feature_column(name) is not None for name in columns]) & (missing.mean(axis=0) <= 0.5)
-    for positions in follow_up_visits(columns).values():
-        expected[positions] = False
-    roster.exclude(missing[:, expected].sum(axis=1) > len(columns) / 2, "had contours too small for most features")
 
 
 def _exclude_unreadable(roster: Roster, name: str) -> None:

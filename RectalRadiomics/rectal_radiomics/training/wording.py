@@ -3,8 +3,6 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from rectal_radiomics.wording import counted as counted
-
 Names = str | Sequence[str]
 """Several names, as a sequence or with commas between them."""
 

@@ -11,6 +11,8 @@ from scipy.stats import fisher_exact
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.names import feature_column
+from rectal_radiomics.training.filling import follow_up_visits
 from rectal_radiomics.training.inputs.follow_up import (
     FollowUp,
     censoring_notes,
@@ -135,6 +137,16 @@ class Roster:
             raise InputError(
                 f"No patient is left, because {counted(len(gone), 'patient')} {reason}; correct the table."
             )
+
+    def exclude_unmeasured(self, columns: Sequence[str], missing: Flags) -> None:
+        """Stand-ins are for the odd gap and for tumours that treatment has shrunk, not for a scan that gave nothing."""
+        if self.table.stamp is None:  # a table made elsewhere does not say why a row is empty
+            others = self.table.radiomic_columns if missing.all(axis=1).any() else ()
+            self.exclude(missing.all(axis=1) & np.isnan(self.table.numbers(others)).all(axis=1), "had no features")
+        expected = np.array([feature_column(name) is not None for name in columns]) & (missing.mean(axis=0) <= 0.5)
+        for positions in follow_up_visits(columns).values():
+            expected[positions] = False
+        self.exclude(missing[:, expected].sum(axis=1) > len(columns) / 2, "had contours too small for most features")
 
     def sample(self) -> Sample:
         """Refuses a study that is too small to say anything."""

@@ -48,10 +48,9 @@ def read_cases(model: Model, source: Source, endpoint: Endpoint) -> Cases:
         )
 
     roster.exclude(table.absent(model.feature_columns).any(axis=1), "lacked an image or region that the model needs")
-    if model.signatures and table.stamp is None:
-        roster.exclude(
-            np.isnan(table.numbers(table.radiomic_columns or model.feature_columns)).all(axis=1), "had no features"
-        )
+    for signature in model.signatures:
+        columns = [feature.column for feature in signature.features]
+        roster.exclude_unmeasured(columns, np.isnan(table.numbers(columns)))
     if model.status == "needs tuning":
         model = model.model_copy(update={"terms": tuple(_with_local_stages(term, roster) for term in model.terms)})
     rows: list[Row] = [table.row(index) for index in range(len(table.patients))]
