@@ -82,8 +82,9 @@ def synthetic_patient(seed, number, rng):
     carried = carry_contours(image, {"mesorectum": image.with_array(truth["mesorectum"])}, later)["mesorectum"]
     yield "Mesorectum, carried to the second visit", dice(carried.array, after["mesorectum"])
     for region in ("tumour", "mesorectum"):
-        varied = vary_contour(image.with_array(truth[region]), number).array
-        yield f"{region.capitalize()}, against a variation of itself", dice(varied, truth[region])
+        for guide, how in ((image, "with"), (None, "without")):
+            varied = vary_contour(image.with_array(truth[region]), number, guide).array
+            yield f"{region.capitalize()}, against a variation made {how} the image", dice(varied, truth[region])
 
 
 def synthetic_patients(seed, patients):

@@ -9,7 +9,7 @@ from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.segmentation.variation import vary_contour
 from support.marks import dice
 from support.visits import synthetic_scan
-from support.volumes import ball, grid, stored_as
+from support.volumes import ball, grid, noise, stored_as
 
 
 def test_a_tumour_varies_like_a_second_reading_without_bias():
@@ -23,6 +23,18 @@ def test_a_tumour_varies_like_a_second_reading_without_bias():
     assert 0.80 < np.mean(agreement) < 0.88
     assert np.mean(volume) == pytest.approx(1, abs=0.03)
     assert np.std(volume) > 0.04
+
+
+def test_with_the_image_a_variation_keeps_gas_and_fat_out_of_the_tumour():
+    image, truth = synthetic_scan(1)
+    mask = image.with_array(truth["tumour"])
+
+    def spread(guide):
+        return np.mean([image.array[vary_contour(mask, seed, guide).array].std() for seed in range(6)])
+
+    drawn = image.array[mask.array].std()
+    assert spread(image) - drawn < 0.25 * (spread(None) - drawn)
+    assert dice(vary_contour(mask, 0, image).array, mask.array) < 0.97
 
 
 def test_the_variation_is_set_in_millimetres_and_smooth():
@@ -54,7 +66,7 @@ def test_a_contour_on_one_slice_stays_there():
 
 @given(arrays(bool, (3, 5, 4)), st.integers(0, 2**32))
 def test_empty_tiny_and_full_masks_keep_about_their_size(array, seed):
-    varied = vary_contour(Volume(array, grid(array.shape)), seed).array
+    varied = vary_contour(Volume(array, grid(array.shape)), seed, noise(grid(array.shape)) if seed % 2 else None).array
     assert varied.dtype == bool
     assert varied.any() == array.any()
     assert abs(int(varied.sum()) - array.sum()) <= 0.25 * array.sum() + 1

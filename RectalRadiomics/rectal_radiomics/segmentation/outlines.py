@@ -14,6 +14,7 @@ BRUSH_MM = 12.0
 SCRIBBLE_MM = 20.0
 """The widest brush, and the thickest patch that may be scribbled inside a region without being its outline."""
 
+_CLICK_MM2 = 25.0
 _MOST_LINES = 12
 
 
@@ -45,18 +46,21 @@ def _is_even(mark: Mask, depth: Field, spacing: Floats) -> bool:
 
 def outlined_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask]:
     """The area outlined on each slice whose mark is an outline, filled or as a line. The other marks are strokes."""
-    areas, doubtful = {}, []
-    for k in marked_slices(marks):
-        smooth = blur(image[k], 0.7 / spacing)
+    slices = marked_slices(marks)
+    smooth = {k: blur(image[k], 0.7 / spacing) for k in slices}
+    depths = {k: signed_depth(marks[k], spacing) for k in slices}
+    areas, patches = {}, []
+    for k in slices:
         area = enclosed_by_line(marks[k], spacing)
-        if area is None:
-            thickness = 2 * signed_depth(marks[k], spacing).max()
-            if thickness > SCRIBBLE_MM or not _is_stroke(marks[k], smooth, spacing):
-                areas[k] = marks[k]
-                if thickness <= BRUSH_MM:
-                    doubtful.append(k)
-        elif not _circles_lumen(marks[k], area, smooth, spacing):
-            areas[k] = area
+        if area is None and 2 * depths[k].max() <= SCRIBBLE_MM:
+            patches.append(k)
+        elif area is None or not _circles_lumen(marks[k], area, smooth[k], spacing):
+            areas[k] = marks[k] if area is None else area
+    # With an outline between them, the first and last marks are most likely outlines too.
+    ends = (slices[0], slices[-1]) if areas and slices[0] < min(areas) <= max(areas) < slices[-1] else ()
+    outlined = [k for k in patches if not _is_stroke(depths[k], smooth[k], spacing, at_end=k in ends)]
+    areas |= {k: marks[k] for k in outlined}
+    doubtful = [k for k in outlined if 2 * depths[k].max() <= BRUSH_MM]
 
     sizes = marks.sum(axis=(1, 2))
     if len(doubtful) == len(areas) and 1.5 * sizes[doubtful].sum() < sizes.sum():
@@ -80,16 +84,16 @@ def is_finished(marks: Mask, outlined: Collection[int]) -> bool:
     return 1 < len(slices) == slices[-1] - slices[0] + 1 and bool(2 * sizes[list(outlined)].sum() > sizes.sum())
 
 
-def _is_stroke(mark: Mask, image: Field, spacing: Floats) -> bool:
-    """A stroke has the even width of a dragged brush, or the same tissue goes on beside it."""
-    depth = signed_depth(mark, spacing)
+def _is_stroke(depth: Field, image: Field, spacing: Floats, *, at_end: bool) -> bool:
+    """A stroke has the even width of a brush, or the same tissue goes on beside it."""
+    mark, thickness = depth > 0, 2 * float(depth.max())
+    area = float(mark.sum() * spacing.prod())
     likeness = _likeness(image[mark], image[_beside(depth, spacing)])
-    thickness = 2 * float(depth.max())
-    long = bool(mark.sum() * spacing.prod() > 3 * np.pi * (thickness / 2) ** 2)
-    if thickness <= BRUSH_MM and _is_even(mark, depth, spacing):
-        return long or likeness > 0.3
+    long = area > 3 * np.pi * (thickness / 2) ** 2
+    if area < _CLICK_MM2 or (thickness <= BRUSH_MM and _is_even(mark, depth, spacing)):
+        return likeness > (0.6 if at_end else 0 if long else 0.3)
     # A lumpy blob is more likely a small lesion's outline than a scribble, even where the lesion is faint.
-    return likeness > (0.7 if long and thickness <= BRUSH_MM else 0.83)
+    return not at_end and likeness > (0.7 if long and thickness <= BRUSH_MM else 0.83)
 
 
 def _circles_lumen(line: Mask, area: Mask, image: Field, spacing: Floats) -> bool:

@@ -1,21 +1,24 @@
 """A second reading of a contour, for the ICC filter and for a prediction's contour uncertainty."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rectal_radiomics.imaging.grids import canonical, carry_mask, crop
+from rectal_radiomics.imaging.grids import canonical, carry_mask, crop, resample
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.segmentation.arrays import box_around, signed_depth
+from rectal_radiomics.segmentation.arrays import Field, Floats, blur, box_around, ramp, signed_depth
 
 SHIFT_MM = 1.5
-"""The standard deviation of the edge's movement, which gives a rectal tumour a Dice of 0.80 to 0.88."""
+"""The standard deviation of the edge's movement, which alone gives a rectal tumour a Dice of 0.80 to 0.88."""
 SMOOTHNESS_MM = 5.0
 VOLUME_SPREAD = 0.08
 """The standard deviation of the relative change in volume."""
 
 
-def vary_contour(mask: Volume, seed: int) -> Volume:
-    """Move a mask's edge smoothly in and out. The volume is unbiased; a contour on one slice stays on that slice."""
+def vary_contour(mask: Volume, seed: int, image: Volume | None = None) -> Volume:
+    """Move a mask's edge smoothly in and out. The volume is unbiased; a contour on one slice stays on that slice.
+
+    Given the image that it was drawn on, the edge moves most where it is hard to see, and takes in little of what
+    plainly does not belong, such as gas or fat beside a tumour. Without it, every variation is more mixed in signal.
+    """
     if not mask.array.any():
         return mask
     upright = canonical(mask.with_array(mask.array.astype(bool, copy=False)))
@@ -32,15 +35,30 @@ def vary_contour(mask: Volume, seed: int) -> Volume:
     depth = signed_depth(near.array, spacing)
     # A reader does not misplace a small lesion by as much as its own thickness.
     shift = min(SHIFT_MM, float(depth[near.array].mean()))
-    score = (depth + shift * _smooth_field(rng, near.array.shape, spacing)).ravel()
+    movement = shift * _smooth_field(rng, near.array.shape, spacing)
+    barrier = np.zeros_like(depth)
+    if image is not None:
+        foreign = _foreign(near, image)
+        # How plain the nearest stretch of edge is. What lies behind a plain edge is out of reach too.
+        rim = (depth < 0) & (depth > -max(1.0, float(spacing[1:].max())))
+        plain = blur(foreign * rim, 2 / spacing) / (blur(rim, 2 / spacing) + 1e-9)
+        barrier = blur(np.maximum(foreign, plain * (depth < -1)), (0, *(0.8 / spacing[1:])))
+        movement = movement * (1.7 - 0.7 * plain) - 3.5 * shift * barrier
+    score = (depth + movement).ravel()
     kth = max(score.size - count, 0)
-    varied = near.with_array((score >= np.partition(score, kth)[kth]).reshape(near.array.shape))
-    return carry_mask(varied, mask.grid)
+    varied = (score >= np.partition(score, kth)[kth]).reshape(depth.shape) & (near.array | (barrier < 0.8))
+    return carry_mask(near.with_array(varied), mask.grid)
 
 
-def _smooth_field(
-    rng: np.random.Generator, shape: tuple[int, ...], spacing: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def _foreign(mask: Volume, image: Volume) -> Field:
+    """From 0 to 1, how plainly each voxel outside a mask differs from what is inside it."""
+    signal = np.nan_to_num(resample(image, mask.grid).array.astype(np.float32), posinf=0, neginf=0)
+    signal = blur(signal, (0, *(0.5 / mask.grid.spacing[1:])))
+    low, middle, high = np.percentile(signal[mask.array], (16, 50, 84)).tolist()
+    return ramp(np.abs(signal - middle) / max((high - low) / 2, 1e-20), 2, 3.5) * ~mask.array
+
+
+def _smooth_field(rng: np.random.Generator, shape: tuple[int, ...], spacing: Floats) -> Floats:
     """Gaussian noise of unit variance that is as smooth in millimetres on any grid."""
     kernels = []
     for size, step in zip(shape, spacing, strict=True):
