@@ -170,10 +170,12 @@ def _methods(data: StudyData, recipe: Recipe) -> list[str]:
                 "vanished, the median of the smallest tenth of residual tumours."
             )
         sentences.append("Constant features and those missing in over half of the patients were dropped.")
-        sentences += [step.describe() for step in recipe.steps if data.retests or not isinstance(step, Reliability)]
-        if data.retests:
-            sizes = " and ".join(str(len(rows)) for rows, _ in data.retests)
-            sentences.append(f"The ICC came from other contours of {sizes} patients.")
+        for step in recipe.steps:
+            if not isinstance(step, Reliability):
+                sentences.append(step.describe())
+            elif data.retests:
+                sizes = " and ".join(str(len(rows)) for rows, _ in data.retests)
+                sentences += [step.describe(), f"The ICC came from other contours of {sizes} patients."]
         sentences.append(
             "Logistic regression turned the signature into a probability, using "
             + (

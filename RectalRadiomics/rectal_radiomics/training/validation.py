@@ -85,7 +85,7 @@ def cross_validate(
 
 def describe_validation(sample: Sample, folds: Indices, repeated: str) -> str:
     times = {1: "", 2: ", repeated twice"}.get(len(folds), f", repeated {len(folds)} times")
-    weights = " and the censoring weights" if sample.follow_up else ""
+    weights = ", like the censoring weights," if sample.follow_up else ""
     return (
         f"Performance was estimated by {folds.max() + 1}-fold cross-validation{times}, stratified by outcome and "
         f"grouped by patient. In each fold {repeated}{weights} were learned again from the training patients alone."
