@@ -2,7 +2,7 @@
 
     python scripts/make_demonstration_models.py WORK_FOLDER [NAME ...]
 
-The folder keeps the images (about 1 GB), the features and the reports, so a second run only trains.
+The folder keeps the images (about 1.5 GB), the features and the reports, so a second run only trains.
 """
 
 import sys
@@ -13,7 +13,11 @@ from typing import Any
 import rectal_radiomics
 from rectal_radiomics.models.store import load_model, save_model
 
-PATIENTS = 80
+# One image a patient is cheap, so the model that a first run shows gets enough of them for steady clinical weights.
+COHORTS: dict[str, dict[str, Any]] = {
+    "t2w-cohort": {"patients": 200, "sequences": ("t2w",), "visits": ("pre",)},
+    "cohort": {"patients": 80, "sequences": ("t2w", "t1w", "adc", "dce")},
+}
 SEED = 2024  # not the demo's or the first-run patient's, who must be new to these models
 SHIPPED = Path(rectal_radiomics.__file__).with_name("models") / "shipped"
 
@@ -26,12 +30,11 @@ class Demonstration:
     outcome: str
     clinical: str
     options: dict[str, Any] = field(default_factory=dict)
+    cohort: str = "cohort"
 
 
 DEMONSTRATIONS = (
-    Demonstration(
-        "demo-pcr", "pCR from T2w before treatment", "standard", "pcr", "cT,cN,cea", {"features": "pre_*_t2w_*"}
-    ),
+    Demonstration("demo-pcr", "pCR from T2w before treatment", "standard", "pcr", "cT,cN,cea", cohort="t2w-cohort"),
     Demonstration("demo-nodes", "Node metastasis after therapy", "nodes", "node_metastasis", "ymrT,ymrN"),
     Demonstration(
         "demo-survival",
@@ -51,12 +54,12 @@ DEMONSTRATIONS = (
 
 def main(work: str, *names: str) -> None:
     folder = Path(work)
-    cohort = folder / "cohort" / "cohort.csv"
-    if not cohort.exists():
-        rectal_radiomics.phantom(PATIENTS, cohort.parent, seed=SEED, sequences=("t2w", "t1w", "adc", "dce"))
     for demo in DEMONSTRATIONS:
         if names and demo.name not in names:
             continue
+        cohort = folder / demo.cohort / "cohort.csv"
+        if not cohort.exists():
+            rectal_radiomics.phantom(out=cohort.parent, seed=SEED, **COHORTS[demo.cohort])
         features = rectal_radiomics.extract(cohort, folder / f"{demo.protocol}.csv", protocol=demo.protocol)
         if features.problems:
             sys.exit("\n".join(features.problems))
