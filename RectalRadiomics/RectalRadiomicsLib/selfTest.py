@@ -14,7 +14,7 @@ class RectalRadiomicsTest(ScriptedLoadableModuleTest):
             self.skipTest("The extra Python packages are not installed.")
 
     def test_syntheticPatient(self) -> None:
-        from RectalRadiomicsLib.scene.contours import regionVolumes, segmentFor
+        from RectalRadiomicsLib.scene.contours import readySegmentation, regionVolumes, segmentFor
         from RectalRadiomicsLib.scene.loading import SAMPLE_MODEL
         from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
 
@@ -25,6 +25,6 @@ class RectalRadiomicsTest(ScriptedLoadableModuleTest):
         self.assertAlmostEqual(float(result.row["pre_tumour_volume_ml"]), regionVolumes(logic.state, "pre")["tumour"])
         self.assertEqual(logic.prediction, result.prediction)
 
-        logic.state.segmentation("pre").GetSegmentation().ClearSegment(segmentFor(logic.state, "pre", "tumour"))
+        readySegmentation(logic.state, "pre").GetSegmentation().ClearSegment(segmentFor(logic.state, "pre", "tumour"))
         self.assertIsNone(logic.prediction, "The result outlived its contour.")
         self.delayDisplay("Test passed")

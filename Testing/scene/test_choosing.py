@@ -116,6 +116,15 @@ def test_choosing_another_t2w_starts_afresh(scene, state, first, by_way_of_none)
     assert_nothing_is_left_of_the_first(state)
 
 
+def test_an_image_moved_to_another_visit_takes_its_contours(scene, state, first):
+    first()
+    image, contours = state.drawnOn("pre"), state.segmentation("pre")
+    chooseImage(state, "post", "t2w", image)
+    chooseImage(state, "pre", "t2w", add_volume(scene, "earlier"))
+    assert (state.drawnOn("post"), state.segmentation("post"), state.segmentation("pre")) == (image, contours, None)
+    assert state.get("clinical") == {"cT": "T3"}
+
+
 def test_deleting_the_images_does_not_pass_on_the_values(scene, state, first):
     first()
     for node in state.allImages():

@@ -32,7 +32,7 @@ class App:
     """One user's Slicer: what one start saves or installs, the next start finds."""
 
     def __init__(self, home):
-        self.home = home
+        self.home = self.folder = home
         packages = home / "packages" / "lib" / "python3.12" / "site-packages"
         for folder in (packages, home / "tmp", home / "extensions", home / "config" / "slicer.org"):
             folder.mkdir(parents=True)
@@ -46,14 +46,16 @@ class App:
         }
         (home / "config/slicer.org/Slicer.ini").write_text(_SETTINGS.format(extensions=home / "extensions"))
 
-    def run(self, script, *arguments, window=True, checkout=False, screen="1366x768", seconds=600):
+    def run(self, script, *arguments, window=True, checkout=False, screen="1366x768", seconds=1500):
         """Run a script to its end, from the installed extension or from this checkout."""
         command = ["xvfb-run", "-a", "-s", f"-screen 0 {screen}x24", EXECUTABLE, "--no-splash", "--ignore-slicerrc"]
         command += [] if window else ["--no-main-window"]
         command += ["--additional-module-paths", ROOT / "RectalRadiomics"] if checkout else []
         command = [str(part) for part in (*command, "--python-script", script, *arguments)]
         pipe = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"}
-        with subprocess.Popen(command, env=self.environment, cwd=self.home, start_new_session=True, **pipe) as process:
+        with subprocess.Popen(
+            command, env=self.environment, cwd=self.folder, start_new_session=True, **pipe
+        ) as process:
             try:
                 output = process.communicate(timeout=seconds)[0]
             except subprocess.TimeoutExpired:

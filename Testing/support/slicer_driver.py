@@ -48,6 +48,8 @@ def find(name):
 
 def usable(name):
     widget = find(name)
+    if not widget.visible:
+        pause(0.01)  # Qt shows a new widget from its event loop.
     assert widget.visible, f"{name} is hidden"
     assert widget.enabled, f"{name} is disabled"
     return widget
@@ -90,6 +92,10 @@ def choose(name, title):
     assert matches, f"{name} offers {titles}, not {title}"
     box.setCurrentIndex(matches[0])
     box.activated(matches[0])
+
+
+def choose_model(model, name="model"):
+    choose(name, next(each.title for each in module().steps.session.library.models if each.name == model))
 
 
 def tick(name, *titles):

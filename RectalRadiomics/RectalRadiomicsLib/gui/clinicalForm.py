@@ -8,6 +8,7 @@ from rectal_radiomics.models.term_values import format_number, read_term
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
 from RectalRadiomicsLib.gui.widgets import Choice, Form, Widget, lineEdit, setText
 from RectalRadiomicsLib.scene.clinical import clinicalValues, typeValue
+from RectalRadiomicsLib.scene.needs import canMeasure, isSize
 from RectalRadiomicsLib.scene.state import State
 
 
@@ -28,7 +29,9 @@ class ClinicalForm:
                 self._form.add(term.label, choice.widget)
             else:
                 span = " to ".join(map(format_number, term.range or ()))
-                self._fields[term.name] = lineEdit(name, action, "from the contour" if term.measured else span)
+                measured = isSize(term.measured or term.name)
+                self._fields[term.name] = lineEdit(name, action, "from the contour" if measured else span)
+                self._fields[term.name].enabled = not isSize(term.name)
                 self._form.add(f"{term.label} ({term.unit})" if term.unit else term.label, self._fields[term.name])
 
     def refresh(self, model: Model) -> list[str]:
@@ -47,6 +50,6 @@ class ClinicalForm:
                 setText(field, text)
             if text.strip() and read.obstacle:
                 problems.append(read.obstacle)
-            elif not text.strip() and not getattr(term, "measured", None):
+            elif not text.strip() and not canMeasure(self.state, getattr(term, "measured", None) or term.name):
                 blank.append(term.label)
         return [f"Fill in: {', '.join(blank)}."] * bool(blank) + problems

@@ -58,7 +58,7 @@ class CohortPanel:
             self._extraction.widget,
             self._runs,
         )
-        self._view = button("", lambda: self._page and openFile(self._page), "cohortPage")
+        self._view = button("", lambda: openFile(self._page), "cohortPage")
         self.widget = column(self._sources, self._about, self._work, self.runner.widget, self._view)
 
     def open(self, table: Path) -> None:
@@ -107,7 +107,8 @@ class CohortPanel:
 
     def _current(self) -> Cohort:
         """The table as it is on disk, with the contours on screen saved in it."""
-        saved = cohort.saveContours(self.state)
+        if saved := cohort.saveContours(self.state):
+            self._notes.pop(self.state.get("patient"), None)
         if self.cohort is None and not self.state.get("cohort"):
             raise InputError("No cohort is open; open a table first.")
         self.open(self.cohort.path if self.cohort else Path(self.state.get("cohort")["table"]))

@@ -24,6 +24,7 @@ from RectalRadiomicsLib.gui.widgets import (
     tip,
 )
 from RectalRadiomicsLib.scene import choosing
+from RectalRadiomicsLib.scene.cohort import saveContours
 from RectalRadiomicsLib.scene.export import columnFrames
 from RectalRadiomicsLib.scene.state import IMAGE_TITLES, stemOf
 from RectalRadiomicsLib.scene.volumes import Node
@@ -32,6 +33,7 @@ _HINTS = {
     "t2w": "The contours are drawn on this image. It is enough by itself.",
     "adc": "The scanner's ADC map, in any usual unit.",
     "t1w": "T1w before contrast.",
+    "image": "The image of a pyradiomics batch table.",
     "dwi": "A sequence of b-values, or one volume for each. Needed only where there is no ADC map.",
     "dce": "A sequence with all the phases, or the phase before contrast and then each later one.",
 }
@@ -84,6 +86,8 @@ class ImagesPanel:
         return self._rows[name]
 
     def _choose(self, name: str, node: Node | None) -> None:
+        if name == "t2w":  # It may be another patient's.
+            saveContours(self.state)
         if choosing.chooseImage(self.state, self.session.visit, name, node):
             choosing.proposeCompanions(self.state, node)
 
@@ -98,6 +102,7 @@ class ImagesPanel:
         images = self.state.images(visit)
         for name in ("t2w", "adc", "t1w"):
             self._showRow(name, images.get(name))
+        self._forms["single"].showRow(self._showRow("image", images.get("image")), "image" in images)
         for stem in _NUMBERS:
             self._refreshSeries(stem, images)
         self._align.visible = "t2w" in images and len(images) > 1

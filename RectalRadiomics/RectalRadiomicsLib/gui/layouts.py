@@ -49,6 +49,14 @@ def registerLayouts(onShown: Callable[[], object]) -> None:
             qt.QTimer.singleShot(0, onShown)  # Not in the midst of loading a scene.
 
     manager.layoutChanged.connect(onLayoutChanged)
+    slicer.app.connect("aboutToQuit()", _forgetLayout)
+
+
+def _forgetLayout() -> None:
+    """Slicer restores its last layout before any module has loaded, so that must not be one of these."""
+    settings = slicer.app.userSettings()
+    if int(settings.value("MainWindow/layout") or 0) in (RESULT_LAYOUT, TABLE_LAYOUT):
+        settings.setValue("MainWindow/layout", slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
 
 
 def resultHost() -> Any:

@@ -79,7 +79,7 @@ class ModelsPanel:
         self._advice = label()
         self._run = button("", guarded(self._start), "runStudy", primary=True)
         self._remove = button("Remove this model from the list", guarded(self._removeModel), "removeModel")
-        self._open = button("Open the report", lambda: self._report and openFile(self._report), "openReport")
+        self._open = button("Open the report", lambda: openFile(self._report), "openReport")
         more = folded("Survival, a separate outcomes file, and more", "moreStudy", self._more.widget, self._remove)
         parts = self._verb.widget, self._form.widget, more, self._advice, self._run, self._open, self.runner.widget
         self.widget = column(*parts)

@@ -91,7 +91,7 @@ class PredictPanel:
 
     def _showTable(self) -> None:
         layouts.showLayout(layouts.TABLE_LAYOUT)
-        slicer.app.applicationLogic().GetSelectionNode().SetActiveTableID(self.state.reference("table").GetID())
+        slicer.app.applicationLogic().GetSelectionNode().SetActiveTableID(self.state.node.GetNodeReferenceID("table"))
         slicer.app.applicationLogic().PropagateTableSelection()
 
     def _savePage(self) -> None:
@@ -130,5 +130,3 @@ class PredictPanel:
         lacking = obstacles(state, None)
         tip(self._extract, " ".join(lacking)).enabled = idle and not lacking and not self.session.strangers
         self._table.enabled = results.labelTable(state)
-        if not self._table.enabled and layouts.currentLayout() == layouts.TABLE_LAYOUT:
-            layouts.showLayout(layouts.RESULT_LAYOUT)

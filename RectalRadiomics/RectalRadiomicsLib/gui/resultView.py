@@ -69,7 +69,7 @@ class ResultView:
         self._heading.text = heading + (self._verdict(result) if result else self._noResult())
         self._footing.text = (self._details(result) if result else "") + _lines([DISCLAIMER], 11, muted)
         self.nomogram.showModel(
-            model if model and model.status != "needs tuning" else None, result and result.prediction
+            model if model and model.status != "needs tuning" else None, result.prediction if result else None
         )
 
     def _noResult(self) -> str:
@@ -104,6 +104,7 @@ class ResultView:
             for title, text in tumour_volumes(result.row)
         )
         details = f"{_lines(['Tumour volume'], 12, _COLOURS[isDark()][2])}<table><tr>{cells}</tr></table>" * bool(cells)
+        details += _lines(result.notes, 12, _COLOURS[isDark()][2])
         if result.model.status != "needs tuning":
             return details
         rows = "".join(

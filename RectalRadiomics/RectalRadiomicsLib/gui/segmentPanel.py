@@ -134,7 +134,7 @@ class SegmentPanel:
         assist.discardPreview(self.state)
 
     def refresh(self) -> None:
-        state, made = self.state, self.state.get("previewOf") if self.state.reference("preview") else None
+        state, made = self.state, self.state.get("previewOf") if self.state.preview else None
         if made and made["visit"] != self.session.visit:
             self._discard()
             made = None

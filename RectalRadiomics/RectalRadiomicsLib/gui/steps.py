@@ -22,9 +22,9 @@ from RectalRadiomicsLib.gui.widgets import Choice, Message, bold, button, column
 from RectalRadiomicsLib.scene import choosing
 from RectalRadiomicsLib.scene.cohort import saveContours
 from RectalRadiomicsLib.scene.export import inputStamp, patientName
-from RectalRadiomicsLib.scene.frames import removeNode
 from RectalRadiomicsLib.scene.loading import loadingSample
 from RectalRadiomicsLib.scene.results import labelTable
+from RectalRadiomicsLib.scene.volumes import removeNode
 
 _TITLES = {"images": "1 Images", "segment": "2 Segment", "predict": "3 Predict", "cohort": "Cohort", "models": "Models"}
 
@@ -66,7 +66,7 @@ class Steps:
             self._question.widget,
             row(
                 button("The same patient", guarded(partial(choosing.acceptImages, self.state)), "samePatient"),
-                button("A new patient", guarded(partial(choosing.startPatient, self.state)), "newPatient"),
+                button("A new patient", guarded(self._startPatient), "newPatient"),
             ),
         )
         self._tabs = qt.QTabBar()
@@ -77,6 +77,10 @@ class Steps:
         self._visit = Choice("visit", guarded(partial(setattr, self.session, "visit")))
         top = row(self._name, self._sample, wide=self._name)
         return [top, self.runner.widget, self._asking, self._tabs, self._visit.widget]
+
+    def _startPatient(self) -> None:
+        saveContours(self.state)
+        choosing.startPatient(self.state)
 
     @property
     def tab(self) -> str:
@@ -134,8 +138,7 @@ class Steps:
             self.panels[name].runner.reset()
 
     def _currentStamp(self) -> Hashable:
-        scene, preview = slicer.mrmlScene, self.state.reference("preview")
-        return inputStamp(self.state), scene.GetNodes().GetMTime(), scene.GetNumberOfNodes(), bool(preview), isDark()
+        return inputStamp(self.state), slicer.mrmlScene.GetNodes().GetMTime(), isDark()
 
     def _poll(self) -> None:
         watched = self._entered or layouts.currentLayout() in (layouts.RESULT_LAYOUT, layouts.TABLE_LAYOUT)
@@ -153,7 +156,9 @@ class Steps:
             self._refreshHeader()
             self.segment.setActive(self._entered and self.tab == "segment")
             self.panels[self.tab].refresh()
-            labelTable(self.state)
+            tableIsCurrent = labelTable(self.state) and not self.session.strangers
+            if not tableIsCurrent and layouts.currentLayout() == layouts.TABLE_LAYOUT:
+                layouts.showLayout(layouts.RESULT_LAYOUT)
             self.result.refresh()
         finally:
             self._refreshing, self._stamp = False, None if loading else self._currentStamp()

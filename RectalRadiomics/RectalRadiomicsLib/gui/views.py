@@ -22,7 +22,7 @@ def showImage(image: Node | None) -> None:
 
 def showContours(state: State, visit: str) -> None:
     """This visit's alone, since another visit's or patient's would look as if they were drawn here."""
-    mine = [state.segmentation(visit), state.reference("preview")]
+    mine = [state.segmentation(visit), state.preview]
     others = list(map(state.segmentation, VISITS))
     for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode"):
         if node in mine or node in others or wasUsed(node):

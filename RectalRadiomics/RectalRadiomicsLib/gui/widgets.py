@@ -203,5 +203,5 @@ def _path(text: str) -> Path | None:
     return Path(text) if text else None
 
 
-def openFile(path: Path) -> None:
+def openFile(path: Path | None) -> None:
     qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(path)))

@@ -18,10 +18,10 @@ from RectalRadiomicsLib.scene.contours import (
     setMask,
 )
 from RectalRadiomicsLib.scene.export import columnFrames
-from RectalRadiomicsLib.scene.frames import framesOf, removeNode
+from RectalRadiomicsLib.scene.frames import framesOf
 from RectalRadiomicsLib.scene.jobs import Steps
-from RectalRadiomicsLib.scene.state import VISIT_WORDS, State, stemOf
-from RectalRadiomicsLib.scene.volumes import Node, carried, digest
+from RectalRadiomicsLib.scene.state import PREVIEW, VISIT_WORDS, State, stemOf
+from RectalRadiomicsLib.scene.volumes import Node, carried, digest, removeNode
 
 _EXCLUDED = "RectalRadiomics_excluded"
 _EXCLUDED_COLOUR = (0.7, 0.4, 0.95)
@@ -102,7 +102,7 @@ def _preview(
 ) -> None:
     if image is not state.drawnOn(visit):
         raise InputError("The image was changed while this ran; run it again.")
-    if earlier := state.reference("preview"):
+    if earlier := state.preview:
         removeNode(earlier)
     node = newSegmentation(image, "Preview")
     node.SetHideFromEditors(True)
@@ -112,19 +112,20 @@ def _preview(
     node.GetDisplayNode().SetSliceIntersectionThickness(1)
     for name, mask in regions.items():
         setMask(node, node.GetSegmentation().AddEmptySegment(name, name, REGION_COLOURS[name]), mask, image)
-    state.refer("preview", node)
+    node.SetAttribute(PREVIEW, "yes")
     state.set("previewOf", {"visit": visit, "region": region, "marks": marks})
 
 
 def previewIsCurrent(state: State) -> bool:
     made = state.get("previewOf")
-    return bool(state.reference("preview")) and made["marks"] == marksDigest(state, made["visit"])
+    return bool(state.preview) and made["marks"] == marksDigest(state, made["visit"])
 
 
 def applyPreview(state: State) -> None:
     if not previewIsCurrent(state):
         raise InputError("The preview is older than your last mark; make it again.")
-    node, visit = state.reference("preview"), state.get("previewOf")["visit"]
+    assert state.preview
+    node, visit = state.preview, state.get("previewOf")["visit"]
     for region in segmentsOf(node):
         if mask := maskOf(node, region, node):
             setMask(state.segmentation(visit), readySegment(state, visit, region), mask, node)
@@ -133,7 +134,7 @@ def applyPreview(state: State) -> None:
 
 def discardPreview(state: State) -> None:
     """The strokes of what is not the region go with it."""
-    if node := state.reference("preview"):
+    if node := state.preview:
         removeNode(node)
     made = state.get("previewOf")
     if made and (segmentation := state.segmentation(made["visit"])) and _EXCLUDED in segmentsOf(segmentation):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.names import VISITS
-from RectalRadiomicsLib.scene.contours import chooseSegmentation, drawnFrom, maskOf, segmentsOf
+from RectalRadiomicsLib.scene.contours import chooseSegmentation, drawnFrom, isBlank, segmentsOf
 from RectalRadiomicsLib.scene.frames import holder
 from RectalRadiomicsLib.scene.guesses import folderOf, kindOf, visitsOf
 from RectalRadiomicsLib.scene.origin import dateOf, patientOf
@@ -39,12 +39,23 @@ def chooseImage(state: State, visit: str, column: str, node: Node | None) -> boo
     for other in VISITS:  # An image has one place, so choosing it again moves it.
         for name in [name for name, chosen in state.images(other).items() if chosen is node]:
             state.refer(f"{other}.{name}", None)
+            if name == column == "t2w" and other != visit:
+                _moveContours(state, other, visit)
     state.refer(f"{visit}.{column}", node)
     if node:
         markUsed(node)
         if not state.get("patient") and patientOf(node):
             state.set("patient", patientOf(node))
+        if not state.get("label") or (visit, column) == ("pre", "t2w"):
+            state.set("label", " ".join([*folderOf(node).split("/")[-1:], node.GetName()]).strip())
     return afresh
+
+
+def _moveContours(state: State, source: str, target: str) -> None:
+    """They follow their image to its new visit."""
+    chooseSegmentation(state, target, state.segmentation(source))
+    chooseSegmentation(state, source, None)
+    state.set(f"{source}.examination", None)
 
 
 def markUsed(node: Node) -> None:
@@ -73,7 +84,8 @@ def welcomeImages(state: State) -> list[Node]:
     arrived, chosen = _images(state, None), state.allImages()
     if arrived:
         known, theirs = state.get("patient"), patientOf(arrived[-1])
-        if not chosen or (known and theirs and theirs != known):
+        # A cohort's patient may have contours to save first.
+        if not chosen or (known and theirs and theirs != known and not state.get("cohort")):
             startPatient(state)
         elif all(_surelyBelongs(state, node) for node in arrived):
             acceptImages(state)
@@ -158,6 +170,6 @@ def _proposeContours(state: State) -> None:
                     places[visit].append(node)
     for visit, found in places.items():
         present = state.segmentation(visit)
-        if len(found) == 1 and not (present and any(maskOf(present, id) for id in segmentsOf(present))):
+        if len(found) == 1 and (present is None or isBlank(present)):
             chooseSegmentation(state, visit, found[0])
             markUsed(found[0])

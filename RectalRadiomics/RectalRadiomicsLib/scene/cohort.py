@@ -8,18 +8,18 @@ from rectal_radiomics.cohort.sheet import ID_HEADERS, Sheet, read_sheet, write_s
 from rectal_radiomics.cohort.table import Patient, cohort_from, file_columns, patient_ids
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import safe_name
-from rectal_radiomics.imaging.itk_files import read_header
+from rectal_radiomics.imaging.reading import read_header
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation
 from rectal_radiomics.names import REGIONS, VISITS
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER, drawnRegions, maskOf, segmentFor, segmentsOf
-from RectalRadiomicsLib.scene.frames import holder, removeImage, removeNode
+from RectalRadiomicsLib.scene.frames import holder, removeImage
 from RectalRadiomicsLib.scene.loading import loadPatient
 from RectalRadiomicsLib.scene.origin import PATIENT, VISIT
 from RectalRadiomicsLib.scene.state import VISIT_WORDS, State
-from RectalRadiomicsLib.scene.volumes import digest
+from RectalRadiomicsLib.scene.volumes import digest, removeNode
 
 CONTOURED, TO_CONTOUR, MISSING_FILE = "Contoured", "To contour", "File missing"
 
@@ -92,7 +92,7 @@ def unsavedVisits(state: State) -> list[str]:
 
 def saveContours(state: State) -> list[str]:
     """Write the changed visits' contours to files of their own, and name them in the table. Returns those visits."""
-    if state.get("cohort") and state.reference("preview"):
+    if state.get("cohort") and state.preview:
         raise InputError("A preview is open; apply or discard it under Segment first.")
     visits, link, patient = unsavedVisits(state), state.get("cohort"), state.get("patient")
     for visit in visits:

@@ -70,11 +70,19 @@ def chooseSegmentation(state: State, visit: str, node: Node | None) -> None:
         node.CreateBinaryLabelmapRepresentation()
 
 
+def isBlank(node: Node) -> bool:
+    return not any(maskOf(node, id) for id in segmentsOf(node))
+
+
+def _fitTo(image: Node, node: Node) -> None:
+    node.SetAndObserveTransformNodeID(image.GetTransformNodeID())
+    node.SetReferenceImageGeometryParameterFromVolumeNode(image)
+
+
 def newSegmentation(image: Node, name: str) -> Node:
     node = image.GetScene().AddNewNodeByClass("vtkMRMLSegmentationNode", name)
     node.CreateDefaultDisplayNodes()
-    node.SetAndObserveTransformNodeID(image.GetTransformNodeID())
-    node.SetReferenceImageGeometryParameterFromVolumeNode(image)
+    _fitTo(image, node)
     node.GetDisplayNode().SetOpacity2DFill(0.15)
     node.GetDisplayNode().SetSliceIntersectionThickness(2)
     return node
@@ -82,13 +90,16 @@ def newSegmentation(image: Node, name: str) -> Node:
 
 def readySegmentation(state: State, visit: str) -> Node:
     """The visit's segmentation; a new one has the three regions ready to draw."""
-    if (node := state.segmentation(visit)) is None:
-        if (image := state.drawnOn(visit)) is None:
-            raise InputError(f"There is no image {VISIT_WORDS[visit]}; choose one under Images.")
+    node, image = state.segmentation(visit), state.drawnOn(visit)
+    if image is None:
+        raise InputError(f"There is no image {VISIT_WORDS[visit]}; choose one under Images.")
+    if node is None:
         node = newSegmentation(image, f"{image.GetName()} contours")
         chooseSegmentation(state, visit, node)
         for region in DRAWING_ORDER:
             readySegment(state, visit, region)
+    elif drawnFrom(node) is not image and isBlank(node):  # It may have been started on a coarser image.
+        _fitTo(image, node)
     return node
 
 

@@ -26,8 +26,8 @@ _ROOM_TO_VARY_MM = 10
 
 
 def patientName(state: State) -> str:
-    """The patient's ID, or failing that the name of the first image."""
-    return state.get("patient") or next((node.GetName() for node in state.allImages()), "Patient")
+    """The patient's ID, or failing that the first image's folder and name."""
+    return state.get("patient") or state.get("label", "Patient")
 
 
 def columnFrames(state: State, visit: str) -> dict[str, tuple[Node, Frames]]:

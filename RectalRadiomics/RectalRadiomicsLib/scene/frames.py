@@ -8,7 +8,7 @@ from rectal_radiomics.cohort.values import read_number_list
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, TIMES_KEY
 from rectal_radiomics.imaging.volume import Frames
-from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, nodesOf, transformStamp
+from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, nodesOf, removeNode, transformStamp
 
 _TIME_TAGS = ("TriggerTime", "AcquisitionTime", "SeriesTime", "ContentTime", "DeltaStartTime")
 """Not MultiVolumeImporter's "Time", which is only the frame number times the repetition time."""
@@ -21,6 +21,12 @@ def holder(node: Node) -> Node:
         if sequence := browser.GetSequenceNode(node):
             return sequence
     return node
+
+
+def proxyOf(node: Node) -> Node:
+    """The volume that shows a sequence, and carries its transform; otherwise the node."""
+    browsers = nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode") if node.IsA("vtkMRMLSequenceNode") else []
+    return next(filter(None, (browser.GetProxyNode(node) for browser in browsers)), node)
 
 
 def _dataNodes(node: Node) -> list[Node]:
@@ -111,11 +117,3 @@ def removeImage(node: Node) -> None:
             scene.RemoveNode(browser)
             scene.RemoveNode(sequence)
     removeNode(node)
-
-
-def removeNode(node: Node) -> None:
-    scene = node.GetScene()
-    helpers = [node.GetNthDisplayNode(n) for n in range(node.GetNumberOfDisplayNodes())] + [node.GetStorageNode()]
-    for each in [node, *helpers]:
-        if each and scene.IsNodePresent(each):
-            scene.RemoveNode(each)

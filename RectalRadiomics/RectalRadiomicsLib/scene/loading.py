@@ -53,8 +53,8 @@ def _contours(files: ScanFiles) -> dict[str, Volume]:
     for column, path in files.regions.items():
         if "_" in column:
             contours[f"own.{column}"] = drawn({column: path})[column.partition("_")[0]]
-    if (path := files.regions.get("segmentation")) and path.name.endswith(".seg.nrrd") and not files.labels:
-        others = [segment for segment in read_segments(path, list) if segment.name and not region_named(segment.name)]
+    if (file := files.regions.get("segmentation")) and file.name.endswith(".seg.nrrd") and not files.labels:
+        others = [segment for segment in read_segments(file, list) if segment.name and not region_named(segment.name)]
         contours |= {f"other.{segment.name}": segment.mask() for segment in others}
     return contours
 

@@ -14,6 +14,7 @@ from rectal_radiomics.models.store import load_model
 from rectal_radiomics.names import REGIONS, VISITS
 from RectalRadiomicsLib.scene import assist, choosing, contours, loading, results
 from RectalRadiomicsLib.scene.clinical import chooseModel
+from RectalRadiomicsLib.scene.frames import proxyOf
 from RectalRadiomicsLib.scene.jobs import Job, command
 from RectalRadiomicsLib.scene.state import State, stemOf
 from RectalRadiomicsLib.scene.volumes import Node, forget
@@ -61,7 +62,7 @@ class RectalRadiomicsLogic:
         state.clear(f"{visit}.")
         columns = {"t2w": t2w, "t1w": t1w, "adc": adc}
         for stem, given in {"dwi": dwi, "dce": dce}.items():
-            nodes = given if isinstance(given, Sequence) else [given]
+            nodes = given if isinstance(given, Sequence) else [proxyOf(given)]
             columns |= {f"{stem}{number}": node for number, node in enumerate(nodes, 1)}
         for column, node in columns.items():
             if node and not node.IsA("vtkMRMLScalarVolumeNode"):

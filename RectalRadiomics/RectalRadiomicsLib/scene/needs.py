@@ -1,13 +1,14 @@
 """What is still missing, said before anything is run."""
 
 from collections import defaultdict
+from contextlib import suppress
 from itertools import pairwise
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.names import VISITS, feature_column
+from rectal_radiomics.names import REGIONS, VISITS, feature_column, length_column, reduction_column, volume_column
 from RectalRadiomicsLib.scene.contours import drawnFrom, drawnRegions, skippedSlices
 from RectalRadiomicsLib.scene.export import columnFrames, readyVisits
 from RectalRadiomicsLib.scene.origin import dateOf, isSynthetic, patientOf
@@ -16,7 +17,7 @@ from RectalRadiomicsLib.scene.state import IMAGE_TITLES, VISIT_WORDS, State
 
 def modelInputs(model: Model) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     """The sequences and the regions that a model reads at each visit."""
-    sequences, regions = defaultdict(set), defaultdict(set)
+    sequences, regions = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for column in filter(None, map(feature_column, model.feature_columns)):
         for visit in column.visits:
             sequences[visit].add(column.sequence)
@@ -42,7 +43,7 @@ def obstacles(state: State, model: Model | None) -> list[str]:
 
 
 def _mixUps(state: State) -> list[str]:
-    found = ["Apply or discard the preview under Segment."] if state.reference("preview") else []
+    found = ["Apply or discard the preview under Segment."] if state.preview else []
     chosen = [state.segmentation(visit) for visit in VISITS if state.images(visit) and state.segmentation(visit)]
     nodes = [*state.allImages(), *chosen, *filter(None, map(drawnFrom, chosen))]
     if len(patients := {patientOf(node) for node in nodes} - {""}) > 1:
@@ -71,6 +72,21 @@ def _lacking(state: State, visit: str, sequences: set[str], regions: set[str]) -
 
 def _title(sequence: str) -> str:
     return "DCE phases" if family(sequence) == "dce" else f"{IMAGE_TITLES[sequence]} image"
+
+
+def isSize(column: str) -> bool:
+    """Whether a column is measured from the contours, as pre_tumour_length_cm is."""
+    volumes = [volume_column(visit, region) for visit in VISITS for region in REGIONS]
+    return column in (*volumes, *map(length_column, VISITS), *map(reduction_column, VISITS))
+
+
+def canMeasure(state: State, column: str) -> bool:
+    if not isSize(column):
+        return False
+    visit, region, *_ = column.split("_")
+    with suppress(InputError):  # obstacles says why.
+        return visit in readyVisits(state) and region in drawnRegions(state, visit)
+    return False
 
 
 def cautions(state: State) -> list[str]:

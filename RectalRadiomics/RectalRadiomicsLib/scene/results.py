@@ -38,6 +38,7 @@ class Result:
     row: Row
     contours: ContourRange | None
     synthetic: bool
+    notes: tuple[str, ...]
 
 
 def currentResult(state: State) -> Result | None:
@@ -48,7 +49,8 @@ def currentResult(state: State) -> Result | None:
     clinical, synthetic = clinicalValues(state, model), stored["synthetic"]
     row, *varied = ({**values, **_given(clinical, values)} for values in stored["rows"])
     prediction = predict_row(model, row, synthetic=synthetic)
-    return Result(model, prediction, row, contour_range(model, prediction, [*varied], synthetic=synthetic), synthetic)
+    contours = contour_range(model, prediction, [*varied], synthetic=synthetic)
+    return Result(model, prediction, row, contours, synthetic, tuple(stored["notes"]))
 
 
 def _given(clinical: Mapping[str, str], measured: Row) -> dict[str, str]:
@@ -97,7 +99,8 @@ def predicting(state: State, folder: Path) -> Steps:
         typed = [name for name, text in clinicalValues(state, model).items() if text]
         rows = [row for name in ("features", "variations") for row in _rows(folder / f"predictions.{name}.csv", typed)]
         _fillTable(state, rows[0], inputs)
-    state.set("result", {"inputs": stamp, "rows": rows, "synthetic": bool(images) and all(map(isSynthetic, images))})
+    synthetic, notes = bool(images) and all(map(isSynthetic, images)), _notes(folder / "predictions.csv")
+    state.set("result", {"inputs": stamp, "rows": rows, "synthetic": synthetic, "notes": notes})
     return currentResult(state)
 
 
@@ -121,9 +124,14 @@ def extracting(state: State, protocol: str, folder: Path) -> Steps:
     _requireUnchanged(state, inputs)
     values = _rows(out, [])[0]
     _fillTable(state, values, inputs)
-    notes = beside(out, "notes.csv")
-    hasNotes = len(notes.read_bytes().splitlines()) > 1
-    return values, [row["note"] for row in read_sheet(notes).rows] if hasNotes else []
+    return values, _notes(out)
+
+
+def _notes(table: Path) -> list[str]:
+    """Such as which DCE phases were taken, and why a feature is empty."""
+    path = beside(table, "notes.csv")
+    filled = path.exists() and len(path.read_bytes().splitlines()) > 1
+    return [row["note"] for row in read_sheet(path).rows] if filled else []
 
 
 def _rows(path: Path, clinical: list[str]) -> list[dict[str, float]]:

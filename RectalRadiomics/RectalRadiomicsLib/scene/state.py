@@ -8,10 +8,11 @@ from typing import Any
 import slicer
 
 from rectal_radiomics.names import VISITS
-from RectalRadiomicsLib.scene.volumes import Node
+from RectalRadiomicsLib.scene.volumes import Node, nodesOf, removeNode
 
 IMAGE_TITLES = {"t2w": "T2w", "adc": "ADC", "dwi": "DWI", "t1w": "T1w", "dce": "DCE", "image": "Image"}
 VISIT_WORDS = {"pre": "before treatment", "mid": "during treatment", "post": "after treatment"}
+PREVIEW = "RectalRadiomics.Preview"
 
 _TAG = "RectalRadiomics"
 _SETTINGS = ("model", "engine", "protocol", "variations")
@@ -84,8 +85,16 @@ class State:
     def segmentation(self, visit: str) -> Node | None:
         return self.reference(f"{visit}.segmentation")
 
+    @property
+    def preview(self) -> Node | None:
+        """An assisted contour that is not applied yet. It is not saved, so no reference may name it."""
+        nodes = nodesOf(self.scene, "vtkMRMLSegmentationNode")
+        return next((node for node in nodes if node.GetAttribute(PREVIEW)), None)
+
     def clear(self, prefix: str = "") -> None:
         """Forget the patient, or with a prefix one visit. The nodes stay in the scene."""
+        if self.preview:
+            removeNode(self.preview)
         with slicer.util.NodeModify(self.node):
             for key in self.node.GetParameterNames():
                 if key.startswith(prefix) and key not in _SETTINGS:

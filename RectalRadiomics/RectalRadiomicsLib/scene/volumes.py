@@ -29,6 +29,14 @@ def nodesOf(scene: Node, className: str) -> list[Node]:
     return [scene.GetNthNodeByClass(n, className) for n in range(scene.GetNumberOfNodesByClass(className))]
 
 
+def removeNode(node: Node) -> None:
+    scene = node.GetScene()
+    helpers = [node.GetNthDisplayNode(n) for n in range(node.GetNumberOfDisplayNodes())] + [node.GetStorageNode()]
+    for each in [node, *helpers]:
+        if each and scene.IsNodePresent(each):
+            scene.RemoveNode(each)
+
+
 def remembered(stamp: Hashable, compute: Callable[[], T]) -> T:
     """Compute once for each stamp of modification times."""
     if stamp not in _remembered:

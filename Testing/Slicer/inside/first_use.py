@@ -185,7 +185,7 @@ def check_the_five_studies_protocols_run():
 
 
 def check_a_model_that_needs_tuning_shows_features_and_gaps():
-    choose("model", "needs tuning")
+    user.choose_model("perineural")
     click("predict")
     model = result().model
     assert "needs tuning" in text("resultHeading")
@@ -268,7 +268,7 @@ def check_contours_are_carried_to_the_later_scan():
 
 def check_a_scene_is_saved_closed_and_reopened():
     tab("Predict")
-    choose("model", "pCR from T2w")
+    user.choose_model("demo-pcr")
     click("predict")
     shown = text("resultHeading")
     assert shows_a_probability()
@@ -294,6 +294,7 @@ def check_another_patient_s_files_take_the_result_away():
     click("newPatient")
     assert (find("clinical.cN").currentText, find("clinical.cea").text) == ("", "")
     assert [node.GetName() for node in state().allImages()] == ["t2w"]
+    assert text("patient") == "SYN5-001 t2w"
     assert text("needs").startswith("Fill in")
     click("predict")  # A demonstration model: the file's synthetic origin has been carried.
     assert "No probability yet" in text("resultHeading")
@@ -314,7 +315,7 @@ def check_a_real_oblique_case_also_under_a_transform():
         slicer.util.loadSegmentation(str(real / "contours.seg.nrrd")),
     )
     pause()
-    choose("model", "pCR from T2w")
+    user.choose_model("demo-pcr")
     assert "synthetic patients only" in text("needs")
     assert not find("predict").enabled
     answering(real / "model.json")
@@ -397,7 +398,7 @@ def check_a_model_is_trained_tuned_and_validated():
     assert find("openReport").visible
     for verb in ("Validate", "Tune"):
         choose("verb", verb)
-        choose("studiedModel", "Clinical pCR")
+        user.choose_model("clinical-pcr", "studiedModel")
         if verb == "Tune":
             user.type_in("modelName", "tuned")
         click("runStudy")

@@ -1,16 +1,17 @@
 """The third start: what the second one saved is still there."""
 
 import math
+import re
 import tempfile
 from pathlib import Path
 
 import slicer
 
 from support import slicer_driver as user
-from support.slicer_driver import choose, click, find, pause, tab, text
+from support.slicer_driver import click, find, pause, tab, text
 
 HOME = Path.cwd()
-FORMATS = Path(user.__file__).parents[1] / "formats"
+TESTING = Path(user.__file__).parents[1]
 
 
 def check_what_a_crash_left_is_removed_at_start():
@@ -19,15 +20,22 @@ def check_what_a_crash_left_is_removed_at_start():
 
 def check_a_saved_scene_shows_its_result_before_the_module_is_opened():
     slicer.util.loadScene(str(HOME / "scene.mrb"))
-    pause(0.5)
+    user.wait_until(lambda: slicer.util.findChildren(name="resultHeading") and text("resultHeading"), 30)
     assert slicer.util.selectedModule() != "RectalRadiomics"
-    assert text("resultHeading") == (HOME / "shown.txt").read_text()
+    assert text("resultHeading") == (HOME / "shown.txt").read_text(), text("resultHeading")
+
+
+def check_a_scene_opened_on_top_of_another_takes_nothing_from_it():
+    slicer.util.loadScene(str(TESTING / "formats/scene-0.1.mrb"))
+    pause()
+    assert [node.GetName() for node in user.state().allImages()] == ["t2"]
+    assert list(user.state().get("clinical").values()) == ["4"]
 
 
 def check_a_scene_of_version_0_1_still_opens():
     """Its tumour has a mean signal of 400, and its model is logit = -1 + 0.002 x mean + 0.1 x length."""
     user.close_scene()
-    slicer.util.loadScene(str(FORMATS / "scene-0.1.mrb"))
+    slicer.util.loadScene(str(TESTING / "formats/scene-0.1.mrb"))
     user.open_module()
     tab("Predict")
     expected = f"{1 / (1 + math.exp(1 - 0.002 * 400 - 0.1 * 4)):.1%}"
@@ -43,7 +51,7 @@ def check_sample_data_has_the_synthetic_patient_and_the_trained_model_applies():
     find("SyntheticRectalPatientPushButton").click()
     user.wait_for_jobs()
     assert {"ours", "tuned"} <= {model.name for model in user.module().steps.session.library.own}
-    choose("model", next(model.title for model in user.module().steps.session.library.own if model.name == "ours"))
+    user.choose_model("ours")
     click("predict")
     assert "probability of" in text("resultHeading")
 
@@ -56,6 +64,24 @@ def check_the_segments_codes_are_known_to_slicer():
         assert logic.DeserializeTerminologyEntry(segment.GetTerminology(), entry)
         meanings[segment.GetName()] = entry.GetTypeObject().GetCodeMeaning()
     assert meanings == {"Tumour": "Neoplasm, Primary", "Rectum": "Rectum", "Mesorectum": "Mesorectum"}
+
+
+def check_a_length_is_asked_for_until_a_contour_gives_it():
+    user.choose_model("clinical-pcr")
+    assert text("needs") == ""
+    user.close_scene()
+    user.choose_model("clinical-pcr")
+    assert text("needs") == "Fill in: Clinical T stage, Clinical N stage, Tumour length."
+
+
+def check_the_manual_s_example_runs():
+    user.close_scene()
+    (example,) = re.findall(r"```python\n(.*?)```", (TESTING.parent / "docs/slicer-batch.md").read_text(), re.S)
+    names = {}
+    exec(example, names)
+    assert f"{names['logic'].prediction.probability:.1%}" in (HOME / "example/patient.html").read_text()
+    tab("Images")
+    assert find("dce_times").placeholderText == "0 15 60 120"
 
 
 def check_reload_and_test():

@@ -8,27 +8,36 @@ import traceback
 from pathlib import Path
 from unittest import SkipTest
 
+import ctk
 import slicer
 
 from support.slicer_driver import pause, run_and_exit
 
-SLICERS_OWN = ("GetSliceOrientationPreset: invalid orientation preset name: Reformat",)
-"""Slicer 5.12 logs this when it loads any scene with an oblique view."""
+SLICERS_OWN = (
+    "GetSliceOrientationPreset: invalid orientation preset name: Reformat",  # On loading any oblique view.
+    "Input dataset not supported by vtkmSlice",  # From the Paint tool's brush, where VTK is built with Viskores.
+)
 
 
-def console_errors(first):
-    log = slicer.app.errorLogModel()
-    entries = [(log.logEntryData(n, 2), log.logEntryDescription(n)) for n in range(first, log.logEntryCount())]
-    complaints = [text for level, text in entries if level in ("Warning", "Error", "Critical", "Fatal")]
-    return [text for text in complaints if not any(known in text for known in SLICERS_OWN)]
+def watch_console():
+    """Returns a list that gathers warnings and errors, from Python, Qt and VTK alike."""
+    log, complaints = slicer.app.errorLogModel(), []
+
+    def added(level):
+        text = log.logEntryDescription(log.logEntryCount() - 1)
+        if level >= ctk.ctkErrorLogLevel.Warning and not any(known in text for known in SLICERS_OWN):
+            complaints.append(text)
+
+    assert log.connect("entryAdded(ctkErrorLogLevel::LogLevel)", added)
+    return complaints
 
 
-def run_checks(name, *only):
-    report = {}
+def run_checks(name):
+    report, complaints = {}, watch_console()
     for key, check in runpy.run_path(str(Path(HERE, f"{name}.py"))).items():
-        if key.startswith("check_") and (not only or any(word in key for word in only)):
+        if key.startswith("check_"):
             outcome = report[key.removeprefix("check_")] = {"skipped": "", "failure": ""}
-            first, began = slicer.app.errorLogModel().logEntryCount(), time.monotonic()
+            first, began = len(complaints), time.monotonic()
             try:
                 check()
             except SkipTest as reason:
@@ -36,9 +45,9 @@ def run_checks(name, *only):
             except Exception:
                 outcome["failure"] = traceback.format_exc()
             pause(0.15)
-            outcome |= {"console": console_errors(first), "seconds": round(time.monotonic() - began, 1)}
+            outcome |= {"console": complaints[first:], "seconds": round(time.monotonic() - began, 1)}
             Path(f"{name}.json").write_text(json.dumps(report, indent=1))
 
 
 HERE = Path(__file__).parent
-run_and_exit(lambda: run_checks(*sys.argv[1:]))
+run_and_exit(lambda: run_checks(sys.argv[1]))
