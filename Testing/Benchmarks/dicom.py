@@ -1,6 +1,6 @@
 """Time ``import`` beside dcm2niix and SimpleITK's series reader, on copies of the two public PROSTATEx patients.
 
-    python Testing/Benchmarks/dicom.py [--patients 100]
+    python Testing/Benchmarks/dicom.py [--patients 40]
 
 Each tool starts from the same folder, held in the file cache, and writes uncompressed volumes. The peers convert
 every series; ``import`` converts those that it chooses, which here are five in six of the files.
@@ -54,7 +54,7 @@ def seconds(command: list[str], out: Path, repeats: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patients", type=int, default=100)
+    parser.add_argument("--patients", type=int, default=40)
     parser.add_argument("--repeats", type=int, default=2)
     options = parser.parse_args()
     if not SOURCE.is_dir():

@@ -55,6 +55,10 @@ def thickness_for_spacing(seg):
     seg.SharedFunctionalGroupsSequence[0].PixelMeasuresSequence[0].SpacingBetweenSlices = 3
 
 
+def no_frame_of_reference(seg):
+    del seg.FrameOfReferenceUID
+
+
 OBLIQUE = grid((12, 16, 16), (10 / 3, 1, 1), (15, 7, 4), (100, -50, 30))
 
 
@@ -65,7 +69,7 @@ def oblique_seg(study):
     return segmentation(study.images("t2", on=OBLIQUE, **T2W), masks), tumour
 
 
-@pytest.mark.parametrize("blemish", [rounded_positions, rounded_axes, thickness_for_spacing])
+@pytest.mark.parametrize("blemish", [rounded_positions, rounded_axes, thickness_for_spacing, no_frame_of_reference])
 def test_a_seg_with_an_empty_segment_and_an_inexact_header(tmp_path, blemish):
     seg, tumour = oblique_seg(study := Study(tmp_path))
     blemish(seg)

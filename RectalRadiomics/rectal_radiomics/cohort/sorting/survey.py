@@ -14,7 +14,7 @@ from rectal_radiomics.progress import Progress
 
 MAX_FILES = 3_000_000
 FILES_PER_JOB = 250
-FILES_WORTH_WORKERS = 1000
+FILES_WORTH_WORKERS = 2000
 """One core reads fewer than these in the time that it takes to start others."""
 
 
