@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 VISITS = ("pre", "mid", "post")
 REGIONS = ("tumour", "mesorectum", "rectum")
+REGION_COLOURS = {"tumour": (0.9, 0.25, 0.2), "mesorectum": (0.95, 0.8, 0.25), "rectum": (0.3, 0.65, 0.9)}
 
 CHANGES = {"delta": "post", "middelta": "mid"}
 """The pseudo-visits that hold a rate of change, each with the visit that it compares with ``pre``."""

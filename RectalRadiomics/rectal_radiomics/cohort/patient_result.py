@@ -75,11 +75,13 @@ def _contour_sizes(scans: Mapping[str, Scan]) -> dict[str, float]:
 
 def varied(scans: Mapping[str, Scan], seed: int) -> dict[str, Scan]:
     """The same images with every contour as a second reader might have drawn it."""
+    from rectal_radiomics.imaging.scan import DRAWN_ON
     from rectal_radiomics.segmentation.variation import vary_contour
 
-    def vary(visit: str) -> Scan:
-        return scans[visit].map_regions(
-            lambda name, mask: vary_contour(mask, zlib.crc32(f"{seed} {visit} {name}".encode()))
+    def vary(visit: str, scan: Scan) -> Scan:
+        image = next((scan.image(name) for name in DRAWN_ON if scan.has_image(name)), None)
+        return scan.map_regions(
+            lambda name, mask: vary_contour(mask, zlib.crc32(f"{seed} {visit} {name}".encode()), image)
         )
 
-    return {visit: vary(visit) for visit in scans}
+    return {visit: vary(visit, scan) for visit, scan in scans.items()}

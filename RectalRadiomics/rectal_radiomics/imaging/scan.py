@@ -22,7 +22,7 @@ from rectal_radiomics.imaging.volume import Grid, Volume, moved
 MIN_COVERAGE = 0.8
 """The share of a contour that an image must cover."""
 
-_DRAWN_ON = ("t2w", "image", "t1w", "adc", "dwi", "dce1", "dce2")
+DRAWN_ON = ("t2w", "image", "t1w", "adc", "dwi", "dce1", "dce2")
 """The images that contours are drawn on, the likeliest first."""
 
 
@@ -111,7 +111,7 @@ class Scan:
         return {key: self._uncropped(mask, key.partition("_")[2]) for key, mask in drawn.items()}
 
     def _drawing_grids(self, sequence: str) -> Iterator[Grid]:
-        for name in (sequence, *_DRAWN_ON):
+        for name in (sequence, *DRAWN_ON):
             if (not sequence or family(name) == family(sequence)) and self.has_image(name):
                 yield self._sequences.image(name).grid
 

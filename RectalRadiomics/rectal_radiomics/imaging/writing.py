@@ -15,8 +15,7 @@ from rectal_radiomics.imaging.grids import bounding_box, carry_mask, enclosing, 
 from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, SYNTHETIC_KEY, TIMES_KEY, write_with_itk
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.volume import Volume
-
-REGION_COLOURS = {"tumour": (0.9, 0.25, 0.2), "mesorectum": (0.95, 0.8, 0.25), "rectum": (0.3, 0.65, 0.9)}
+from rectal_radiomics.names import REGION_COLOURS
 
 
 def write_volume(volume: Volume, path: StrPath, *, compress: bool = True) -> None:

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.names import REGIONS
+from rectal_radiomics.names import REGION_COLOURS, REGIONS
 
 if TYPE_CHECKING:
     from rectal_radiomics.imaging.scan import Scan
     from rectal_radiomics.imaging.volume import Volume
 
-COLOURS = {"tumour": "#ff5a4d", "mesorectum": "#ffd23f", "rectum": "#4fc3f7"}
+COLOURS = {name: "#" + bytes(round(255 * part) for part in rgb).hex() for name, rgb in REGION_COLOURS.items()}
 _MARGIN_MM = 15
 _SMALLEST_VIEW_MM = 80
 
