@@ -195,17 +195,30 @@ def test_a_mark_moves_the_wall_or_the_fascia_around_it(region):
     assert min(dice(smaller, plain), dice(larger, plain)) > 0.95
 
 
-@pytest.mark.parametrize("change", ["gel", "shading", "normalised"])
+@pytest.mark.parametrize("change", ["gel", "fluid level", "shading", "normalised"])
 def test_the_wall_is_found_whatever_the_lumen_coil_or_scale(change):
     image, truth = synthetic_scan(1)
     lumen = np.array([ndimage.distance_transform_edt(plane) > 8 for plane in truth["bowel"]]) & ~truth["tumour"]
+    behind = np.indices(lumen.shape)[1] > np.argwhere(lumen)[:, 1].mean()
     signal = {
         "gel": np.where(lumen, 900, image.array),
+        "fluid level": np.where(lumen, np.where(behind, 900, 25), image.array),
         "shading": image.array * np.exp(np.linspace(-2, 2, lumen.shape[1]))[:, None],
         "normalised": (image.array - image.array.mean()) / image.array.std(),
     }[change]
     marks = lumen_clicks(truth["bowel"], PIXEL, np.random.default_rng(0))
+    if change == "fluid level":
+        marks = ndimage.binary_dilation(marks, np.ones((1, 15, 1))) & lumen  # a stroke through gas and fluid
     assert dice(complete(image.with_array(signal), rectum=marks)["rectum"], truth["bowel"]) > 0.92
+
+
+def test_clicks_down_one_sagittal_slice_give_the_rectum():
+    on = grid((24, 100, 100), (3, 0.8, 0.8), turn=(0, 90, 0))
+    x, y, z = np.moveaxis(positions(on), -1, 0)
+    bowel = np.hypot(x, y - 0.2 * z) < 15
+    image = Volume(noise(on).array * np.where(bowel, 0.3, 1), on)
+    marks = (np.hypot(x - 1.5, y - 0.2 * z) < 1.4) & (np.abs(np.abs(z) - 30) < 1)
+    assert dice(complete(image, rectum=marks)["rectum"], bowel & (np.abs(z) < 31)) > 0.95
 
 
 def test_the_storage_order_changes_nothing():

@@ -8,6 +8,7 @@ from skimage.registration import phase_cross_correlation
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.grids import canonical, crop, resample
+from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.registration import rigid_motion
 from rectal_radiomics.imaging.volume import Grid, Volume, moved
 from rectal_radiomics.segmentation.arrays import Floats, blur, box_around
@@ -39,7 +40,10 @@ def carry_contours(earlier: Volume, contours: Mapping[str, Volume], later: Volum
         share = sitk.Resample(image, later.to_sitk(), deformation, sitk.sitkLinear)
         return later.with_array(sitk.GetArrayFromImage(share) > 0.5)
 
-    return {name: carried(mask) for name, mask in contours.items()}
+    drafts = {name: carried(mask) for name, mask in contours.items()}
+    if sum(map(volume_ml, drafts.values())) < 0.3 * sum(map(volume_ml, contours.values())):
+        raise _unlike()  # most of the contours landed beyond the later scan
+    return drafts
 
 
 def _unlike() -> InputError:

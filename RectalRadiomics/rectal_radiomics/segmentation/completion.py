@@ -36,7 +36,7 @@ def complete_regions(
         for masks in (drawn, excluded)
     )
 
-    across = _axis_across_rectum(near.grid, marks["rectum"] | marks["mesorectum"])
+    across = _axis_across_rectum(near.grid, marks)
     turned = _Turned(across, spacing)
     outlines = fascia_outlines(turned(marks["mesorectum"]), turned(marks["tumour"]), turned.spacing[1:])
     # A filled disc only says where the fascia is. Every other mark is final.
@@ -104,10 +104,12 @@ def _signal(values: NDArray) -> Field:
     return np.clip((np.where(finite, values, low) - low) / (high - low), 0, 2).astype(np.float32)
 
 
-def _axis_across_rectum(grid: Grid, marks: Mask) -> int:
-    """The slice axis, unless this is a sagittal or coronal stack with the marks running down its slices."""
-    extent, head_foot = _extent_mm(marks, grid.spacing), head_foot_axis(grid)
-    return head_foot if extent[head_foot] > 2 * extent[0] else 0
+def _axis_across_rectum(grid: Grid, marks: Mapping[str, Mask]) -> int:
+    """The slice axis, unless this is a sagittal or coronal stack with the marks running along its slices."""
+    if head_foot_axis(grid) == 0 or fascia_outlines(marks["mesorectum"], marks["tumour"], grid.spacing[1:]):
+        return 0
+    extent = _extent_mm(marks["rectum"] | marks["mesorectum"], grid.spacing)
+    return int(extent.argmax()) if extent.max() > 2 * extent[0] else 0
 
 
 def _drawing_axis(marks: Mask) -> int:
