@@ -23,5 +23,5 @@ def patient_problem(patient: str, cause: object) -> str:
 
 def refuse_all(problems: Sequence[str]) -> NoReturn:
     """Refuse a run in which no patient succeeded."""
-    others = f" The other {counted(len(problems) - 1, 'patient')} failed too; 'check' lists every cause."
+    others = f" All {len(problems):,} patients failed; 'check' lists every cause."
     raise InputError(problems[0] + others * (len(problems) > 1))

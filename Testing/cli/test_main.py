@@ -27,6 +27,7 @@ def test_exit_status_is_0_when_done_and_1_when_some_patients_failed(tmp_path, mo
         ("extract cohort.csv --out f.csv --protocol standart", "standart"),
         ("extract cohort.csv --out cohort.csv/f.csv", "Cannot use"),
         ("extract cohort.csv", "--out"),
+        ("extract cohort.csv --out f.csv --protocol large.yaml", "larger than the 256 kB"),
         ("predict cohort.csv --model nothing --out o", "clinical-pcr"),
         ("predict cohort.csv --model cohort.csv --out o", "not JSON"),
         ("demo --out .", "holds other files"),
@@ -35,6 +36,7 @@ def test_exit_status_is_0_when_done_and_1_when_some_patients_failed(tmp_path, mo
 )
 def test_bad_input_gets_one_line_and_status_2(tmp_path, monkeypatch, capsys, arguments, cause):
     write_cohort(tmp_path, "A")
+    (tmp_path / "large.yaml").write_text("#" * 300_000)
     monkeypatch.chdir(tmp_path)
     assert main(arguments.split()) == 2
     (line,) = capsys.readouterr().err.splitlines()

@@ -80,6 +80,14 @@ def test_a_renamed_table_still_knows_its_protocol_and_refuses_another(written):
         table.require_extraction(load_protocol("delta").extraction)
 
 
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+def test_features_are_known_in_any_case(written, case):
+    column, stamp = "pre_tumour_t2w_original_glcm_Contrast", load_protocol("standard").extraction.fingerprint
+    headers = case(f"patient,extraction_protocol,extracted_from,{column}")
+    table = read_feature_table(written(f"{headers}\nA,standard@{stamp},pre_tumour_t2w,4"))
+    assert (table.radiomic_columns, table.row(0)[column]) == ((column,), "4")
+
+
 def test_rows_from_two_protocols_are_refused(written):
     with pytest.raises(InputError, match="mixes features"):
         _ = read_feature_table(written("patient,extraction_protocol\nA,a@1\nB,b@2")).protocol

@@ -3,10 +3,11 @@
 import difflib
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from rectal_radiomics.cohort.record import beside, read_record
 from rectal_radiomics.cohort.sheet import ID_HEADERS, Sheet, read_sheet
 from rectal_radiomics.cohort.table import patient_ids
-from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number
+from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number, squashed
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, shipped_protocols
 from rectal_radiomics.files import StrPath
@@ -63,6 +64,18 @@ class FeatureTable:
         others = [header for header in self.columns if not feature_column(header)]
         close = difflib.get_close_matches(name, others, 3) or others[:12]
         raise InputError(f"{self.sheet.path} has no column '{name}'; name one that it has, such as {', '.join(close)}.")
+
+    def respelt(self, names: Iterable[str]) -> Self:
+        """With these columns' proper names, where the table has them in another case or spacing."""
+        present = set(self.columns)
+        wanted = {squashed(name): name for name in names if name not in present}
+        if not wanted:
+            return self
+        renamed = {header: wanted.get(squashed(header), header) for header in self.columns}
+        if len(set(renamed.values())) < len(renamed):
+            raise InputError(f"{self.sheet.path} has a feature twice, in different spellings; remove one.")
+        rows = [{renamed[header]: text for header, text in row.items()} for row in self.sheet.rows]
+        return replace(self, sheet=replace(self.sheet, headers=tuple(renamed.values()), rows=rows))
 
     def text(self, column: str) -> list[str]:
         header = self.column(column)
@@ -179,4 +192,11 @@ def feature_table_from(sheet: Sheet, id_column: str | None = None) -> FeatureTab
     header = sheet.find(id_column) if id_column else sheet.find(*ID_HEADERS)
     if id_column and header is None:
         raise InputError(f"{sheet.path} has no column '{id_column}'; give the name of its patient column as --id.")
-    return FeatureTable(sheet, header, tuple(patient_ids(sheet, header)))
+    table = FeatureTable(sheet, header, tuple(patient_ids(sheet, header)))
+    if not (sheet.find(INPUTS) and table.protocol):
+        return table
+    blocks = {block for text in table.text(INPUTS) for block in text.split()}
+    names = {
+        sequence: table.protocol.extraction.feature_names(sequence) for sequence in {b.split("_")[-1] for b in blocks}
+    }
+    return table.respelt(f"{block}_{name}" for block in blocks for name in names[block.split("_")[-1]])

@@ -25,6 +25,11 @@ def header_key(header: str) -> str:
     return re.sub(r"[\s_.()\[\]]+", "_", plain(header)).strip("_").replace("tumor", "tumour")
 
 
+def squashed(header: str) -> str:
+    """A column's name without even its word breaks."""
+    return header_key(header).replace("_", "")
+
+
 def is_blank(text: str) -> bool:
     return plain(text) in _BLANKS
 
@@ -67,7 +72,7 @@ def read_stage(text: str, letter: StageLetter) -> str | None:
 def stage_letter(column_name: str, values: Iterable[str]) -> StageLetter | None:
     """Which stage a column holds, from its name or from how its values are written."""
     filled = [plain(value) for value in values if not is_blank(value)]
-    name = header_key(column_name).replace("_", "").replace("-", "")
+    name = squashed(column_name).replace("-", "")
     for letter in _HIGHEST_STAGE:
         stages = [value for value in filled if read_stage(value, letter)]
         word = letter.lower()

@@ -17,6 +17,7 @@ from rectal_radiomics.features.settings import Sparse
 from rectal_radiomics.files import StrPath
 
 SHIPPED = Path(__file__).with_name("protocols")
+MAX_BYTES = 256 * 2**10
 
 
 class Extraction(Sparse):
@@ -83,6 +84,8 @@ def load_protocol(name_or_path: StrPath) -> Protocol:
     path = SHIPPED / f"{name_or_path}.yaml" if name_or_path in shipped_protocols() else Path(name_or_path)
     if not path.is_file():
         raise InputError(f"There is no protocol '{name_or_path}'; give a file, or {', '.join(shipped_protocols())}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than the {MAX_BYTES >> 10} kB that a protocol may be; choose another file.")
     content = _read_yaml(path)
     if content.keys() & Protocol.model_fields.keys():
         return Protocol.parse(

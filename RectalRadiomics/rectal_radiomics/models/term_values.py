@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number, read_stage
+from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number, read_stage, squashed
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm, SignatureFeature, SignatureTerm, Term
 from rectal_radiomics.names import VISITS, feature_column
@@ -83,8 +83,8 @@ def _is_outside(value: float, bounds: tuple[float, float] | None) -> bool:
 def _cell(row: Row, name: str) -> str:
     if name in row:
         return str(row[name])
-    key = header_key(name).replace("_", "")
-    matches = [header for header in row if len(header) < len(name) + 8 and header_key(header).replace("_", "") == key]
+    key = squashed(name)
+    matches = [header for header in row if len(header) < len(name) + 8 and squashed(header) == key]
     if len(matches) > 1:
         raise InputError(f"'{matches[0]}' and '{matches[1]}' could both be {name}; rename one of the columns.")
     return str(row[matches[0]]) if matches else ""

@@ -45,6 +45,7 @@ def failed_case(patient: str, cause: object) -> Case:
 
 def table_cases(model: Model, table: FeatureTable) -> Iterator[Case]:
     table.require_extraction(model.extraction)
+    table = table.respelt(model.feature_columns)
     for index, (patient, synthetic) in enumerate(zip(table.patients, table.synthetic_rows, strict=True)):
         row = table.row(index)
         yield Case(patient, row, predict_row(model, row, synthetic=synthetic), synthetic)
