@@ -27,7 +27,7 @@ def header_key(header: str) -> str:
 
 def squashed(header: str) -> str:
     """A column's name without even its word breaks."""
-    return header_key(header).replace("_", "")
+    return header_key(header).replace("_", "").replace("-", "")
 
 
 def is_blank(text: str) -> bool:
@@ -72,7 +72,7 @@ def read_stage(text: str, letter: StageLetter) -> str | None:
 def stage_letter(column_name: str, values: Iterable[str]) -> StageLetter | None:
     """Which stage a column holds, from its name or from how its values are written."""
     filled = [plain(value) for value in values if not is_blank(value)]
-    name = squashed(column_name).replace("-", "")
+    name = squashed(column_name)
     for letter in _HIGHEST_STAGE:
         stages = [value for value in filled if read_stage(value, letter)]
         word = letter.lower()
