@@ -107,6 +107,13 @@ def test_another_image_s_contours_are_never_saved_under_this_patient(scene, stat
         cohort.saveContours(state)
 
 
+def test_deleting_the_node_does_not_erase_the_saved_contours(scene, state, table):
+    open_patient(state, table, 0)
+    scene.RemoveNode(state.segmentation("pre"))
+    readySegment(state, "pre", "tumour")
+    assert cohort.saveContours(state) == []
+
+
 def test_a_workbook_is_left_alone(state, table):
     book, path = openpyxl.Workbook(), table.with_suffix(".xlsx")
     for row in ROWS:

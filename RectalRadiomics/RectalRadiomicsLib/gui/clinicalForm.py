@@ -30,9 +30,9 @@ class ClinicalForm:
             else:
                 span = " to ".join(map(format_number, term.range or ()))
                 measured = isSize(term.measured or term.name)
-                self._fields[term.name] = lineEdit(name, action, "from the contour" if measured else span)
-                self._fields[term.name].enabled = not isSize(term.name)
-                self._form.add(f"{term.label} ({term.unit})" if term.unit else term.label, self._fields[term.name])
+                edit = self._fields[term.name] = lineEdit(name, action, "from the contour" if measured else span)
+                edit.enabled = not isSize(term.name)
+                self._form.add(f"{term.label} ({term.unit})" if term.unit else term.label, edit)
 
     def refresh(self, model: Model) -> list[str]:
         """Returns what is missing or cannot be read."""

@@ -2,6 +2,7 @@
 
 import qt
 import slicer
+import vtk
 
 from RectalRadiomicsLib.scene.volumes import Node
 
@@ -24,6 +25,18 @@ class Editor:
         widget.show3DButtonVisible = widget.maskingSectionVisible = widget.specifyGeometryButtonVisible = False
         widget.findChild(qt.QWidget, "SegmentsTableResizableFrame").hide()  # The panel lists the regions itself.
         self.active = False
+        self._observer = slicer.mrmlScene.AddObserver(slicer.mrmlScene.NodeAboutToBeRemovedEvent, self._letGo, 1.0)
+
+    @vtk.calldata_type(vtk.VTK_OBJECT)
+    def _letGo(self, scene: Node, event: str, node: Node) -> None:
+        """Before any other observer: Slicer 5.12 can crash when a segmentation is removed from under an editor."""
+        if node is self.widget.segmentationNode() or node is self.widget.sourceVolumeNode():
+            self.widget.setActiveEffect(None)
+            self.widget.setSourceVolumeNode(None)
+            self.widget.setSegmentationNode(None)
+
+    def close(self) -> None:
+        slicer.mrmlScene.RemoveObserver(self._observer)
 
     def setActive(self, active: bool) -> None:
         if active and not self.active:

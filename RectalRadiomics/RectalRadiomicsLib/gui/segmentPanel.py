@@ -125,8 +125,7 @@ class SegmentPanel:
 
     def _applyPreview(self) -> None:
         region = self.state.get("previewOf")["region"] or "tumour"
-        self.editor.widget.saveStateForUndo()
-        assist.applyPreview(self.state)
+        assist.applyPreview(self.state, self.editor.widget.saveStateForUndo)
         self.editor.widget.setCurrentSegmentID(contours.readySegment(self.state, self.session.visit, region))
 
     def _discard(self) -> None:

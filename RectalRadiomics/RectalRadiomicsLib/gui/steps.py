@@ -122,6 +122,7 @@ class Steps:
         for runner in (self.runner, *(panel.runner for panel in self.panels.values())):
             runner.stop()
         self.exit()
+        self.segment.editor.close()
         self.result.close()
 
     def _sceneCloses(self) -> None:

@@ -1,5 +1,6 @@
 """Completing a few marks into a region. The marks stay as drawn, and the preview stays apart, until it is applied."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
@@ -121,15 +122,17 @@ def previewIsCurrent(state: State) -> bool:
     return bool(state.preview) and made["marks"] == marksDigest(state, made["visit"])
 
 
-def applyPreview(state: State) -> None:
+def applyPreview(state: State, saveForUndo: Callable[[], object] = lambda: None) -> None:
     if not previewIsCurrent(state):
         raise InputError("The preview is older than your last mark; make it again.")
     assert state.preview
     node, visit = state.preview, state.get("previewOf")["visit"]
-    for region in segmentsOf(node):
-        if mask := maskOf(node, region, node):
-            setMask(state.segmentation(visit), readySegment(state, visit, region), mask, node)
+    image = state.drawnOn(visit)
+    masks = {region: mask for region in segmentsOf(node) if (mask := maskOf(node, region, image))}
     discardPreview(state)
+    saveForUndo()
+    for region, mask in masks.items():
+        setMask(state.segmentation(visit), readySegment(state, visit, region), mask, image)
 
 
 def discardPreview(state: State) -> None:

@@ -87,7 +87,12 @@ def _digests(contours: dict[str, Volume]) -> dict[str, str]:
 def unsavedVisits(state: State) -> list[str]:
     link = state.get("cohort")
     drawable = [visit for visit in VISITS if link and state.segmentation(visit) and state.drawnOn(visit)]
-    return [visit for visit in drawable if _digests(_contours(state, visit)) != link["saved"][visit]]
+    # A blank one in place of the table's, as after deleting that node, is no wish to erase the saved contours.
+    now = {visit: _digests(_contours(state, visit)) for visit in drawable}
+    meant = [
+        visit for visit in drawable if now[visit] or state.segmentation(visit) is state.reference(f"loaded.{visit}")
+    ]
+    return [visit for visit in meant if now[visit] != link["saved"][visit]]
 
 
 def saveContours(state: State) -> list[str]:

@@ -31,6 +31,9 @@ def nodesOf(scene: Node, className: str) -> list[Node]:
 
 def removeNode(node: Node) -> None:
     scene = node.GetScene()
+    if node.IsA("vtkMRMLSegmentationNode"):
+        # Slicer 5.12 would remove them without saying which, and that can crash an open table of segments.
+        node.GetSegmentation().RemoveAllSegments()
     helpers = [node.GetNthDisplayNode(n) for n in range(node.GetNumberOfDisplayNodes())] + [node.GetStorageNode()]
     for each in [node, *helpers]:
         if each and scene.IsNodePresent(each):

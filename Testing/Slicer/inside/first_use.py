@@ -366,6 +366,10 @@ def check_dicom_is_imported_contoured_and_saved():
     find("patients").selectRow(0)
     click("openPatient")
     assert dice(regions()["tumour"], drawn) == 1
+    click("tumour")  # Removing the segmentation with a tool in hand once crashed Slicer.
+    slicer.mrmlScene.RemoveNode(state().segmentation("pre"))
+    pause()
+    assert text("tumourVolume") == "not drawn"
 
 
 def check_a_cohort_is_checked_cancelled_and_extracted():

@@ -1,5 +1,6 @@
 """Runs inside Slicer: the checks of one file in order, each with what it wrote to the console."""
 
+import faulthandler
 import json
 import runpy
 import sys
@@ -49,5 +50,6 @@ def run_checks(name):
             Path(f"{name}.json").write_text(json.dumps(report, indent=1))
 
 
+faulthandler.enable(2)
 HERE = Path(__file__).parent
 run_and_exit(lambda: run_checks(sys.argv[1]))
