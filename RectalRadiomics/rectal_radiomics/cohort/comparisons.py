@@ -41,9 +41,9 @@ def _missing(patients: dict[str, dict[str, Inspection]], extraction: Extraction)
                 yield Finding(each.patient, visit, "warning", "missing", message)
     for patient, visits in patients.items():
         if not any(each.blocks for each in visits.values()):
-            regions, visit = " or ".join(extraction.regions), " or ".join(extraction.visits)
+            regions, when = " or ".join(extraction.regions), " or ".join(extraction.visits)
             images = ", ".join(sorted(wanted - set(extraction.regions)))
-            message = f"There is nothing to extract; give a {regions} contour and one of {images} at the {visit} visit."
+            message = f"There is nothing to extract; give a {regions} contour and one of {images} at the {when} visit."
             yield Finding(patient, next(iter(visits)), "error", "missing", message)
 
 
