@@ -107,8 +107,9 @@ def time_one_patient(clock):
     user.click("apply")
     for pixels in PIXELS:
         user.close_scene()
-        slicer.util.loadVolume(f"{pixels}/t2w.nrrd")
-        slicer.util.loadSegmentation(f"{pixels}/regions.seg.nrrd")
+        folder = Path(str(pixels)).resolve()
+        slicer.util.loadVolume(str(folder / "t2w.nrrd"))
+        slicer.util.loadSegmentation(str(folder / "regions.seg.nrrd"))
         user.tab("Predict")
         user.choose_model("demo-pcr")
         user.choose("clinical.cT", "T3")
@@ -125,7 +126,7 @@ def time_one_patient(clock):
                 user.click("uncertainty")
             user.click("uncertainty")
         tumour = drawnRegions(user.state(), "pre")["tumour"]
-        marks = slicer.util.loadSegmentation(f"{pixels}/marks.seg.nrrd")
+        marks = slicer.util.loadSegmentation(str(folder / "marks.seg.nrrd"))
         user.tab("Segment")
         user.choose("segmentation", marks.GetName())
         user.click("tumour")
