@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import qt
 import slicer
 
 from rectal_radiomics.files import safe_name
@@ -43,9 +44,10 @@ class PredictPanel:
         hint = f"Repeat the prediction over {_VARIATIONS} plausible redrawings of the contours. It takes longer."
         self._vary = checkBox("Show contour uncertainty", guarded(self._setVariations), "uncertainty", hint)
         self._predict = button("Predict", guarded(self._startPrediction), "predict", primary=True)
+        self._picture = button("Save nomogram…", guarded(self._saveNomogram), "saveNomogram", "As SVG or PNG.")
         self._exports = row(
             button("Save page…", guarded(self._savePage), "savePage", "One HTML file with the result and contours."),
-            button("Save nomogram…", guarded(self._saveNomogram), "saveNomogram", "As SVG or PNG."),
+            self._picture,
         )
         self._extraction = ExtractionForm(self.runner, "patient")
         self._extract = button("Extract features", guarded(self._startExtraction), "extract")
@@ -93,6 +95,9 @@ class PredictPanel:
         layouts.showLayout(layouts.TABLE_LAYOUT)
         slicer.app.applicationLogic().GetSelectionNode().SetActiveTableID(self.state.node.GetNodeReferenceID("table"))
         slicer.app.applicationLogic().PropagateTableSelection()
+        if manager := slicer.app.layoutManager():  # The longest name would push the values out of sight.
+            view = manager.tableWidget(0).tableView()
+            qt.QTimer.singleShot(0, lambda: view.setColumnWidth(0, max(view.width - 180, 100)))
 
     def _savePage(self) -> None:
         if path := askNewFile("Save the patient's page", f"{safe_name(patientName(self.state))}.html", "Page (*.html)"):
@@ -125,6 +130,7 @@ class PredictPanel:
         self._predict.enabled = idle and not blocking
         self._predict.text = "Compute its features" if model.status == "needs tuning" else "Predict"
         self._vary.visible, self._vary.checked = model.status != "needs tuning", bool(state.get("variations"))
+        self._picture.visible = model.status != "needs tuning"
         self._exports.enabled = idle and result is not None
         self._extraction.refresh()
         lacking = obstacles(state, None)

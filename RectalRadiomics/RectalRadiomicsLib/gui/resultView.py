@@ -68,6 +68,7 @@ class ResultView:
         heading = _lines([" · ".join([*about, model.title] if model else about)], 13, muted)
         self._heading.text = heading + (self._verdict(result) if result else self._noResult())
         self._footing.text = (self._details(result) if result else "") + _lines([DISCLAIMER], 11, muted)
+        self._page.layout().setStretchFactor(self._footing, 100 if model and model.status == "needs tuning" else 0)
         self.nomogram.showModel(
             model if model and model.status != "needs tuning" else None, result.prediction if result else None
         )

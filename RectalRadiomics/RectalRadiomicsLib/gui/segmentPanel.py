@@ -6,7 +6,7 @@ from functools import partial
 import qt
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.writing import REGION_COLOURS
+from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.gui.editor import Editor
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
@@ -51,7 +51,7 @@ class SegmentPanel:
         regions = qt.QWidget()
         grid = qt.QGridLayout(regions)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnStretch(2, 1)
+        grid.setColumnStretch(1, 1)
         for line, each in enumerate(self._rows.values()):
             for position, widget in enumerate((each.select, each.segment.widget, each.volume, each.complete)):
                 grid.addWidget(widget, line, position)

@@ -175,7 +175,7 @@ class Steps:
             self._shown = shown
             views.showVisit(state, self.session.visit)
         elif self._entered:
-            views.showContours(state, self.session.visit)
+            views.showContours(state, None if self.session.strangers else self.session.visit)
 
     def _refreshHeader(self) -> None:
         strangers, images = self.session.strangers, self.state.allImages()

@@ -20,9 +20,9 @@ def showImage(image: Node | None) -> None:
         slicer.util.setSliceViewerLayers(background=image, foreground=None, label=None)
 
 
-def showContours(state: State, visit: str) -> None:
+def showContours(state: State, visit: str | None) -> None:
     """This visit's alone, since another visit's or patient's would look as if they were drawn here."""
-    mine = [state.segmentation(visit), state.preview]
+    mine = [state.segmentation(visit), state.preview] if visit else []
     others = list(map(state.segmentation, VISITS))
     for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode"):
         if node in mine or node in others or wasUsed(node):

@@ -7,7 +7,8 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.grids import resample
 from rectal_radiomics.imaging.regions import read_regions
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.imaging.writing import REGION_COLOURS, write_frames, write_segmentation, write_volume
+from rectal_radiomics.imaging.writing import write_frames, write_segmentation, write_volume
+from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.scene.contours import (
     DRAWING_ORDER,
     drawnRegions,

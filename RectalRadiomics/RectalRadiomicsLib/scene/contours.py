@@ -11,7 +11,7 @@ from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.imaging.writing import REGION_COLOURS
+from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.scene.frames import framesOf
 from RectalRadiomicsLib.scene.state import VISIT_WORDS, State
 from RectalRadiomicsLib.scene.volumes import Node, carried, fromOriented, remembered, toOriented, transformStamp

@@ -17,6 +17,7 @@ from RectalRadiomicsLib import MODULE_FOLDER
 from RectalRadiomicsLib.scene.scratch import Scratch
 
 _GRACE_SECONDS = 0.5
+_ending: list[subprocess.Popen] = []
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Worker:
         self.progress: tuple[str, int, int] | None = None
         self.pid: int | None = None
         """The interpreter's own. The process that we start is only its launcher."""
-        self._read = 0
+        self._read, self._done = 0, False
         paths = [str(MODULE_FOLDER), *filter(None, [os.environ.get("PYTHONPATH")])]
         python = (hasattr(slicer, "app") and shutil.which("PythonSlicer")) or sys.executable
         with (self.folder / "events").open("wb") as events, (self.folder / "errors").open("wb") as errors:
@@ -69,6 +70,7 @@ class Worker:
             elif event["event"] == "refused":
                 raise InputError(event["message"])
             elif event["event"] == "done":
+                self._done = True
                 return Outcome(event["summary"], tuple(event["problems"]))
         if alive:
             return None
@@ -83,7 +85,10 @@ class Worker:
         with suppress(OSError):
             self._process.stdin.close()
         try:
-            self._process.wait(_GRACE_SECONDS)
+            if self._done:  # It is only unloading its libraries, which the window need not wait for.
+                _ending[:] = [process for process in (*_ending, self._process) if process.poll() is None]
+            else:
+                self._process.wait(_GRACE_SECONDS)
         except subprocess.TimeoutExpired:  # It is still loading, or deep in native code.
             with suppress(InputError):
                 self.poll()

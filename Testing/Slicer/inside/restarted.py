@@ -14,6 +14,10 @@ HOME = Path.cwd()
 TESTING = Path(user.__file__).parents[1]
 
 
+def check_slicer_starts_in_a_layout_of_its_own():
+    assert slicer.app.layoutManager().layout < 100
+
+
 def check_what_a_crash_left_is_removed_at_start():
     assert not Path(tempfile.gettempdir(), "RectalRadiomics-scratch-crashed").exists()
 
