@@ -15,7 +15,7 @@ import pytest
 import rectal_radiomics
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.writing import write_segmentation
-from rectal_radiomics.models.store import load_model, save_model
+from rectal_radiomics.models.store import load_model
 from support.slicer_app import ABSENT, build_archive, clean_app
 
 pytestmark = [pytest.mark.skipif(ABSENT is not None, reason=str(ABSENT)), pytest.mark.xdist_group("slicer")]
@@ -44,7 +44,11 @@ def write_real_case(folder):
     shutil.copy(PROSTATEX / "nifti/ProstateX-0000/t2w.nii.gz", folder)
     (folder / "cohort.csv").write_text("patient,t2w,segmentation,cT,cN,cea\nP,t2w.nii.gz,contours.seg.nrrd,T3,N1,4.5\n")
     (folder / "dicom").symlink_to(PROSTATEX / "dicom")
-    save_model(load_model("demo-pcr").model_copy(update={"status": "ready", "title": "Ready"}), folder / "model.json")
+    # The demonstration model, without what would rightly stop it on a real prostate.
+    model = load_model("demo-pcr").model_dump(mode="json") | {"status": "ready", "title": "Ready"}
+    for feature in model["terms"][0]["features"]:
+        feature["range"] = None
+    (folder / "model.json").write_text(json.dumps(model))
 
 
 @pytest.fixture(scope="module")

@@ -51,7 +51,7 @@ class PredictPanel:
         )
         self._extraction = ExtractionForm(self.runner, "patient")
         self._extract = button("Extract features", guarded(self._startExtraction), "extract")
-        self._table = button("Show table", self._showTable, "showTable", "File > Save writes it as CSV or TSV.")
+        self._table = button("Show table", self._showTable, "showTable", "File > Save writes it, to six digits.")
         self.widget = column(
             row(self._model.widget, button("Open…", guarded(self._open), "openModel"), wide=self._model.widget),
             self._about,
