@@ -21,7 +21,7 @@ from support.marks import outlines
 from support.visits import synthetic_scan
 
 SEED = 2027
-PATIENTS = {"small": 20, "usual": 100, "tenfold": 1000}
+PATIENTS = {"small": 30, "usual": 100, "tenfold": 1000}
 DICOM_PATIENTS = {"small": 2, "usual": 20, "tenfold": 200}
 PIXELS = {"small": 0.5, "usual": 1, "tenfold": 10**0.5}
 

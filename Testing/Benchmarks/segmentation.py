@@ -17,7 +17,7 @@ from rectal_radiomics.phantom.case import draw_case
 from rectal_radiomics.phantom.scanner import Visit, adc_map
 from rectal_radiomics.segmentation.carrying import carry_contours
 from rectal_radiomics.segmentation.completion import complete_regions
-from rectal_radiomics.segmentation.variation import vary_contour
+from rectal_radiomics.segmentation.variation import contour_varier
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support.marks import clicks, dice, lines, lumen_clicks, outlines, shaky, strokes
@@ -83,7 +83,7 @@ def synthetic_patient(seed, number, rng):
     yield "Mesorectum, carried to the second visit", dice(carried.array, after["mesorectum"])
     for region in ("tumour", "mesorectum"):
         for guide, how in ((image, "with"), (None, "without")):
-            varied = vary_contour(image.with_array(truth[region]), number, guide).array
+            varied = contour_varier(image.with_array(truth[region]), guide)(number).array
             yield f"{region.capitalize()}, against a variation made {how} the image", dice(varied, truth[region])
 
 

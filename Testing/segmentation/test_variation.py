@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.segmentation.variation import vary_contour
+from rectal_radiomics.segmentation.variation import contour_varier
 from support.marks import dice
 from support.visits import synthetic_scan
 from support.volumes import ball, grid, noise, stored_as
@@ -17,7 +17,7 @@ def test_a_tumour_varies_like_a_second_reading_without_bias():
     for number in (1, 2, 3, 4):
         image, truth = synthetic_scan(number)
         for seed in range(10 * number, 10 * number + 10):
-            varied = vary_contour(image.with_array(truth["tumour"]), seed).array
+            varied = contour_varier(image.with_array(truth["tumour"]))(seed).array
             agreement.append(dice(varied, truth["tumour"]))
             volume.append(varied.sum() / truth["tumour"].sum())
     assert 0.80 < np.mean(agreement) < 0.88
@@ -30,18 +30,18 @@ def test_with_the_image_a_variation_keeps_gas_and_fat_out_of_the_tumour():
     mask = image.with_array(truth["tumour"])
 
     def spread(guide):
-        return np.mean([image.array[vary_contour(mask, seed, guide).array].std() for seed in range(6)])
+        return np.mean([image.array[contour_varier(mask, guide)(seed).array].std() for seed in range(6)])
 
     drawn = image.array[mask.array].std()
     assert spread(image) - drawn < 0.25 * (spread(None) - drawn)
-    assert dice(vary_contour(mask, 0, image).array, mask.array) < 0.97
+    assert dice(contour_varier(mask, image)(0).array, mask.array) < 0.97
 
 
 def test_the_variation_is_set_in_millimetres_and_smooth():
     means = []
     for shape, spacing in (((20, 100, 100), (3, 0.5, 0.5)), ((34, 34, 34), (1.5, 1.5, 1.5))):
         mask = ball(grid(shape, spacing), 16)
-        varied = [vary_contour(mask, seed).array for seed in range(8)]
+        varied = [contour_varier(mask)(seed).array for seed in range(8)]
         means.append(np.mean([dice(each, mask.array) for each in varied]))
         for each in varied:
             assert np.bincount(ndimage.label(each)[0][each]).max() > 0.99 * each.sum()
@@ -50,23 +50,25 @@ def test_the_variation_is_set_in_millimetres_and_smooth():
 
 def test_the_seed_decides_and_the_storage_order_does_not():
     mask = ball(grid(turn=(20, 0, 0)), 11)
-    varied = vary_contour(mask, 5)
-    other_way = vary_contour(stored_as(mask, (2, 0, 1), (0, 1)), 5)
+    varied = contour_varier(mask)(5)
+    other_way = contour_varier(stored_as(mask, (2, 0, 1), (0, 1)))(5)
     assert np.array_equal(other_way.array, stored_as(varied, (2, 0, 1), (0, 1)).array)
-    assert not np.array_equal(vary_contour(mask, 6).array, varied.array)
+    assert not np.array_equal(contour_varier(mask)(6).array, varied.array)
 
 
 def test_a_contour_on_one_slice_stays_there():
     mask = ball(grid(), 12)
     mask.array[np.arange(12) != 6] = False
-    varied = vary_contour(mask, 0).array
+    varied = contour_varier(mask)(0).array
     assert np.flatnonzero(varied.any(axis=(1, 2))).tolist() == [6]
     assert 0.8 < dice(varied, mask.array) < 1
 
 
 @given(arrays(bool, (3, 5, 4)), st.integers(0, 2**32))
 def test_empty_tiny_and_full_masks_keep_about_their_size(array, seed):
-    varied = vary_contour(Volume(array, grid(array.shape)), seed, noise(grid(array.shape)) if seed % 2 else None).array
+    varied = contour_varier(Volume(array, grid(array.shape)), noise(grid(array.shape)) if seed % 2 else None)(
+        seed
+    ).array
     assert varied.dtype == bool
     assert varied.any() == array.any()
     assert abs(int(varied.sum()) - array.sum()) <= 0.25 * array.sum() + 1

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rectal_radiomics.errors import InputError
@@ -73,15 +74,18 @@ def _contour_sizes(scans: Mapping[str, Scan]) -> dict[str, float]:
     return dict(sorted(sizes.items()))
 
 
-def varied(scans: Mapping[str, Scan], seed: int) -> dict[str, Scan]:
-    """The same images with every contour as a second reader might have drawn it."""
+def varied(scans: Mapping[str, Scan], seeds: Iterable[int]) -> Iterator[dict[str, Scan]]:
+    """For each seed, the same images with every contour as a second reader might have drawn it."""
     from rectal_radiomics.imaging.scan import DRAWN_ON
-    from rectal_radiomics.segmentation.variation import vary_contour
+    from rectal_radiomics.segmentation.variation import contour_varier
 
-    def vary(visit: str, scan: Scan) -> Scan:
-        image = next((scan.image(name) for name in DRAWN_ON if scan.has_image(name)), None)
+    varier = cache(contour_varier)
+
+    def vary(visit: str, scan: Scan, seed: int) -> Scan:
         return scan.map_regions(
-            lambda name, mask: vary_contour(mask, zlib.crc32(f"{seed} {visit} {name}".encode()), image)
+            lambda name, mask: varier(mask, images[visit])(zlib.crc32(f"{seed} {visit} {name}".encode()))
         )
 
-    return {visit: vary(visit, scan) for visit, scan in scans.items()}
+    images = {visit: next(map(scan.image, filter(scan.has_image, DRAWN_ON)), None) for visit, scan in scans.items()}
+    for seed in seeds:
+        yield {visit: vary(visit, scan, seed) for visit, scan in scans.items()}

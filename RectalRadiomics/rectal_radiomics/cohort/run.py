@@ -92,7 +92,7 @@ def _compute(task: Task) -> tuple[str, PatientResult | None]:
         return digest, None
     scans = task.patient.scans()
     if task.retest:
-        scans = varied(scans, zlib.crc32(task.patient.id.encode()))
+        (scans,) = varied(scans, [zlib.crc32(task.patient.id.encode())])
     result = measure_patient(scans, task.extraction, task.engine)
     if not result.measurements:
         raise InputError("There is no contour; add a segmentation or a tumour mask to the cohort table.")

@@ -31,7 +31,7 @@ def measure_for(model: Model, scans: Mapping[str, Scan], engine: str) -> Patient
 
 
 def measure_variations(model: Model, scans: Mapping[str, Scan], engine: str, count: int) -> list[PatientResult]:
-    return [measure_for(model, varied(scans, seed), engine) for seed in range(count)]
+    return [measure_for(model, variation, engine) for variation in varied(scans, range(count))]
 
 
 def contour_range(model: Model, drawn: Prediction, rows: list[Row], *, synthetic: bool) -> ContourRange | None:

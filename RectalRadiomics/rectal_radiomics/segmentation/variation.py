@@ -1,5 +1,7 @@
 """A second reading of a contour, for the ICC filter and for a prediction's contour uncertainty."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rectal_radiomics.imaging.grids import canonical, carry_mask, crop, resample
@@ -13,14 +15,14 @@ VOLUME_SPREAD = 0.08
 """The standard deviation of the relative change in volume."""
 
 
-def vary_contour(mask: Volume, seed: int, image: Volume | None = None) -> Volume:
-    """Move a mask's edge smoothly in and out. The volume is unbiased; a contour on one slice stays on that slice.
+def contour_varier(mask: Volume, image: Volume | None = None) -> Callable[[int], Volume]:
+    """For each seed, the mask with its edge moved smoothly in and out. Volume is unbiased, and one slice stays one.
 
     Given the image that it was drawn on, the edge moves most where it is hard to see, and takes in little of what
     plainly does not belong, such as gas or fat beside a tumour. Without it, every variation is more mixed in signal.
     """
     if not mask.array.any():
-        return mask
+        return lambda _: mask
     upright = canonical(mask.with_array(mask.array.astype(bool, copy=False)))
     spacing = upright.grid.spacing
     margins = 3 * SHIFT_MM / spacing
@@ -28,26 +30,31 @@ def vary_contour(mask: Volume, seed: int, image: Volume | None = None) -> Volume
         margins[0] = 0
     near = crop(upright, box_around(upright.array, margins))
     if near.array.all():
-        return mask
+        return lambda _: mask
 
-    rng = np.random.default_rng(seed)
-    count = round(np.count_nonzero(near.array) * (1 + VOLUME_SPREAD * np.clip(rng.normal(), -3, 3)))
     depth = signed_depth(near.array, spacing)
     # A reader does not misplace a small lesion by as much as its own thickness.
     shift = min(SHIFT_MM, float(depth[near.array].mean()))
-    movement = shift * _smooth_field(rng, near.array.shape, spacing)
-    barrier = np.zeros_like(depth)
+    barrier, freedom = np.zeros_like(depth), np.ones_like(depth)
     if image is not None:
         foreign = _foreign(near, image)
         # How plain the nearest stretch of edge is. What lies behind a plain edge is out of reach too.
         rim = (depth < 0) & (depth > -max(1.0, float(spacing[1:].max())))
         plain = blur(foreign * rim, 2 / spacing) / (blur(rim, 2 / spacing) + 1e-9)
         barrier = blur(np.maximum(foreign, plain * (depth < -1)), (0, *(0.8 / spacing[1:])))
-        movement = movement * (1.7 - 0.7 * plain) - 3.5 * shift * barrier
-    score = (depth + movement).ravel()
-    kth = max(score.size - count, 0)
-    varied = (score >= np.partition(score, kth)[kth]).reshape(depth.shape) & (near.array | (barrier < 0.8))
-    return carry_mask(near.with_array(varied), mask.grid)
+        freedom = 1.7 - 0.7 * plain
+    reachable = near.array | (barrier < 0.8)
+
+    def vary(seed: int) -> Volume:
+        rng = np.random.default_rng(seed)
+        count = round(np.count_nonzero(near.array) * (1 + VOLUME_SPREAD * np.clip(rng.normal(), -3, 3)))
+        movement = shift * _smooth_field(rng, near.array.shape, spacing) * freedom - 3.5 * shift * barrier
+        score = (depth + movement).ravel()
+        kth = max(score.size - count, 0)
+        varied = (score >= np.partition(score, kth)[kth]).reshape(depth.shape) & reachable
+        return carry_mask(near.with_array(varied), mask.grid)
+
+    return vary
 
 
 def _foreign(mask: Volume, image: Volume) -> Field:
