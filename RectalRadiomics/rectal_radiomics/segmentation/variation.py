@@ -42,7 +42,7 @@ def contour_varier(mask: Volume, image: Volume | None = None) -> Callable[[int],
         rim = (depth < 0) & (depth > -max(1.0, float(spacing[1:].max())))
         plain = blur(foreign * rim, 2 / spacing) / (blur(rim, 2 / spacing) + 1e-9)
         barrier = blur(np.maximum(foreign, plain * (depth < -1)), (0, *(0.8 / spacing[1:])))
-        freedom = 1.7 - 0.7 * plain
+        freedom[...] = 1.7 - 0.7 * plain
     reachable = near.array | (barrier < 0.8)
 
     def vary(seed: int) -> Volume:
