@@ -1,6 +1,6 @@
 """Phrases that the terminal, the pages and the viewer share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NoReturn
 
 from rectal_radiomics.errors import InputError
@@ -21,7 +21,11 @@ def patient_problem(patient: str, cause: object) -> str:
     return f"Patient {patient}: {cause}"
 
 
-def refuse_all(problems: Sequence[str]) -> NoReturn:
-    """Refuse a run in which no patient succeeded."""
-    others = f" All {len(problems):,} patients failed; 'check' lists every cause."
-    raise InputError(problems[0] + others * (len(problems) > 1))
+def refuse_all(causes: Mapping[str, object]) -> NoReturn:
+    """Refuse a run in which no patient succeeded, given each one's cause."""
+    first = patient_problem(*next(iter(causes.items())))
+    if len(causes) == 1:
+        raise InputError(first)
+    alike = len(set(map(str, causes.values()))) == 1
+    others = "in this way." if alike else "too; 'check' lists every cause."
+    raise InputError(f"{first} Every other patient failed {others}")

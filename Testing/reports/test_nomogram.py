@@ -58,13 +58,20 @@ def test_any_model_draws_without_overlapping_labels(case):
             assert abs(float(first.get("x")) - float(second.get("x"))) >= text_width(first.text + second.text, 12) / 2
 
 
+def test_a_model_without_terms_draws_and_gives_its_base_rate():
+    model = made_up_model(terms=[], intercept=-math.log(4), covariance=None, cutoffs=[])
+    prediction = predict_row(model, {}, synthetic=False)
+    assert "20.0%" in nomogram_svg(model, prediction)
+    assert "20.0%" in patient_page(model, Case("P1", {"patient": "P1"}, prediction))
+
+
 def test_the_page_has_the_result_and_keeps_users_text_as_text():
     model = made_up_model(title="<i>model</i>")
     page = patient_page(model, Case("<b>P1", ROW, predict_row(model, ROW, synthetic=False)))
     for expected in (
         "33.3%",
         "95% interval 19.5% to 50.8%",
-        "High-probability group",
+        "High-probability group: at or above the cut-off of 25.0%, which the interval spans",
         "&lt;b&gt;P1",
         "<svg",
         "Made up",

@@ -149,8 +149,11 @@ class _Figure:
             ticks = (Tick(x(value / 100), f"{value:g}%") for value in percents)
             return spaced((tick for tick in ticks if self.left <= tick.x <= self.right), _TICK * 1.1)
 
-        usual = fitting(_PERCENTS)
-        return usual if len(usual) > 3 else fitting([*_PERCENTS, *range(2, 100, 2), *range(1, 100, 2)])
+        # A weak model covers so narrow a range that it needs finer steps.
+        for per_thousand in (1000, 20, 10, 1):
+            if len(ticks := fitting([*_PERCENTS, *(n / 10 for n in range(per_thousand, 1000, per_thousand))])) > 3:
+                break
+        return ticks
 
     def _name(self, title: str, remarks: Sequence[str] = (), colour: str = "") -> float:
         """Returns the extra height that a wrapped name takes below its axis."""

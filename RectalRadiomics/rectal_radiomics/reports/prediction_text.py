@@ -20,7 +20,9 @@ def group_text(prediction: Prediction) -> str:
     if prediction.group is None or prediction.cutoff is None:
         return "No risk group: this model has no cut-off"
     side = "at or above" if prediction.group == "high" else "below"
-    return f"{prediction.group.capitalize()}-probability group: {side} the cut-off of {percent(prediction.cutoff)}"
+    text = f"{prediction.group.capitalize()}-probability group: {side} the cut-off of {percent(prediction.cutoff)}"
+    uncertain = prediction.interval and prediction.interval[0] < prediction.cutoff < prediction.interval[1]
+    return f"{text}, which the interval spans" if uncertain else text
 
 
 def contour_range_text(found: ContourRange) -> str:

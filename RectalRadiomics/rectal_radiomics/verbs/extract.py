@@ -61,7 +61,7 @@ def extract(
     failed = {tasks[index].patient.id: error for index, error in outcome.failures.items() if not tasks[index].retest}
     problems = tuple(patient_problem(patient, error) for patient, error in failed.items())
     if len(failed) == len(table.patients):
-        refuse_all(problems)
+        refuse_all(failed)
 
     def results(retest: bool) -> Iterator[tuple[Patient, PatientResult]]:
         for index, task in enumerate(tasks):

@@ -82,12 +82,11 @@ def predict(
         finished[index] = replace(case, pictures=())
         progress("Predicting", len(finished), total)
     cases = [finished[index] for index in sorted(finished)]
-    problems = tuple(
-        patient_problem(c.patient, " ".join(c.prediction.obstacles)) for c in cases if c.prediction.obstacles
-    )
+    causes = {case.patient: " ".join(case.prediction.obstacles) for case in cases if case.prediction.obstacles}
+    problems = tuple(patient_problem(*pair) for pair in causes.items())
 
     if not any(case.row for case in cases):
-        refuse_all(problems)
+        refuse_all(causes)
     rows = [_prediction_row(model, case, page_paths.get(case.patient)) for case in cases]
     write_sheet(path, list(rows[0]), rows)
     if cohort:
