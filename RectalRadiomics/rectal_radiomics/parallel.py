@@ -29,17 +29,24 @@ CRASHED = (
 
 
 def run_jobs(
-    work: Callable[[Job], Result], inputs: Sequence[Job], jobs: int | None = None, scheduler: str | None = None
+    work: Callable[[Job], Result],
+    inputs: Sequence[Job],
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    *,
+    isolate: bool = False,
 ) -> Iterator[tuple[int, Result | InputError]]:
-    """Yield each input's index with its result, or with the error that cost it, as they finish."""
+    """Yield each input's index with its result, or with the error that cost it, as they finish.
+
+    A lone input runs in this process, unless ``isolate`` says that the caller has more to lose in a crash.
+    """
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs cannot be {jobs}; give 1 or more, or leave it out to use every core.")
     if scheduler and inputs:
         yield from _on_cluster(work, inputs, scheduler)
-    elif len(inputs) > 1:
+    elif len(inputs) > 1 or (inputs and isolate):
         yield from _on_cores(work, inputs, jobs)
     elif inputs:
-        # Nothing else is at stake, so spare the start of a second interpreter.
         yield 0, _attempt(work, inputs[0])
 
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from rectal_radiomics import InputError, extract
+from rectal_radiomics.cohort import run as cohort_run
 from rectal_radiomics.cohort.feature_table import read_feature_table
 from rectal_radiomics.cohort.sheet import read_sheet
 from support.small_cohorts import PARAMETERS, write_cohort, write_visit
@@ -36,6 +37,19 @@ def test_a_truncated_file_costs_one_patient(tmp_path):
     assert problem.startswith("Patient C: ")
     assert "2-t2.nrrd" in problem
     assert "\n" not in problem
+
+
+def test_a_native_crash_costs_one_patient_on_a_rerun_too(tmp_path, monkeypatch):
+    write_cohort(tmp_path, "AB")
+
+    def crashing(task, compute=cohort_run._compute):
+        return os.abort() if task.patient.id == "B" else compute(task)
+
+    monkeypatch.setattr(cohort_run, "_compute", crashing)
+    for computed in (1, 0):
+        result = run(tmp_path)
+        assert (result.computed, read_feature_table(result.path).patients) == (computed, ("A",))
+        assert result.problems[0].startswith("Patient B: the worker stopped abruptly")
 
 
 def test_a_rerun_computes_only_what_changed(tmp_path):

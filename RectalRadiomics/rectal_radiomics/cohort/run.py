@@ -73,7 +73,9 @@ def run_tasks(
     pending = [replace(tasks[index], known_digest=stored[index].get("digest")) for index in stale]
     failures, computed = {}, set()
     progress("Extracting features", len(tasks) - len(stale), len(tasks))
-    for done, (position, outcome) in enumerate(run_jobs(_compute, pending, jobs, scheduler), 1):
+    # On a rerun, the one patient left may be the one whose file crashes its reader.
+    outcomes = run_jobs(_compute, pending, jobs, scheduler, isolate=len(tasks) > 1)
+    for done, (position, outcome) in enumerate(outcomes, 1):
         index = stale[position]
         if isinstance(outcome, InputError):
             failures[index] = outcome
