@@ -28,6 +28,11 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def safe_name(identifier: str) -> str:
     """A file name for a patient ID or series name, distinct for distinct text even where case is ignored."""
     readable = re.sub(r"[^A-Za-z0-9-]+", "_", identifier).strip("_-")[:40] or "id"

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from rectal_radiomics.cohort.table import Patient
+from rectal_radiomics.files import file_sha256
 
 _WHOLE_IN_ONE_FILE = (".nrrd", ".mha")
 
@@ -25,12 +26,7 @@ def quick_stamp(patient: Patient) -> str:
 
 def content_digest(patient: Patient) -> str:
     """From the files' bytes, so it survives moving or touching them."""
-
-    def digest(path: Path) -> object:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
-    return _summary(patient, digest)
+    return _summary(patient, file_sha256)
 
 
 def _summary(patient: Patient, describe: Callable[[Path], object]) -> str:

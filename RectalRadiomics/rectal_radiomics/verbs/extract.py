@@ -16,7 +16,7 @@ from rectal_radiomics.cohort.run import ResultStore, Task, run_tasks
 from rectal_radiomics.cohort.table import Cohort, Patient, read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.extraction import check_engine
-from rectal_radiomics.files import StrPath
+from rectal_radiomics.files import StrPath, file_sha256
 from rectal_radiomics.models.store import protocol_of
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.wording import counted, patient_problem, refuse_all
@@ -70,7 +70,7 @@ def extract(
 
     kept = _keep_if_edited(out)
     features = write_feature_table(out, partial(results, False), clinical, stamp)
-    write_record(out, Record(protocol=chosen, engine=engine, versions=versions, sha256=_sha256(out)))
+    write_record(out, Record(protocol=chosen, engine=engine, versions=versions, sha256=file_sha256(out)))
     beside(out, "retest.csv").unlink(missing_ok=True)
     if retested:
         write_feature_table(beside(out, "retest.csv"), partial(results, True), [], stamp)
@@ -95,14 +95,9 @@ def _retest_sample(cohort: Cohort, size: int) -> list[Patient]:
     return sorted(cohort.patients, key=lambda patient: hashlib.sha256(patient.id.encode()).digest())[:size]
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _keep_if_edited(table: Path) -> Path | None:
     """People type outcomes into the features table, and a rerun must not cost them that work."""
-    if not table.exists() or ((record := read_record(table)) and record.sha256 == _sha256(table)):
+    if not table.exists() or ((record := read_record(table)) and record.sha256 == file_sha256(table)):
         return None
     names = (beside(table, f"edited-{number}{table.suffix}") for number in count(1))
     return Path(shutil.copy2(table, next(name for name in names if not name.exists())))
