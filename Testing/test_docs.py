@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rectal_radiomics.cli.main import build_parser, main
-from rectal_radiomics.cohort.sheet import read_sheet
+from rectal_radiomics.tables.sheet import read_sheet
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -15,8 +15,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from rectal_radiomics.training.folds import draw_folds
-from rectal_radiomics.training.lasso.choice import cross_validated_lasso
+from rectal_radiomics.training.statistics.folds import draw_folds
+from rectal_radiomics.training.statistics.lasso.choice import cross_validated_lasso
 from support.glmnet import SHARED_TABLES, glmnet
 from support.study_tables import REAL_TABLES, real_table, simulated
 

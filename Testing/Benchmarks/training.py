@@ -20,10 +20,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from rectal_radiomics.training.folds import draw_folds
-from rectal_radiomics.training.recipe import load_recipe, shipped_recipes
+from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
 from rectal_radiomics.training.statistics.calibration import brier, calibration
 from rectal_radiomics.training.statistics.discrimination import auc
+from rectal_radiomics.training.statistics.folds import draw_folds
 from support.glmnet import SHARED_TABLES, glmnet
 from support.study_tables import REAL_TABLES, feature_frame, probabilities, real_table, saved, simulated
 

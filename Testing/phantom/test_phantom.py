@@ -6,10 +6,10 @@ from scipy.stats import mannwhitneyu, skew, spearmanr
 
 import rectal_radiomics
 from rectal_radiomics import InputError
-from rectal_radiomics.cohort.sheet import read_sheet
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.phantom.case import draw_case
+from rectal_radiomics.tables.sheet import read_sheet
 from support.visits import synthetic_scan
 
 

@@ -5,10 +5,10 @@ import openpyxl
 import pytest
 
 from rectal_radiomics import InputError
-from rectal_radiomics.cohort.sheet import read_sheet
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_volume
+from rectal_radiomics.tables.sheet import read_sheet
 from RectalRadiomicsLib.scene import cohort
 from RectalRadiomicsLib.scene.choosing import chooseImage
 from RectalRadiomicsLib.scene.contours import readySegment, regionVolumes

@@ -5,7 +5,9 @@ from scipy.special import expit
 
 from rectal_radiomics.models.model import Cutoff, Model, Origin
 from rectal_radiomics.models.terms import SignatureFeature, SignatureTerm
-from rectal_radiomics.training import results
+from rectal_radiomics.training.data.records import Exclusion, Split, Variable
+from rectal_radiomics.training.evaluation import results
+from rectal_radiomics.training.statistics.lasso.trace import LassoPath
 
 COLUMNS = (
     "pre_tumour_t2w_original_glcm_Contrast",
@@ -39,10 +41,10 @@ def study_result(strengths, *, patients=200, columns=COLUMNS, name="stage", seed
     score = values.sum(axis=1)
     features = tuple(SignatureFeature(column=column, weight=1, centre=0, scale=1) for column in columns)
     term = SignatureTerm(name="score", label=name, coefficient=0.7, intercept=0, features=features, range=(-4, 6))
-    stage = results.Variable(name, random.integers(3, size=patients).astype(float), ("T2", "T3", "T4"))
-    age = results.Variable("age", random.normal(60, 10, patients), unit="years")
+    stage = Variable(name, random.integers(3, size=patients).astype(float), ("T2", "T3", "T4"))
+    age = Variable("age", random.normal(60, 10, patients), unit="years")
     lambdas = np.geomspace(0.3, 0.01, 20)
-    path = results.LassoPath(
+    path = LassoPath(
         lambdas, np.outer(0.3 - lambdas, (1, -2, 3)), "Binomial deviance", 1 + (lambdas - 0.1) ** 2, lambdas / 9, 8
     )
     years = np.where(y, random.uniform(5, 9, patients), random.uniform(0.1, 5, patients))
@@ -65,16 +67,16 @@ def study_result(strengths, *, patients=200, columns=COLUMNS, name="stage", seed
         weights=np.ones(patients),
         folds=folds,
         patients_in_table=patients + 2,
-        exclusions=(results.Exclusion(f"had no {name}", (name, "007")),),
+        exclusions=(Exclusion(f"had no {name}", (name, "007")),),
         clinical=(stage, age),
         comparators=comparators,
         settings=results.Settings("features.csv", seed, 5, 2, "standard", None, 100, 1, ("Features were scaled.",)),
         synthetic=True,
         signature=results.Signature(columns, values, score, score, (("Candidates", 100), ("LASSO", 3)), path=path),
-        split=results.Split("at random, 70% for training", np.arange(patients) >= 0.7 * patients),
+        split=Split("at random, 70% for training", np.arange(patients) >= 0.7 * patients),
         subgroups=(results.Subgroup(f"{name} T2", stage.values == 0), results.Subgroup("others", stage.values > 0)),
         readings=((stage, stage),),
         survival=results.Survival(
-            5, years, ~y, comparators[0].held_out, folds, (results.Variable("Signature", score), stage, age)
+            5, years, ~y, comparators[0].held_out, folds, (Variable("Signature", score), stage, age)
         ),
     )

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from rectal_radiomics.training.combining import combine
-from rectal_radiomics.training.equation import Training
-from rectal_radiomics.training.filling import fill_values
-from rectal_radiomics.training.signature import fit_signature
+from rectal_radiomics.training.fitting.combining import combine
+from rectal_radiomics.training.fitting.equation import Training
+from rectal_radiomics.training.fitting.signature import fit_signature
 from rectal_radiomics.training.steps.base import Context
+from rectal_radiomics.training.steps.imputation import fill_values
 
 REAL_TABLES = ("Song2020", "Arita2018", "Li2020", "ISPY1", "Granata2024", "Petrillo2023")
 QUICK = """

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from rectal_radiomics.training.lasso.choice import cross_validated_lasso, lasso_at
+from rectal_radiomics.training.statistics.lasso.choice import cross_validated_lasso, lasso_at
 from support.glmnet import RECORD, case
 from support.study_tables import REAL_TABLES, simulated
 

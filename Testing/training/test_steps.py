@@ -10,13 +10,13 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from rectal_radiomics import InputError
-from rectal_radiomics.training.filling import fill_values
-from rectal_radiomics.training.folds import draw_folds
-from rectal_radiomics.training.recipe import Combination, load_recipe, shipped_recipes
+from rectal_radiomics.training.fitting.recipe import Combination, load_recipe, shipped_recipes
 from rectal_radiomics.training.statistics.calibration import calibration
 from rectal_radiomics.training.statistics.discrimination import auc
+from rectal_radiomics.training.statistics.folds import draw_folds
 from rectal_radiomics.training.steps.base import Context
 from rectal_radiomics.training.steps.blend import ridge
+from rectal_radiomics.training.steps.imputation import fill_values
 from rectal_radiomics.training.steps.regression import Lasso
 from rectal_radiomics.training.steps.scaling import Scale
 from rectal_radiomics.training.steps.screens import Mrmr, Reliability, Spearman, Univariate

@@ -9,8 +9,8 @@ import pytest
 
 import rectal_radiomics as rr
 from rectal_radiomics import InputError
-from rectal_radiomics.cohort.sorting import survey
 from rectal_radiomics.cohort.table import read_cohort
+from rectal_radiomics.dicom_import import survey
 from rectal_radiomics.imaging.reading import read_frames, read_volume
 from rectal_radiomics.imaging.writing import write_volume
 from support.dicom import EPI, GRADIENT, GRID, T2W, Study, segmentation, square, structure_set, texture

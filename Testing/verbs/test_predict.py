@@ -3,8 +3,8 @@ import math
 import pytest
 
 from rectal_radiomics import InputError, extract, predict
-from rectal_radiomics.cohort.sheet import read_sheet
 from rectal_radiomics.features.protocol import load_protocol
+from rectal_radiomics.tables.sheet import read_sheet
 from support.example_models import MEAN, made_up_model
 from support.small_cohorts import write_cohort, write_visit
 

@@ -12,12 +12,12 @@ from rectal_radiomics.cli.main import main
 from rectal_radiomics.cohort.record import protocol_stamp
 from rectal_radiomics.features.protocol import load_protocol
 from rectal_radiomics.models.store import load_model
-from rectal_radiomics.training.contenders import Contest
-from rectal_radiomics.training.equation import Training
-from rectal_radiomics.training.inputs.joining import Source, read_source
-from rectal_radiomics.training.inputs.roster import Endpoint
-from rectal_radiomics.training.recipe import load_recipe, shipped_recipes
-from rectal_radiomics.training.study_data import Choices, read_study_data
+from rectal_radiomics.training.data.joining import Source, read_source
+from rectal_radiomics.training.data.roster import Endpoint
+from rectal_radiomics.training.data.study_data import Choices, read_study_data
+from rectal_radiomics.training.evaluation.comparators import Contest
+from rectal_radiomics.training.fitting.equation import Training
+from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
 from support.study_tables import clinic, feature_frame, recipe_file, saved, simulated, without_report
 
 without_report = pytest.fixture(without_report)

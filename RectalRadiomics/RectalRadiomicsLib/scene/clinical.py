@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from rectal_radiomics.cohort.values import header_key
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.store import parse_model
 from rectal_radiomics.models.terms import Term
+from rectal_radiomics.tables.values import header_key
 from RectalRadiomicsLib.scene.state import State
 
 

@@ -4,7 +4,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from rectal_radiomics.cohort.sheet import ID_HEADERS, Sheet, read_sheet, write_sheet
 from rectal_radiomics.cohort.table import Patient, cohort_from, file_columns, patient_ids
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import safe_name
@@ -14,6 +13,7 @@ from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation
 from rectal_radiomics.names import REGIONS, VISITS
+from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, read_sheet, write_sheet
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER, drawnRegions, maskOf, segmentFor, segmentsOf
 from RectalRadiomicsLib.scene.frames import holder, removeImage
 from RectalRadiomicsLib.scene.loading import loadPatient

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rectal_radiomics.cohort.sheet import write_sheet
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.imaging.volume import Frames, Volume
 from rectal_radiomics.imaging.writing import write_frames, write_volume
 from rectal_radiomics.names import VISITS
+from rectal_radiomics.tables.sheet import write_sheet
 from RectalRadiomicsLib.scene.contours import drawnRegions, maskOf, padded, segmentationStamp, segmentsOf
 from RectalRadiomicsLib.scene.frames import framesOf, imageStamp
 from RectalRadiomicsLib.scene.origin import isSynthetic

@@ -11,7 +11,6 @@ import vtk
 
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, read_feature_table
 from rectal_radiomics.cohort.record import beside
-from rectal_radiomics.cohort.sheet import read_sheet, write_sheet
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import replacing
 from rectal_radiomics.models.model import Model
@@ -19,6 +18,7 @@ from rectal_radiomics.models.prediction import Prediction, predict_row
 from rectal_radiomics.models.scoring import ContourRange, contour_range
 from rectal_radiomics.models.store import save_model
 from rectal_radiomics.models.term_values import Row
+from rectal_radiomics.tables.sheet import read_sheet, write_sheet
 from RectalRadiomicsLib.scene.clinical import chosenModel, clinicalValues
 from RectalRadiomicsLib.scene.export import exportPatient, fingerprint, patientName, readyVisits
 from RectalRadiomicsLib.scene.jobs import Steps

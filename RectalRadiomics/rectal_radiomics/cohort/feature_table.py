@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.cohort.record import beside, read_record
-from rectal_radiomics.cohort.sheet import ID_HEADERS, Sheet, read_sheet
 from rectal_radiomics.cohort.table import patient_ids
-from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number, squashed
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, shipped_protocols
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.names import feature_column
+from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, read_sheet
+from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, squashed
 
 SYNTHETIC = "synthetic"
 PROTOCOL = "extraction_protocol"

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, INPUTS, PROTOCOL, SYNTHETIC
 from rectal_radiomics.cohort.patient_result import PatientResult
-from rectal_radiomics.cohort.sheet import write_sheet
 from rectal_radiomics.cohort.table import Cohort, Patient
-from rectal_radiomics.cohort.values import header_key
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.names import (
     CHANGES,
@@ -19,6 +17,8 @@ from rectal_radiomics.names import (
     reduction_column,
     volume_column,
 )
+from rectal_radiomics.tables.sheet import write_sheet
+from rectal_radiomics.tables.values import header_key
 
 _MEASUREMENTS = [
     column

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rectal_radiomics.cohort.sheet import ID_HEADERS, Sheet, read_sheet
-from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number_list
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.names import REGIONS, VISITS
+from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, read_sheet
+from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number_list
 
 if TYPE_CHECKING:
     from rectal_radiomics.imaging.scan import Scan

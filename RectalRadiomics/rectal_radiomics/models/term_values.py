@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rectal_radiomics.cohort.values import header_key, is_blank, plain, read_number, read_stage, squashed
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm, SignatureFeature, SignatureTerm, Term
 from rectal_radiomics.names import VISITS, feature_column
+from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, read_stage, squashed
 
 Row = Mapping[str, str | float]
 

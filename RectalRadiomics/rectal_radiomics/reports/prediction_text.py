@@ -1,10 +1,10 @@
 """A prediction in words, the same on the page, in the viewer and in the terminal."""
 
-from rectal_radiomics.cohort.values import read_number
 from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.scoring import ContourRange
 from rectal_radiomics.models.term_values import Row, format_number
 from rectal_radiomics.names import VISITS, reduction_column, volume_column
+from rectal_radiomics.tables.values import read_number
 from rectal_radiomics.wording import counted, percent
 
 VISIT_TITLES = {"pre": "Before treatment", "mid": "During treatment", "post": "After treatment"}

@@ -11,7 +11,12 @@ from rectal_radiomics.features.protocol import Protocol
 from rectal_radiomics.models.model import Model, Origin
 from rectal_radiomics.models.terms import SignatureTerm
 from rectal_radiomics.progress import Progress
-from rectal_radiomics.training.assembly import (
+from rectal_radiomics.training.data.predictors import Predictor
+from rectal_radiomics.training.data.readings import read_agreement
+from rectal_radiomics.training.data.records import Variable
+from rectal_radiomics.training.data.splits import choose_split
+from rectal_radiomics.training.data.study_data import StudyData
+from rectal_radiomics.training.evaluation.assembly import (
     CENSORING,
     analysed_rows,
     patient_fields,
@@ -19,17 +24,18 @@ from rectal_radiomics.training.assembly import (
     variables_of,
     with_origin,
 )
-from rectal_radiomics.training.combining import CLINICAL_PRIOR, SCORE
-from rectal_radiomics.training.contenders import Contest, SignaturePlan, Signatures
-from rectal_radiomics.training.equation import Equation
-from rectal_radiomics.training.inputs.readings import read_agreement
-from rectal_radiomics.training.inputs.splits import choose_split
-from rectal_radiomics.training.predictors import Predictor
-from rectal_radiomics.training.recipe import Recipe
-from rectal_radiomics.training.results import Settings, Signature, StudyResult, Variable
+from rectal_radiomics.training.evaluation.comparators import Contest, SignaturePlan, Signatures
+from rectal_radiomics.training.evaluation.cross_validation import (
+    Validated,
+    checked_seed,
+    cross_validate,
+    describe_validation,
+)
+from rectal_radiomics.training.evaluation.results import Settings, Signature, StudyResult
+from rectal_radiomics.training.fitting.combining import CLINICAL_PRIOR, SCORE
+from rectal_radiomics.training.fitting.equation import Equation
+from rectal_radiomics.training.fitting.recipe import Recipe
 from rectal_radiomics.training.steps.screens import Reliability
-from rectal_radiomics.training.study_data import StudyData
-from rectal_radiomics.training.validation import Validated, checked_seed, cross_validate, describe_validation
 from rectal_radiomics.wording import counted
 
 

@@ -8,7 +8,6 @@ from typing import get_args
 
 from rectal_radiomics.cohort.checks import Finding, Inspection, Level, inspect_visit
 from rectal_radiomics.cohort.comparisons import compare
-from rectal_radiomics.cohort.sheet import write_sheet
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, load_protocol
@@ -18,6 +17,7 @@ from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.check_page import Strip, strip_of, write_check_pages
+from rectal_radiomics.tables.sheet import write_sheet
 from rectal_radiomics.wording import counted, patient_problem
 
 _WARNINGS_SHOWN = 10

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from rectal_radiomics.cohort.sorting.outcome import Outcome
-from rectal_radiomics.cohort.sorting.patient import sort_patient
-from rectal_radiomics.cohort.sorting.record import record_text
-from rectal_radiomics.cohort.sorting.survey import Folder, patients_in, read_headers
-from rectal_radiomics.cohort.sorting.tables import headers_for, write_table
+from rectal_radiomics.dicom_import.outcome import Outcome
+from rectal_radiomics.dicom_import.patient import sort_patient
+from rectal_radiomics.dicom_import.record import record_text
+from rectal_radiomics.dicom_import.survey import Folder, patients_in, read_headers
+from rectal_radiomics.dicom_import.tables import headers_for, write_table
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, write_text
 from rectal_radiomics.imaging.dicom.listing import Listing

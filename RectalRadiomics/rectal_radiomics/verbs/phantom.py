@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from rectal_radiomics.cohort.sheet import read_sheet, write_sheet
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.parallel import run_jobs
@@ -13,6 +12,7 @@ from rectal_radiomics.phantom import SEQUENCES, VISITS
 from rectal_radiomics.phantom.case import ID_PATTERN, draw_case
 from rectal_radiomics.phantom.saving import save_patient
 from rectal_radiomics.progress import Progress, silent
+from rectal_radiomics.tables.sheet import read_sheet, write_sheet
 
 MAX_PATIENTS = 10_000
 MAX_SEED = 2**64 - 1

@@ -8,7 +8,6 @@ from pathlib import Path
 from rectal_radiomics.cohort.feature_table import SYNTHETIC, feature_table_from
 from rectal_radiomics.cohort.feature_writing import carried_columns, write_feature_table, write_notes
 from rectal_radiomics.cohort.record import protocol_stamp
-from rectal_radiomics.cohort.sheet import read_sheet, write_sheet
 from rectal_radiomics.cohort.table import Cohort, cohort_from, names_contours, refuse_repeats
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name, write_text
@@ -19,6 +18,7 @@ from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.cases import Case, failed_case, image_case, table_cases
 from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, interval_text
+from rectal_radiomics.tables.sheet import read_sheet, write_sheet
 from rectal_radiomics.wording import counted, patient_problem, percent, refuse_all
 
 MAX_VARIATIONS = 200

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rectal_radiomics.cohort.sheet import write_sheet
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, write_text
 from rectal_radiomics.models.store import save_model
 from rectal_radiomics.progress import Progress
 from rectal_radiomics.reports.study import verdict, write_report
-from rectal_radiomics.training.metrics import study_metrics
-from rectal_radiomics.training.results import StudyResult
-from rectal_radiomics.training.wording import listed
+from rectal_radiomics.tables.sheet import write_sheet
+from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.training.evaluation.metrics import study_metrics
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.wording import counted
 
 MODEL, METRICS, REPORT, PREDICTIONS = "model.json", "metrics.json", "report.html", "predictions.csv"

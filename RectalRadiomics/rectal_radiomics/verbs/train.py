@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
-from rectal_radiomics.cohort.sheet import write_sheet
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Protocol, load_protocol
 from rectal_radiomics.files import StrPath, safe_name
 from rectal_radiomics.progress import Progress, silent
-from rectal_radiomics.training.inputs.joining import Source, read_source
-from rectal_radiomics.training.inputs.roster import Endpoint
-from rectal_radiomics.training.recipe import load_recipe
+from rectal_radiomics.tables.sheet import write_sheet
+from rectal_radiomics.training.data.joining import Source, read_source
+from rectal_radiomics.training.data.lists import Names, split_names
+from rectal_radiomics.training.data.roster import Endpoint
+from rectal_radiomics.training.data.study_data import Choices, read_study_data
+from rectal_radiomics.training.fitting.recipe import load_recipe
 from rectal_radiomics.training.study import run_study
-from rectal_radiomics.training.study_data import Choices, read_study_data
-from rectal_radiomics.training.wording import Names, split_names
 from rectal_radiomics.verbs.study_files import Trained, output_folder, write_model_and_study
 
 

@@ -3,10 +3,10 @@
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.progress import Progress, silent
-from rectal_radiomics.training.inputs.joining import Source
-from rectal_radiomics.training.inputs.roster import Endpoint
+from rectal_radiomics.training.data.joining import Source
+from rectal_radiomics.training.data.lists import Names, split_names
+from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.updating.external import validate_model
-from rectal_radiomics.training.wording import Names, split_names
 from rectal_radiomics.verbs.study_files import Study, output_folder, write_study
 
 

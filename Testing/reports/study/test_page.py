@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from rectal_radiomics.names import DISCLAIMER
 from rectal_radiomics.reports.study import write_report
-from rectal_radiomics.training.results import ClosedTest, Predictions, Tuning
+from rectal_radiomics.training.evaluation.results import ClosedTest, Predictions, Tuning
 from support.study_results import COLUMNS, study_result
 
 AWKWARD = "_<b>$x^$ 直肠&"

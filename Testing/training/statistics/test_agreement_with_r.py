@@ -10,7 +10,7 @@ from scipy.special import expit
 from rectal_radiomics.models.model import Model, Origin
 from rectal_radiomics.models.nomogram import landmarks, nomogram
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm
-from rectal_radiomics.training.results import Variable
+from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.calibration import brier, calibration
 from rectal_radiomics.training.statistics.classification import classification, kappa, mcnemar, nri, youden_cutoff
 from rectal_radiomics.training.statistics.discrimination import auc_bootstrap, auc_interval, compare_auc

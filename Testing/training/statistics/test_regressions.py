@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from rectal_radiomics.training.results import Variable
+from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.logistic import fit_logistic
 from rectal_radiomics.training.statistics.survival import fit_cox
 from rectal_radiomics.training.statistics.tables import cox_tables, multivariable_table, univariate_table

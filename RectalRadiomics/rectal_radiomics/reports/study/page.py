@@ -8,7 +8,7 @@ from rectal_radiomics.files import write_text
 from rectal_radiomics.reports.pages import render_page
 from rectal_radiomics.reports.study.parts import Figure
 from rectal_radiomics.reports.study.verdicts import findings
-from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.evaluation.results import StudyResult
 
 _KINDS = {"train": "Model development", "tune": "Local tuning", "validate": "External validation"}
 _SYNTHETIC = (

@@ -6,7 +6,7 @@ from typing import Literal
 
 from rectal_radiomics.reports.study.views import auc_gain, held_out, playing, validation_name
 from rectal_radiomics.reports.study.wording import decimal, in_sentence, p_phrase
-from rectal_radiomics.training.results import Comparator, StudyResult
+from rectal_radiomics.training.evaluation.results import Comparator, StudyResult
 from rectal_radiomics.training.statistics.calibration import calibration, cox_snell_r2
 from rectal_radiomics.training.statistics.discrimination import auc, auc_interval
 from rectal_radiomics.training.statistics.sample_size import ASSUMED_SHARE_EXPLAINED, highest_r2, riley_minimum

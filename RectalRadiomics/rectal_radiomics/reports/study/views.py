@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rectal_radiomics.training.results import Comparator, Predictions, Role, StudyResult
+from rectal_radiomics.training.evaluation.results import Comparator, Predictions, Role, StudyResult
 from rectal_radiomics.training.statistics.discrimination import compare_auc
 from rectal_radiomics.training.statistics.estimate import Estimate
 

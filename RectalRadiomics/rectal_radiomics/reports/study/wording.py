@@ -3,7 +3,7 @@
 import math
 
 from rectal_radiomics.models.terms import NumberTerm
-from rectal_radiomics.training.results import Variable
+from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.estimate import Estimate
 
 NOT_DEFINED = "–"

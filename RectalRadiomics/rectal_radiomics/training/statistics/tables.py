@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from rectal_radiomics.training.results import Variable
+from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate
 from rectal_radiomics.training.statistics.logistic import fit_logistic
 from rectal_radiomics.training.statistics.survival import fit_cox

@@ -8,8 +8,8 @@ from pydantic import ConfigDict
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 
-from rectal_radiomics.training.folds import draw_folds, usable_folds
-from rectal_radiomics.training.results import Flags, Floats, Indices
+from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
+from rectal_radiomics.training.statistics.folds import draw_folds, usable_folds
 
 
 @dataclass(frozen=True)

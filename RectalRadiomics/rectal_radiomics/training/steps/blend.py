@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import Field
 from scipy.special import softmax
 
-from rectal_radiomics.training.lasso.choice import standardise
-from rectal_radiomics.training.lasso.path import LassoProblems
-from rectal_radiomics.training.results import Floats
+from rectal_radiomics.training.statistics.arrays import Floats
+from rectal_radiomics.training.statistics.lasso.choice import standardise
+from rectal_radiomics.training.statistics.lasso.path import LassoProblems
 from rectal_radiomics.training.steps.base import Context, Weighing
 
 _RIDGE = 0.3  # of one feature's variance times the number of features

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from rectal_radiomics.training.lasso.choice import Rule, cross_validated_lasso
-from rectal_radiomics.training.lasso.path import Loss
-from rectal_radiomics.training.results import Floats
+from rectal_radiomics.training.statistics.arrays import Floats
+from rectal_radiomics.training.statistics.lasso.choice import Rule, cross_validated_lasso
+from rectal_radiomics.training.statistics.lasso.path import Loss
 from rectal_radiomics.training.statistics.logistic import fit_logistic
 from rectal_radiomics.training.steps.base import Context, Weighing
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 from sklearn.base import TransformerMixin
 
-from rectal_radiomics.training.results import Floats, Indices
+from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.training.steps.base import Context, Step
 
 _QUANTILES = np.array([0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975])

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 from scipy.stats import mannwhitneyu, rankdata, ttest_ind
 
-from rectal_radiomics.training.lasso.choice import standardise
-from rectal_radiomics.training.results import Floats
+from rectal_radiomics.training.statistics.arrays import Floats
+from rectal_radiomics.training.statistics.lasso.choice import standardise
 from rectal_radiomics.training.statistics.reliability import icc
 from rectal_radiomics.training.steps.base import Context, Screen
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from rectal_radiomics.training.results import Floats
+from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.steps.base import Context, Step
 
 

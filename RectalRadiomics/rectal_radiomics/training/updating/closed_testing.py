@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rectal_radiomics.models.terms import NumberTerm
-from rectal_radiomics.training.equation import Equation, Training, design, fit_equation
-from rectal_radiomics.training.predictors import Predictor
-from rectal_radiomics.training.results import ClosedTest, Floats
+from rectal_radiomics.training.data.predictors import Predictor
+from rectal_radiomics.training.evaluation.results import ClosedTest
+from rectal_radiomics.training.fitting.equation import Equation, Training, design, fit_equation
+from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.logistic import likelihood_ratio_p, log_likelihood
 
 ORIGINAL, INTERCEPT, SLOPE, REFIT = "original model", "new intercept", "new intercept and slope", "full refit"

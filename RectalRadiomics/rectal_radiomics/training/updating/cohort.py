@@ -8,17 +8,18 @@ from itertools import compress
 import numpy as np
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
-from rectal_radiomics.cohort.values import read_stage
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.term_values import Row, read_term
 from rectal_radiomics.models.terms import CategoryTerm, Level, SignatureTerm, Term
-from rectal_radiomics.training.assembly import analysed_rows
-from rectal_radiomics.training.inputs.clinical import FEWEST_IN_A_STAGE
-from rectal_radiomics.training.inputs.joining import Source, read_source
-from rectal_radiomics.training.inputs.roster import Endpoint, Roster, Sample
-from rectal_radiomics.training.results import Floats, Signature
-from rectal_radiomics.training.wording import listed
+from rectal_radiomics.tables.values import read_stage
+from rectal_radiomics.training.data.clinical import FEWEST_IN_A_STAGE
+from rectal_radiomics.training.data.joining import Source, read_source
+from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.training.data.roster import Endpoint, Roster, Sample
+from rectal_radiomics.training.evaluation.assembly import analysed_rows
+from rectal_radiomics.training.evaluation.results import Signature
+from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.wording import counted
 
 

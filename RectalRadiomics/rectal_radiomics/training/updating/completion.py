@@ -6,11 +6,11 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.term_values import feature_share
 from rectal_radiomics.models.terms import CategoryTerm, SignatureTerm
-from rectal_radiomics.training.filling import fill_values, remnants_of
-from rectal_radiomics.training.inputs.roster import Sample
-from rectal_radiomics.training.inputs.volumes import tumour_volumes
-from rectal_radiomics.training.predictors import Predictor
-from rectal_radiomics.training.results import Flags
+from rectal_radiomics.training.data.predictors import Predictor
+from rectal_radiomics.training.data.roster import Sample
+from rectal_radiomics.training.data.volumes import tumour_volumes
+from rectal_radiomics.training.statistics.arrays import Flags
+from rectal_radiomics.training.steps.imputation import fill_values, remnants_of
 
 
 class UnscaledSignature:

@@ -5,12 +5,12 @@ import numpy as np
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import predict_row, status_obstacle
-from rectal_radiomics.training.assembly import CENSORING, patient_fields, subgroups_of
-from rectal_radiomics.training.equation import Stratum
-from rectal_radiomics.training.inputs.joining import Source
-from rectal_radiomics.training.inputs.roster import Endpoint
-from rectal_radiomics.training.predictors import Predictor
-from rectal_radiomics.training.results import Comparator, Predictions, Role, Settings, StudyResult
+from rectal_radiomics.training.data.joining import Source
+from rectal_radiomics.training.data.predictors import Predictor
+from rectal_radiomics.training.data.roster import Endpoint
+from rectal_radiomics.training.evaluation.assembly import CENSORING, patient_fields, subgroups_of
+from rectal_radiomics.training.evaluation.results import Comparator, Predictions, Role, Settings, StudyResult
+from rectal_radiomics.training.fitting.equation import Stratum
 from rectal_radiomics.training.updating.cohort import Cases, read_cases, stored_signature
 
 

@@ -10,20 +10,20 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model, Origin
 from rectal_radiomics.models.terms import CategoryTerm, SignatureTerm, Term
 from rectal_radiomics.progress import Progress
-from rectal_radiomics.training.assembly import CENSORING, patient_fields, subgroups_of, with_origin
-from rectal_radiomics.training.equation import Equation, Stratum, Training
-from rectal_radiomics.training.inputs.joining import Source
-from rectal_radiomics.training.inputs.outcome import FAMILIAR_TITLES
-from rectal_radiomics.training.inputs.roster import Endpoint
-from rectal_radiomics.training.predictors import Predictor
-from rectal_radiomics.training.recipe import Validation
-from rectal_radiomics.training.results import Settings, StudyResult, Tuning
+from rectal_radiomics.training.data.joining import Source
+from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.training.data.outcome import FAMILIAR_TITLES
+from rectal_radiomics.training.data.predictors import Predictor
+from rectal_radiomics.training.data.roster import Endpoint
+from rectal_radiomics.training.evaluation.assembly import CENSORING, patient_fields, subgroups_of, with_origin
+from rectal_radiomics.training.evaluation.cross_validation import Fit, cross_validate, describe_validation
+from rectal_radiomics.training.evaluation.results import Settings, StudyResult, Tuning
+from rectal_radiomics.training.fitting.equation import Equation, Stratum, Training
+from rectal_radiomics.training.fitting.recipe import Validation
 from rectal_radiomics.training.updating.closed_testing import LEVEL, ORIGINAL, REFIT, SLOPE, Update, closed_test
 from rectal_radiomics.training.updating.cohort import Cases, read_cases, stored_signature
 from rectal_radiomics.training.updating.completion import UnscaledSignature, what_is_missing
 from rectal_radiomics.training.updating.external import as_stored, stored_strata
-from rectal_radiomics.training.validation import Fit, cross_validate, describe_validation
-from rectal_radiomics.training.wording import listed
 from rectal_radiomics.wording import counted
 
 _REVERSED = -1.96

@@ -14,7 +14,7 @@ from scipy.stats import rankdata
 
 from rectal_radiomics.reports.study.figures.canvas import COLOURS, FULL, INK, OUTCOME_COLOURS, as_svg, place, shortened
 from rectal_radiomics.reports.study.wording import decimal, measurement
-from rectal_radiomics.training.results import Variable
+from rectal_radiomics.training.data.records import Variable
 
 _ACROSS = 4
 _MOST_SOURCES = 10

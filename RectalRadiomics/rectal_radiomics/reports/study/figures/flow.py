@@ -5,7 +5,7 @@ import textwrap
 from matplotlib.figure import Figure
 
 from rectal_radiomics.reports.study.figures.canvas import FULL, GREY, as_svg, place, shortened
-from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.wording import counted
 
 _STEM = 3.6

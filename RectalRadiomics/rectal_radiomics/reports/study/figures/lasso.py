@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from rectal_radiomics.reports.study.figures.canvas import COLOURS, FULL, GREY, INK, as_svg, place
 from rectal_radiomics.reports.study.wording import measurement
-from rectal_radiomics.training.results import LassoPath
+from rectal_radiomics.training.statistics.lasso.trace import LassoPath
 
 _MOST_LINES = 200
 

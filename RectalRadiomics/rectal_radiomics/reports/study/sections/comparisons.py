@@ -6,7 +6,7 @@ from itertools import combinations
 from rectal_radiomics.reports.study.parts import Part, Row, Table
 from rectal_radiomics.reports.study.views import auc_gain, called_high
 from rectal_radiomics.reports.study.wording import NOT_DEFINED, p_value, with_interval
-from rectal_radiomics.training.results import Comparator, StudyResult
+from rectal_radiomics.training.evaluation.results import Comparator, StudyResult
 from rectal_radiomics.training.statistics.classification import mcnemar, nri
 
 

@@ -15,7 +15,7 @@ from rectal_radiomics.reports.study.sections import (
     survival,
     tuning,
 )
-from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.evaluation.results import StudyResult
 
 _SECTIONS = (
     ("Model", model.parts),

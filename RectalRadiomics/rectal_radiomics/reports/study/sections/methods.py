@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rectal_radiomics import __version__
 from rectal_radiomics.reports.study.parts import Paragraph, Part
 from rectal_radiomics.reports.study.views import called_high
-from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.discrimination import RESAMPLES
 from rectal_radiomics.wording import counted
 

@@ -10,9 +10,9 @@ from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
 from rectal_radiomics.reports.nomogram import nomogram_svg
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.wording import decimal, measurement, ratio_with_interval, step_of
-from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.estimate import wald
-from rectal_radiomics.training.wording import listed
 
 
 def parts(result: StudyResult) -> Iterator[Part]:

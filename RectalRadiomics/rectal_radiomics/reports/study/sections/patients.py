@@ -7,7 +7,8 @@ import numpy as np
 from rectal_radiomics.reports.study.figures.flow import flow_chart
 from rectal_radiomics.reports.study.parts import Figure, Folded, Part, Row, Table
 from rectal_radiomics.reports.study.wording import NOT_DEFINED, measurement, p_value, percent, with_interval
-from rectal_radiomics.training.results import StudyResult, Variable
+from rectal_radiomics.training.data.records import Variable
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.classification import kappa
 from rectal_radiomics.training.statistics.tables import BaselineRow, baseline_table
 from rectal_radiomics.wording import counted

@@ -9,7 +9,7 @@ from rectal_radiomics.reports.study.figures.radar import radar_chart
 from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
 from rectal_radiomics.reports.study.views import called_high, held_out, of_one_fit, validation_name
 from rectal_radiomics.reports.study.wording import decimal, interval, p_value, share_with_interval, with_interval
-from rectal_radiomics.training.results import Comparator, StudyResult
+from rectal_radiomics.training.evaluation.results import Comparator, StudyResult
 from rectal_radiomics.training.statistics.calibration import brier, calibration
 from rectal_radiomics.training.statistics.classification import Classification, classification, kappa
 from rectal_radiomics.training.statistics.discrimination import auc, auc_bootstrap, auc_interval

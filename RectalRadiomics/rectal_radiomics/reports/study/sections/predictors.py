@@ -9,7 +9,8 @@ import numpy as np
 from rectal_radiomics.reports.study.parts import Part, Row, Table
 from rectal_radiomics.reports.study.views import learned_signature
 from rectal_radiomics.reports.study.wording import p_value, ratio_with_interval, step_of
-from rectal_radiomics.training.results import StudyResult, Variable
+from rectal_radiomics.training.data.records import Variable
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.estimate import Z_95, Estimate, wald
 from rectal_radiomics.training.statistics.repeats import refitting_factor
 from rectal_radiomics.training.statistics.tables import RatioRow, multivariable_table, univariate_table

@@ -11,7 +11,8 @@ from rectal_radiomics.reports.study.figures.waterfall import waterfall
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.views import learned_signature
 from rectal_radiomics.reports.study.wording import measurement, percent
-from rectal_radiomics.training.results import Signature, StudyResult, Variable
+from rectal_radiomics.training.data.records import Variable
+from rectal_radiomics.training.evaluation.results import Signature, StudyResult
 
 _FILTER_AND_CLASS = re.compile(r"([A-Za-z]+)[^_]*_(shape|firstorder|gl[a-z]+m|ngtdm|haralick)[^_]*_")
 _MOST_IN_MAP = 15

@@ -10,7 +10,8 @@ from rectal_radiomics.reports.study.sections.patients import characteristics
 from rectal_radiomics.reports.study.sections.performance import SHARE_HEADERS, share_cells
 from rectal_radiomics.reports.study.views import called_high, of_one_fit
 from rectal_radiomics.reports.study.wording import decimal, with_interval
-from rectal_radiomics.training.results import StudyResult, Variable
+from rectal_radiomics.training.data.records import Variable
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.classification import classification
 from rectal_radiomics.training.statistics.discrimination import auc, auc_interval
 from rectal_radiomics.wording import counted

@@ -9,7 +9,7 @@ from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
 from rectal_radiomics.reports.study.sections.performance import SHARE_HEADERS, share_cells
 from rectal_radiomics.reports.study.views import called_high, held_out, validation_name
 from rectal_radiomics.reports.study.wording import decimal, with_interval
-from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.classification import classification
 from rectal_radiomics.training.statistics.discrimination import auc_interval
 

@@ -9,7 +9,7 @@ from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part
 from rectal_radiomics.reports.study.sections.predictors import per_deviation, ratio_table
 from rectal_radiomics.reports.study.views import called_high, learned_signature, validation_name
 from rectal_radiomics.reports.study.wording import in_sentence, p_phrase
-from rectal_radiomics.training.results import StudyResult
+from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.survival import concordance, log_rank
 from rectal_radiomics.training.statistics.tables import cox_tables
 from rectal_radiomics.wording import counted

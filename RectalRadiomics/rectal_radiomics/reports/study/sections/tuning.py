@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rectal_radiomics.reports.study.parts import Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.wording import decimal, p_value
-from rectal_radiomics.training.results import StudyResult
-from rectal_radiomics.training.wording import listed
+from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.training.evaluation.results import StudyResult
 
 
 def parts(result: StudyResult) -> Iterator[Part]:

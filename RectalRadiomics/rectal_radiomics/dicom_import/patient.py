@@ -1,0 +1,83 @@
+"""Sorting and converting all that was found of one patient."""
+
+from pathlib import Path
+
+from rectal_radiomics.dicom_import.choice import choose
+from rectal_radiomics.dicom_import.contours import Drawing, place_contours
+from rectal_radiomics.dicom_import.images import Destination, place_images
+from rectal_radiomics.dicom_import.outcome import Line, Outcome, Sorted
+from rectal_radiomics.dicom_import.survey import Folder
+from rectal_radiomics.dicom_import.visits import name_visits, read_date
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.dicom.contours import drawn_on
+
+
+def sort_patient(folder: Folder, out: Path) -> Outcome:
+    identity, to = folder.identity, Destination(out, folder.identity)
+    outcome = Outcome(identity.id)
+    if identity.note:
+        outcome.questions.append(
+            f"{identity.note} Find the patient by the study UID below, and type an ID of your own."
+        )
+    for series in folder.unreadable:
+        outcome.problems.append(f"no file of series {series.number} is whole; export it again.")
+    drawings = _drawings(folder, outcome)
+    usable = []
+    for index, examination in enumerate(folder.examinations):
+        own = drawings.get(index, [])
+        choice = choose(examination.stacks, {uid for drawing in own for uid in drawing.on_series})
+        result = Sorted(str(read_date(examination.date) or ""), examination.study_uid)
+        for role, candidates in choice.roles.items():
+            place_images(role, candidates, to, result)
+        if choice.roles and "t2w" not in choice.roles:
+            result.questions.append("no axial T2w was recognised; if there is one, put its DICOM folder in the cell.")
+        place_contours(own, examination.stacks, choice.roles, to, result)
+        passed = [(stack.series, reason) for stack, reason in choice.passed_over.items()]
+        passed += [(series, "a screenshot, report or other object") for series in examination.others]
+        result.lines += [Line(series.number, identity.scrub(series.description), "", why) for series, why in passed]
+        outcome.examinations.append(result)
+        # A damaged examination keeps its place in the order, or the next would be taken for it.
+        if choice.roles or any(stack.damaged for stack in examination.stacks):
+            usable.append(result)
+    _name_visits(usable, folder, outcome)
+    return outcome
+
+
+def _name_visits(usable: list[Sorted], folder: Folder, outcome: Outcome) -> None:
+    visits, obstacle = name_visits([result.date for result in usable])
+    if {series.study_uid for series in folder.unreadable} - {result.study_uid for result in usable}:
+        visits, obstacle = (), "one examination is unreadable"
+    for result, visit in zip(usable, visits, strict=False):
+        result.visit = visit
+    if not usable:
+        outcome.problems.append(
+            "no axial T2w, T1w, DWI or DCE series was recognised; name the folders in the table yourself."
+        )
+    elif obstacle:
+        outcome.questions.append(
+            f"the visits cannot be told, since {obstacle}; "
+            "copy the rows that you want from undecided.csv, with pre, mid or post in place of each date."
+        )
+
+
+def _drawings(folder: Folder, outcome: Outcome) -> dict[int, list[Drawing]]:
+    """The contour files of each examination, by its index."""
+    drawings: dict[int, list[Drawing]] = {}
+    copies = set()
+    for series, path in folder.contours:
+        try:
+            uid, on_series, on_frames = drawn_on(path, f"{series.modality} {series.number}")
+        except InputError as error:
+            outcome.problems.append(str(error))
+            continue
+        if uid in copies:
+            continue
+        copies.add(uid)
+        drawing = Drawing(series, path, on_series, on_frames)
+        fits = [drawing.fit(examination.stacks) for examination in folder.examinations]
+        if any(fits) and fits.count(max(fits)) == 1:
+            drawings.setdefault(fits.index(max(fits)), []).append(drawing)
+        else:
+            reason = f"{series.modality} that was not drawn on one of these examinations"
+            outcome.lines.append(Line(series.number, folder.identity.scrub(series.description), "", reason))
+    return drawings

@@ -1,0 +1,1 @@
+"""Cross-validation, the comparators, and what a study found."""

@@ -1,0 +1,94 @@
+"""Repeating a whole procedure on parts of a sample, to see how it does on the rest."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.progress import Progress
+from rectal_radiomics.training.data.records import Split
+from rectal_radiomics.training.data.roster import Sample
+from rectal_radiomics.training.evaluation.results import Comparator, Predictions, Role
+from rectal_radiomics.training.fitting.equation import Equation, Training
+from rectal_radiomics.training.fitting.recipe import Validation
+from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
+from rectal_radiomics.training.statistics.folds import draw_folds, usable_folds
+
+Detail = TypeVar("Detail")
+Procedure = Callable[[Training], tuple[Sequence[Equation], Detail]]
+"""Learns each compared model from the training rows alone, and says what else it found."""
+
+
+@dataclass(frozen=True)
+class Fit(Generic[Detail]):
+    training: Training
+    equations: Sequence[Equation]
+    detail: Detail
+
+    def predict(self, model: int) -> Predictions:
+        return self.equations[model].predict(len(self.training.y))
+
+
+@dataclass(frozen=True)
+class Validated(Generic[Detail]):
+    whole: Fit[Detail]
+    folds: Indices
+    in_folds: list[list[Fit[Detail]]]
+    """By repeat and fold."""
+    in_split: Fit[Detail] | None
+
+    def held_out(self, values: Callable[[Fit[Detail]], Floats]) -> Floats:
+        """Repeats by rows: each row's value from the fit that left it out."""
+        rows = np.arange(self.folds.shape[1])
+        pairs = zip(self.in_folds, self.folds, strict=True)
+        return np.array([np.array([values(fit) for fit in fits])[fold, rows] for fits, fold in pairs])
+
+    def comparator(self, model: int, name: str, role: Role, columns: Sequence[str] = ()) -> Comparator:
+        held_out = Predictions(
+            self.held_out(lambda fit: fit.predict(model).probability),
+            self.held_out(lambda fit: fit.predict(model).cutoff),
+        )
+        split = self.in_split.predict(model) if self.in_split else None
+        return Comparator(name, role, held_out, self.whole.predict(model), split, tuple(columns))
+
+
+def checked_seed(seed: int) -> int:
+    if seed < 0:
+        raise InputError(f"The seed cannot be {seed}; give a whole number from 0 up.")
+    return seed
+
+
+def cross_validate(
+    procedure: Procedure[Detail], sample: Sample, plan: Validation, split: Split | None, seed: int, progress: Progress
+) -> Validated[Detail]:
+    count = usable_folds(plan.folds, sample.y, sample.groups)
+    folds = draw_folds(sample.strata, sample.groups, count, plan.repeats, checked_seed(seed))
+    stage, total, done = f"Validating {sample.outcome.column}", 1 + count * plan.repeats + (split is not None), 0
+
+    def fit(rows: Flags) -> Fit[Detail]:
+        nonlocal done
+        # The outcomes of the other rows are not merely unused but gone.
+        training = Training(np.where(rows, sample.y, np.nan), sample.weights(rows))
+        fitted = Fit(training, *procedure(training))
+        done += 1
+        progress(stage, done, total)
+        return fitted
+
+    progress(stage, 0, total)
+    # The matrices are too small to gain from threads, and sums then come out the same on any number of cores.
+    with threadpool_limits(1):
+        whole = fit(np.ones(len(sample.rows), dtype=bool))
+        in_folds = [[fit(repeat != fold) for fold in range(count)] for repeat in folds]
+        return Validated(whole, folds, in_folds, fit(~split.test) if split else None)
+
+
+def describe_validation(sample: Sample, folds: Indices, repeated: str) -> str:
+    times = {1: "", 2: ", repeated twice"}.get(len(folds), f", repeated {len(folds)} times")
+    weights = ", like the censoring weights," if sample.follow_up else ""
+    return (
+        f"Performance was estimated by {folds.max() + 1}-fold cross-validation{times}, stratified by outcome and "
+        f"grouped by patient. In each fold {repeated}{weights} were learned again from the training patients alone."
+    )

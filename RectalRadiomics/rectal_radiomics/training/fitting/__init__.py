@@ -1,0 +1,1 @@
+"""A recipe's steps as one pipeline, and the combined model."""

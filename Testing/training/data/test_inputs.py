@@ -1,0 +1,135 @@
+"""Outcomes, follow-up, clinical columns and splits, as clinicians type them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rectal_radiomics import InputError
+from rectal_radiomics.cohort.feature_table import read_feature_table
+from rectal_radiomics.training.data.candidates import choose_features
+from rectal_radiomics.training.data.clinical import code_column
+from rectal_radiomics.training.data.follow_up import FollowUp, read_follow_up
+from rectal_radiomics.training.data.outcome import read_outcome
+from rectal_radiomics.training.data.predictors import Predictor
+from rectal_radiomics.training.data.splits import column_split
+from support.study_tables import clinic, saved
+
+NAN = np.nan
+
+
+@pytest.mark.parametrize(
+    ("column", "texts", "options", "expected", "title"),
+    [
+        ("pcr", "Yes|no|Y|0|1.0|n/a", {}, [1, 0, 1, 0, 1, NAN], "pathological complete response"),
+        ("pcr", "pCR|non-pCR|No pCR|PCR", {}, [1, 0, 0, 1], "pathological complete response"),
+        ("pcr", "residual|no residual", {}, [1, 0], "pcr = residual"),
+        ("pcr", "yes|no", {"event": ["0"]}, [0, 1], "pcr = no"),
+        ("LNM", "LNM+|LNM−", {}, [1, 0], "node metastasis"),
+        ("ypN", "ypN0|ypN1b|N2|ypNx", {}, [0, 1, 1, NAN], "node metastasis"),
+        ("group", "1|2|2.0", {"event": ["2"]}, [0, 1, 1], "group = 2"),
+        ("TRG", "TRG0|1|TRG 2|3", {"event": ["0", "TRG1"]}, [1, 1, 0, 0], "TRG = TRG0 or TRG1"),
+        ("vital", "Alive|Dead", {"timed": True}, [0, 1], "vital = Dead"),
+        ("deadstatus.event", "0|1", {"timed": True}, [0, 1], "deadstatus.event"),
+    ],
+)
+def test_outcomes_are_read(column, texts, options, expected, title):
+    outcome = read_outcome(column, texts.split("|"), **options)
+    np.testing.assert_array_equal(outcome.values, expected)
+    assert outcome.title == title
+
+
+@pytest.mark.parametrize(
+    ("column", "texts", "options", "message"),
+    [
+        ("group", "1|2", {}, "--event"),
+        ("response", "good|poor", {}, "--event"),
+        ("pcr", "yes|no|pending", {}, "pending"),
+        ("pcr", "yes|no|yse", {"event": ["yes"]}, "yse"),
+        ("pcr", "0|0|", {}, "only the value '0'"),
+        ("pcr", "0|1", {"event": ["2"]}, "No patient has '2'"),
+        ("os", "0|1", {"timed": True}, "which means death"),
+        ("alive", "0|1", {"timed": True, "event": ["1"]}, "those who died"),
+        ("vital", "alive|dead", {"timed": True, "event": ["Alive"]}, "those who died"),
+    ],
+)
+def test_doubtful_outcomes_are_refused(column, texts, options, message):
+    with pytest.raises(InputError, match=message):
+        read_outcome(column, texts.split("|"), **options)
+
+
+def test_the_censored_are_not_survivors_and_weights_give_the_kaplan_meier_estimate():
+    follow_up = FollowUp(np.array([0, 2, 2, 3, 4, 5, 6.0]), np.array([1, 0, 1, 0, 1, 0, 1], dtype=bool), horizon=5)
+    np.testing.assert_array_equal(follow_up.alive, [0, NAN, 0, NAN, 0, 1, 1])
+    survival = np.average(np.nan_to_num(follow_up.alive), weights=follow_up.weights)
+    assert survival == pytest.approx(6 / 7 * 5 / 6 * 2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "longest", "years"), [("fu_months", 72, 6), ("time", 2190, 6), ("os_5year", 60, None)]
+)
+def test_the_unit_of_time_is_read_or_asked_for(tmp_path, name, longest, years):
+    table = read_feature_table(saved(pd.DataFrame({"id": ["a", "b"], name: [1, longest]}), tmp_path))
+    event = read_outcome("death", ["1", "0"], timed=True)
+    if years:
+        assert read_follow_up(table, event, name, None, 5).years[1] == years
+    else:
+        with pytest.raises(InputError, match="--time-unit"):
+            read_follow_up(table, event, name, None, 5)
+
+
+def coded(name, texts):
+    term = code_column(name, texts)
+    return term, Predictor.read(term, [{name: text} for text in texts]).values
+
+
+def test_stages_are_read_in_any_spelling_and_a_rare_one_joins_its_neighbour():
+    term, values = coded("cT", ["T1", *["2"] * 5, "3", "T3", "cT3", "ymrT3b", "t3", "Tx"])
+    assert [level.name for level in term.levels] == ["T1-2", "T3"]
+    np.testing.assert_array_equal(values, [0] * 6 + [1] * 5 + [NAN])
+
+
+def test_nodes_that_were_not_counted_make_the_stage_negative_or_positive():
+    assert coded("cN", ["N0", "cN1", "2", "cN+", "0"])[1].tolist() == [0, 1, 1, 1, 0]
+
+
+def test_categories_skewed_numbers_and_codes_for_unknown():
+    assert coded("sex", ["M", "female", "male", "F"])[1].tolist() == [1, 0, 1, 0]
+    assert coded("stage", ["IV", "IIIb", "I", "IIIa", "IV", "II"])[1].tolist() == [4, 3, 0, 2, 4, 1]
+    assert coded("cea", ["1", "2,5", "3", "2", "4", "1", "250"])[0].transform == "log1p"
+    np.testing.assert_array_equal(coded("bmi", ["21", "30", "-99", "25"])[1], [21, 30, NAN, 25])
+    assert code_column("centre", ["A", "a ", ""]) is None
+
+
+def test_a_wildcard_takes_measurements_only(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(40, 4)), columns=["f1", "f2", "OS (months)", "DFStime"])
+    frame = frame.assign(ID=random.permutation(40), y=[0, 1] * 20, y2=[0.5, 1.5] * 20, grade=[0, 1, 2, 3] * 10)
+    table = read_feature_table(saved(frame.assign(number=range(40), remark=list("abcdefgh") * 5), tmp_path))
+    assert choose_features(table, ["*"], ["y"])[0] == ["f1", "f2"]
+    assert choose_features(table, ["f*", "grade"], ["y"])[0] == ["f1", "f2", "grade"]
+    with pytest.raises(InputError, match="matches 'y'"):
+        choose_features(table, ["y"], ["y"])
+
+
+def test_beside_our_own_features_a_wildcard_takes_nothing_else(tmp_path):
+    table = read_feature_table(saved(clinic(), tmp_path))
+    assert choose_features(table, ["*"], ["pcr"])[0] == list(table.radiomic_columns)
+
+
+@pytest.mark.parametrize(
+    ("texts", "value", "tested"),
+    [
+        ("2019-03-01|2018-12-31 00:00:00|2020-01-01|2017-05-05", None, [1, 0, 1, 0]),
+        ("01/03/2019|31/12/2018|01/01/2020|05/05/2017", None, [1, 0, 1, 0]),
+        ("training|Validation|training|validation", None, [0, 1, 0, 1]),
+        ("A|B|C|B", "b", [0, 1, 0, 1]),
+    ],
+)
+def test_splits_by_a_column(texts, value, tested):
+    assert column_split("column", texts.split("|"), value, 0.5).test.tolist() == tested
+
+
+@pytest.mark.parametrize("texts", ["01/03/2019|02/01/2019|04/02/2019", "A|B|A", "2019|2020|"])
+def test_unclear_splits_are_refused(texts):
+    with pytest.raises(InputError):
+        column_split("column", texts.split("|"), None, 0.5)
