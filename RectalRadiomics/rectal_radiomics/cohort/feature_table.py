@@ -16,9 +16,8 @@ from rectal_radiomics.cohort.record import beside, read_record
 from rectal_radiomics.cohort.table import patient_ids
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, shipped_protocols
-from rectal_radiomics.files import StrPath
 from rectal_radiomics.names import feature_column
-from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, read_sheet
+from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, TableSource, read_sheet
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, squashed
 
 SYNTHETIC = "synthetic"
@@ -184,8 +183,8 @@ class FeatureTable:
         return path if path.is_file() else None
 
 
-def read_feature_table(path: StrPath, id_column: str | None = None) -> FeatureTable:
-    return feature_table_from(read_sheet(path), id_column)
+def read_feature_table(source: TableSource, id_column: str | None = None) -> FeatureTable:
+    return feature_table_from(read_sheet(source), id_column)
 
 
 def feature_table_from(sheet: Sheet, id_column: str | None = None) -> FeatureTable:

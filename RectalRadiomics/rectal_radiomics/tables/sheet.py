@@ -3,16 +3,28 @@
 import csv
 import gzip
 import io
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
+from rectal_radiomics.tables.frame_cells import frame_rows
 from rectal_radiomics.tables.values import header_key
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TableSource: TypeAlias = Union[StrPath, "pd.DataFrame"]
+"""A table's file, or a DataFrame. Paths in a DataFrame are relative to the working folder."""
+
+IN_MEMORY = Path("the DataFrame")
+"""What stands for a path where a table has none."""
 
 MAX_BYTES = 400 * 2**20
 MAX_ROWS = 100_000
@@ -49,8 +61,22 @@ class Sheet:
         return cell.replace(",", ".") if self.decimal_comma and _COMMA_DECIMAL.fullmatch(cell) else cell
 
 
-def read_sheet(path: StrPath) -> Sheet:
-    path = Path(path)
+def source_path(source: TableSource) -> Path:
+    return Path(source) if isinstance(source, str | os.PathLike) else IN_MEMORY
+
+
+def read_sheet(source: TableSource) -> Sheet:
+    path = source_path(source)
+    if isinstance(source, str | os.PathLike):
+        rows = _file_rows(path)
+    else:
+        rows = _filled(frame_rows(source), path)
+    if len(rows) < 2:
+        raise InputError(f"{path} has no patients; it needs a row of column names and a row for each patient.")
+    return _below_header(rows, path)
+
+
+def _file_rows(path: Path) -> list[tuple[int, list[str]]]:
     if not path.is_file():
         raise InputError(f"There is no table at {path}; give the path of a CSV or xlsx file.")
     if path.stat().st_size > MAX_BYTES:
@@ -59,12 +85,8 @@ def read_sheet(path: StrPath) -> Sheet:
         from rectal_radiomics.tables.workbook import workbook_sheets
 
         sheets = [_filled(cells, path) for cells in workbook_sheets(path, MAX_BYTES)]
-        rows = max(sheets, key=lambda rows: (any(_names_patients(row) for _, row in rows[:_HEAD_ROWS]), bool(rows)))
-    else:
-        rows = _filled(_text_rows(path), path)
-    if len(rows) < 2:
-        raise InputError(f"{path} has no patients; it needs a row of column names and a row for each patient.")
-    return _below_header(rows, path)
+        return max(sheets, key=lambda rows: (any(_names_patients(row) for _, row in rows[:_HEAD_ROWS]), bool(rows)))
+    return _filled(_text_rows(path), path)
 
 
 def _too_large(path: Path) -> InputError:

@@ -9,8 +9,7 @@ import numpy as np
 
 from rectal_radiomics.cohort.feature_table import FeatureTable, feature_table_from, read_feature_table
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.files import StrPath
-from rectal_radiomics.tables.sheet import read_sheet
+from rectal_radiomics.tables.sheet import TableSource, read_sheet
 from rectal_radiomics.tables.values import header_key, is_blank, plain
 from rectal_radiomics.training.data.lists import listed
 from rectal_radiomics.training.statistics.arrays import Flags
@@ -21,10 +20,10 @@ from rectal_radiomics.wording import counted
 class Source:
     """Where a study's rows are."""
 
-    table: StrPath
+    table: TableSource
     id: str | None = None
     id_pattern: str | None = None
-    join: StrPath | None = None
+    join: TableSource | None = None
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class JoinedTable:
     """The spreadsheet's patients who have no features."""
 
 
-def read_patients(path: StrPath, source: Source) -> FeatureTable:
+def read_patients(path: TableSource, source: Source) -> FeatureTable:
     """A table whose patients are named as the source's are."""
     table = read_feature_table(path, source.id)
     if source.id_pattern is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.files import StrPath
+from rectal_radiomics.tables.sheet import TableSource
 from rectal_radiomics.tables.values import is_blank, stage_letter
 from rectal_radiomics.training.data.joining import Source, read_patients
 from rectal_radiomics.training.data.outcome import spelling
@@ -17,7 +17,7 @@ _FEWEST_RETESTED = 8
 _MOST_LEVELS = 12
 
 
-def read_retest(path: StrPath, source: Source, sample: Sample, columns: Sequence[str]) -> tuple[Indices, Floats]:
+def read_retest(path: TableSource, source: Source, sample: Sample, columns: Sequence[str]) -> tuple[Indices, Floats]:
     """The sample's rows that were read again, and their features from that reading."""
     table = read_patients(path, source)
     table.require_extraction(sample.table.protocol.extraction if sample.table.protocol else None)

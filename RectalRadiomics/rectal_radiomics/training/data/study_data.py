@@ -7,7 +7,7 @@ import numpy as np
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.files import StrPath
+from rectal_radiomics.tables.sheet import TableSource
 from rectal_radiomics.tables.values import header_key, is_blank
 from rectal_radiomics.training.data.candidates import choose_features, drop_scarce_blocks
 from rectal_radiomics.training.data.clinical import code_column
@@ -33,7 +33,7 @@ class Choices:
 
     clinical: Sequence[str] = ()
     features: Sequence[str] = ()
-    retest: Sequence[StrPath] = ()
+    retest: Sequence[TableSource] = ()
     subgroups: str | None = None
     reserved: Sequence[str] = ()
     """Columns with a role other than predictor: every outcome, the follow-up time and the split."""
