@@ -3,30 +3,69 @@
 Each verb of the ``rectal-radiomics`` command is a function here; ``import`` is ``import_dicom``.
 """
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.findings import Finding
 
 __version__ = "0.1.0"
 
-_VERBS = (
-    "check", "demo", "extract", "import_dicom", "models", "phantom", "predict", "segment", "train", "tune", "validate",
-)  # fmt: skip
-__all__ = ["InputError"]
-__all__ += _VERBS
+__all__ = [
+    "Finding",
+    "InputError",
+    "check",
+    "demo",
+    "extract",
+    "import_dicom",
+    "models",
+    "phantom",
+    "predict",
+    "segment",
+    "train",
+    "tune",
+    "validate",
+]
 
-# Python binds a subpackage to its parent on first import only. Doing that now frees these two names for their verbs.
-for _shared_name in ("models", "phantom"):
-    import_module(f"{__name__}.{_shared_name}")
-    del globals()[_shared_name]
 
-
-def __getattr__(name: str) -> Any:
+def _verb(name: str) -> Callable[..., Any]:
     """Import a verb when it is first used: start-up is most of what one prediction costs."""
-    if name not in _VERBS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.verbs.{name}"), name)
+
+
+class _CallablePackage(ModuleType):
+    """A subpackage that shares its name with a verb: ``models()`` lists models, and ``models.store`` imports."""
+
+    @property
+    def __wrapped__(self) -> Callable[..., Any]:
+        return _verb(self.__name__.rpartition(".")[2])
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self.__wrapped__(*arguments, **options)
+
+
+if TYPE_CHECKING:
+    from rectal_radiomics.verbs.check import check
+    from rectal_radiomics.verbs.demo import demo
+    from rectal_radiomics.verbs.extract import extract
+    from rectal_radiomics.verbs.import_dicom import import_dicom
+    from rectal_radiomics.verbs.models import models
+    from rectal_radiomics.verbs.phantom import phantom
+    from rectal_radiomics.verbs.predict import predict
+    from rectal_radiomics.verbs.segment import segment
+    from rectal_radiomics.verbs.train import train
+    from rectal_radiomics.verbs.tune import tune
+    from rectal_radiomics.verbs.validate import validate
+else:
+    import_module(f"{__name__}.models").__class__ = _CallablePackage
+    import_module(f"{__name__}.phantom").__class__ = _CallablePackage
+
+    def __getattr__(name: str) -> Callable[..., Any]:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return _verb(name)
 
 
 def __dir__() -> list[str]:

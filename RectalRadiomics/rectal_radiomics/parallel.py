@@ -1,5 +1,6 @@
 """Independent jobs on all cores, where a native crash costs one job and no worker outlives its parent."""
 
+import copy
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -54,7 +55,7 @@ def _attempt(work: Callable[[Job], Result], job: Job) -> Result | InputError:
     try:
         return work(job)
     except InputError as error:
-        return InputError(str(error))  # Without the traceback, whose frames hold the images.
+        return copy.copy(error)  # Without the traceback, whose frames hold the images.
     except MemoryError:
         return InputError("there was not enough memory; close other programs, or use fewer jobs.")
     except Exception as error:

@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -70,3 +71,10 @@ def test_closing_a_workers_input_stops_it(tmp_path):
         child.stdin.close()
         assert child.wait(30) == 130
     assert not (tmp_path / "cohort.csv").exists()
+
+
+def test_a_verb_and_the_subpackage_of_its_name_both_work():
+    import rectal_radiomics.models.store as store
+
+    assert rectal_radiomics.models.store is store
+    assert list(inspect.signature(rectal_radiomics.phantom).parameters)[:2] == ["patients", "out"]

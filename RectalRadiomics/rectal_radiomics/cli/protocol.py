@@ -1,0 +1,86 @@
+"""What a worker tells the program that started it: one typed event a line, as JSON."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import Field, TypeAdapter
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.findings import Finding
+from rectal_radiomics.verbs.result import Result
+
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Started:
+    event: Literal["started"] = "started"
+    pid: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progressed:
+    event: Literal["progress"] = "progress"
+    stage: str
+    done: int
+    total: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Done(Result):
+    """Any verb's result, readable without importing that verb and its libraries."""
+
+    event: Literal["done"] = "done"
+    text: str
+    content: str
+    """The verb's own result, as JSON."""
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        if not isinstance(result, Result):
+            errors = tuple(Finding("unusable", "error", problem) for problem in result.problems)
+            return cls(findings=errors, text=result.summary, content="{}")
+        content = TypeAdapter(type(result)).dump_json(result).decode()
+        return cls(findings=result.findings, text=result.summary, content=content)
+
+    @property
+    def summary(self) -> str:
+        return self.text
+
+    def result(self, kind: type[AnyResult]) -> AnyResult:
+        """The result as the verb returned it."""
+        return TypeAdapter(kind).validate_json(self.content)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refused:
+    event: Literal["refused"] = "refused"
+    finding: Finding
+
+    @classmethod
+    def of(cls, error: InputError) -> Self:
+        return cls(finding=Finding.from_error(error))
+
+    def error(self) -> InputError:
+        """The error as the verb raised it."""
+        return InputError(self.finding.cause, self.finding.remedy, kind=self.finding.kind, file=self.finding.file)
+
+
+Event = Started | Progressed | Done | Refused
+
+
+@cache
+def _events() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="event")])
+
+
+def encode(event: Event) -> bytes:
+    return _events().dump_json(event) + b"\n"
+
+
+def decode(line: bytes) -> Event | None:
+    """None for a line that some library printed."""
+    if not line.startswith(b'{"'):
+        return None
+    return _events().validate_json(line)

@@ -1,0 +1,83 @@
+"""What a command found out about a patient, as data."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NoReturn, Self
+
+from rectal_radiomics.errors import InputError, cause_and_remedy
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that is wrong with a patient's data, or worth knowing about it.
+
+    Attributes:
+        kind: A short fixed name, such as ``misaligned``, for programs to tell findings apart by.
+        severity: An ``error`` stops the patient; a ``warning`` needs a look; a ``note`` is as it should be.
+        cause: What was found.
+        remedy: What to do about it.
+        patient: The patient's ID; empty where the finding is about no one patient.
+        visit: ``pre``, ``mid`` or ``post``; empty where it is about no one visit.
+        file: The file at fault.
+    """
+
+    kind: str
+    severity: Severity
+    cause: str
+    remedy: str = ""
+    patient: str = ""
+    visit: str = ""
+    file: Path | None = None
+
+    @classmethod
+    def from_error(cls, error: InputError, patient: str = "", visit: str = "") -> Self:
+        return cls(error.kind, "error", error.cause, error.remedy, patient, visit, error.file)
+
+    @property
+    def message(self) -> str:
+        """The cause and the remedy."""
+        return cause_and_remedy(self.cause, self.remedy)
+
+    @property
+    def sentence(self) -> str:
+        """The message, headed by whom it is about."""
+        if not self.patient:
+            return self.message
+        if not self.visit:
+            return f"Patient {self.patient}: {self.message}"
+        return f"Patient {self.patient} ({self.visit}): {self.message}"
+
+
+def errors_by_patient(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """The findings that stop each patient, in their order."""
+    errors: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.severity == "error":
+            errors.setdefault(finding.patient, []).append(finding)
+    return errors
+
+
+def problem_sentences(findings: Iterable[Finding]) -> tuple[str, ...]:
+    """One line for each patient who was stopped, and one for each error that is about no patient."""
+    lines = []
+    for patient, errors in errors_by_patient(findings).items():
+        if patient:
+            first, *others = errors
+            lines.append(" ".join([first.sentence, *(other.message for other in others)]))
+        else:
+            lines.extend(error.sentence for error in errors)
+    return tuple(lines)
+
+
+def refuse_everyone(findings: Sequence[Finding]) -> NoReturn:
+    """Refuse a run in which no patient succeeded."""
+    first, *others = (errors[0] for errors in errors_by_patient(findings).values())
+    text = problem_sentences(findings)[0]
+    if any(other.message != first.message for other in others):
+        text += " Every other patient failed too; 'check' lists every cause."
+    elif others:
+        text += " Every other patient failed in this way."
+    raise InputError(text, kind=first.kind, file=first.file)
