@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from rectal_radiomics.documents import Document
+from rectal_radiomics.models.transforms import Transform
 
 Range = tuple[float, float]
 
@@ -19,8 +20,10 @@ class SignatureFeature(Document):
     scale: float | None = Field(default=None, gt=0)
     curve: tuple[tuple[float, float], ...] | None = None
     """Points of a piecewise linear map applied before scaling, flat beyond its ends: clipping or ranks."""
+    transforms: tuple[Transform, ...] | None = None
+    """Applied in order to the raw value, before ``curve``."""
     fill: float | None = None
-    """The raw value that stands in where the images were there but the feature could not be computed."""
+    """The raw value that is imputed where the images were there but the feature could not be computed."""
     range: Range | None = None
     """Lowest and highest raw value in training."""
     published_as: str | None = None
@@ -79,6 +82,9 @@ class CategoryTerm(_Term):
     """Read values as stages: with "T", the level "T3" is also typed 3, cT3 or ymrT3b."""
     typical: str | None = None
     """The commonest level in training."""
+
+    def position(self, level: str) -> int:
+        return [known.name for known in self.levels].index(level)
 
     @model_validator(mode="after")
     def _levels_differ(self) -> Self:
