@@ -1,7 +1,6 @@
 import pytest
 
 from rectal_radiomics.dicom_import.choice import choose
-from rectal_radiomics.dicom_import.visits import name_visits
 from rectal_radiomics.imaging.dicom.listing import files_under, list_files
 from rectal_radiomics.imaging.dicom.stacks import stacks_of
 from support.dicom import EPI, GRADIENT, T1W, T2W, Study, texture
@@ -127,19 +126,3 @@ def test_a_lone_enhanced_image_is_not_the_t1w(tmp_path):
     study.series("t2", **T2W)
     study.series("t1_tse_tra", **T1W, ContrastBolusAgent="gadobutrol")
     assert chosen(study) == {"t2w": ["t2"], "dce2": ["t1_tse_tra"]}
-
-
-@pytest.mark.parametrize(
-    ("dates", "visits"),
-    [
-        ([""], ("pre",)),
-        (["20200110", "20200401"], ("pre", "post")),
-        (["20200110", "20200210", "20200401"], ("pre", "mid", "post")),
-        (["20200110", "20200112"], ()),
-        (["", "20200112"], ()),
-        (["20200110", "20200210", "20200401", "20210101"], ()),
-    ],
-)
-def test_visits(dates, visits):
-    named, obstacle = name_visits(dates)
-    assert named == visits and bool(obstacle) != bool(visits)

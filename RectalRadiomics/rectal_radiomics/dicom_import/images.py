@@ -10,7 +10,6 @@ from rectal_radiomics.dicom_import.outcome import Line, Sorted
 from rectal_radiomics.dicom_import.people import Identity
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import safe_name
-from rectal_radiomics.imaging import series_kinds as kinds
 from rectal_radiomics.imaging.contrast import first_enhanced
 from rectal_radiomics.imaging.dicom.pixels import read_voxels
 from rectal_radiomics.imaging.dicom.stacks import Layout, Stack, joined, layout_of
@@ -93,7 +92,7 @@ def _ask_for_numbers(role: str, layout: Layout, name: str, result: Sorted) -> No
 def _describe(stack: Stack, layout: Layout) -> str:
     across, down, along = layout.grid.spacing
     parts = [f"{layout.grid.shape[0]} slices of {along:.2f} x {down:.2f} x {across:.1f} mm"]
-    parts.append(f"{kinds.tilt_degrees(stack):.0f} degrees from axial")
+    parts.append(f"{stack.traits.tilt_degrees:.0f} degrees from axial")
     if len(layout.volumes) > 1 and layout.b_values:
         parts.append("b = " + ", ".join(f"{b:g}" for b in sorted(set(layout.b_values))))
     elif len(layout.volumes) > 1:

@@ -7,9 +7,9 @@ from rectal_radiomics.dicom_import.contours import Drawing, place_contours
 from rectal_radiomics.dicom_import.images import Destination, place_images
 from rectal_radiomics.dicom_import.outcome import Line, Outcome, Sorted
 from rectal_radiomics.dicom_import.survey import Folder
-from rectal_radiomics.dicom_import.visits import name_visits, read_date
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.contours import drawn_on
+from rectal_radiomics.imaging.visits import read_date, visits_by_date
 
 
 def sort_patient(folder: Folder, out: Path) -> Outcome:
@@ -44,7 +44,8 @@ def sort_patient(folder: Folder, out: Path) -> Outcome:
 
 
 def _name_visits(usable: list[Sorted], folder: Folder, outcome: Outcome) -> None:
-    visits, obstacle = name_visits([result.date for result in usable])
+    by_date = visits_by_date([result.date for result in usable])
+    visits, obstacle = by_date.names, by_date.obstacle
     if {series.study_uid for series in folder.unreadable} - {result.study_uid for result in usable}:
         visits, obstacle = (), "one examination is unreadable"
     for result, visit in zip(usable, visits, strict=False):

@@ -1,133 +1,185 @@
-"""What kind of image a series is, from its image type, timing and geometry as well as its name."""
+"""Which sequence a series is, from its image type, timing and geometry as well as its name.
 
+The importer and the Slicer module both ask here. Nothing heavy is imported, since the module runs in Slicer's process.
+"""
+
+import math
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
-import numpy as np
-
-from rectal_radiomics.imaging.dicom.headers import Series
-from rectal_radiomics.imaging.dicom.stacks import Stack
+from rectal_radiomics.imaging.series_names import says, says_contrast, says_dynamic
 
 
-class Kind(NamedTuple):
-    """``t2w``, ``t1w``, ``dwi`` or ``adc``; or empty, with the reason that the series is none of them."""
+@dataclass(frozen=True)
+class Traits:
+    """What is known of a series. A plain file has little but its name."""
 
     name: str
+    volumes: int = 1
+    modality: str = "MR"
+    image_type: frozenset[str] = frozenset()
+    stated_component: str = ""
+    """Which of the images that one acquisition yields, by the header; empty for the plain magnitude."""
+    technique: frozenset[str] = frozenset()
+    """SE, GR, EP, IR, FS (fat suppressed), 2D, 3D."""
+    sequence_name: str = ""
+    repetition_ms: float | None = None
+    echo_ms: float | None = None
+    has_b_values: bool = False
+    slices: int | None = None
+    slice_mm: float | None = None
+    normal: tuple[float, ...] | None = None
+    """The unit vector across the slices, in patient space."""
+
+    @property
+    def component(self) -> str:
+        """ADC, water, fat and so on, by the header or else by the name."""
+        if self.stated_component:
+            return self.stated_component
+        for component, pattern in _DIXON_NAMES.items():
+            if re.search(pattern, self.name, re.IGNORECASE):
+                return component
+        return ""
+
+    @property
+    def fat_suppressed(self) -> bool:
+        by_name = says(self.name, r"fs|fat ?sat|spair|spir|water") or self.name.endswith("_W")
+        return by_name or "FS" in self.technique or self.stated_component == "water"
+
+    @property
+    def tilt_degrees(self) -> float:
+        """The angle between the slices and the true axial plane; 0 where it is unknown."""
+        if self.normal is None:
+            return 0.0
+        return math.degrees(math.acos(min(abs(self.normal[2]), 1)))
+
+    @property
+    def plane(self) -> str:
+        """Rectal images are angled to the tumour, often past 45 degrees, so in doubt the name decides, or else axial."""
+        named_coronal = says(self.name, r"o?cor(?:o|onal\w*)?")
+        if self.normal is None:
+            if says(self.name, r"o?sag\w*"):
+                return "sagittal"
+            return "coronal" if named_coronal else "axial"
+        if abs(self.normal[0]) == max(map(abs, self.normal)):
+            return "sagittal"
+        if named_coronal and self.tilt_degrees > 20:
+            return "coronal"
+        steepest = 75 if says(self.name, r"o?ax|axial|tra|trans\w*") else 65
+        return "axial" if self.tilt_degrees <= steepest else "coronal"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """``t2w``, ``t1w``, ``dwi`` or ``adc``; or empty, with the reason that the series is none of them."""
+
+    name: str = ""
     reason: str = ""
 
 
+@dataclass(frozen=True)
+class _LookAlike:
+    description: str
+    image_types: set[str]
+    words: str
+
+
 _LOOK_ALIKES = (
-    # What it is, the words in ImageType, and the words in its name.
-    ("a localiser", {"LOCALIZER"}, r"loc|locali[sz]er\w*|scout|survey|calibration|aascout"),
-    ("a projection or reformat", {"MIP", "MPR", "REFORMATTED", "PROJECTION IMAGE", "PJN"}, r"mip|mpr|reformat\w*"),
-    ("a subtraction", {"SUB", "SUBTRACT", "SUBTRACTION"}, r"sub|subtr\w*"),
-    ("an exponential ADC", {"EADC", "EXP"}, r"eadc|exp|exponential"),
-    ("a calculated b-value", {"CALC_BVALUE", "CALC_BVAL"}, r"\w*calc ?bval\w*|calc|calculated|computed|cdwi|synthetic"),
-    (
+    _LookAlike("a localiser", {"LOCALIZER"}, r"loc|locali[sz]er\w*|scout|survey|calibration|aascout"),
+    _LookAlike(
+        "a projection or reformat", {"MIP", "MPR", "REFORMATTED", "PROJECTION IMAGE", "PJN"}, r"mip|mpr|reformat\w*"
+    ),
+    _LookAlike("a subtraction", {"SUB", "SUBTRACT", "SUBTRACTION"}, r"sub|subtr\w*"),
+    _LookAlike("an exponential ADC", {"EADC", "EXP"}, r"eadc|exp|exponential"),
+    _LookAlike(
+        "a calculated b-value",
+        {"CALC_BVALUE", "CALC_BVAL"},
+        r"\w*calc ?bval\w*|calc|calculated|computed|cdwi|synthetic",
+    ),
+    _LookAlike(
         "a parameter map",
         {"FA", "T1 MAP", "T2 MAP", "T2_STAR MAP"},
         r"map(?<!adc map)(?<!coefficient map)|\w*tmap|colfa|ktrans|ttp|wash ?(in|out)",
     ),
-    ("a proton-density image", {"PROTON_DENSITY"}, r"pdw?"),
+    _LookAlike("a proton-density image", {"PROTON_DENSITY"}, r"pdw?"),
 )
 _DIXON_NAMES = {"fat": r"^fat:|_F$", "opposed-phase": r"^outphase:|_opp$", "in-phase": r"^inphase:|_in$"}
 
 
-def named(series: Series, pattern: str) -> bool:
-    """Whether a whole word of the series' name matches. Digits and punctuation part words, but for T1 and T2."""
-    words = " ".join(re.findall(r"t[12](?!\d)w?|c\+|\+c|(?:(?!t[12](?!\d))[^\W\d_])+", series.description.lower()))
-    return re.search(rf"(?<!\S)(?:{pattern})(?!\S)", words) is not None
-
-
-def component(series: Series) -> str:
-    by_name = (name for name, pattern in _DIXON_NAMES.items() if re.search(pattern, series.description, re.IGNORECASE))
-    return series.component or next(by_name, "")
-
-
-def fat_suppressed(series: Series) -> bool:
-    suppressed = named(series, r"fs|fat ?sat|spair|spir|water") or series.description.endswith("_W")
-    return suppressed or "FS" in series.technique or series.component == "water"
-
-
-def says_contrast(series: Series) -> bool:
-    """Whether the name says that contrast had been given."""
-    return named(
-        series, r"c\+|\+c|post(?:contrast)?|gd|gad\w*|km|ce|contrast|arterial|venous|portal|delay(?:ed)?"
-    ) and not (says_unenhanced(series))
-
-
-def says_unenhanced(series: Series) -> bool:
-    return named(series, r"pre(?:contrast)?|nativ\w*|mask|non ?contrast|unenhanced")
-
-
-def tilt_degrees(stack: Stack) -> float:
-    """The angle between the slices and the true axial plane."""
-    return float(np.degrees(np.arccos(min(abs(stack.normal[2]), 1))))
-
-
-def plane(stack: Stack) -> str:
-    """Rectal images are angled to the tumour, often past 45 degrees, so in doubt the name decides, or else axial."""
-    tilt = tilt_degrees(stack)
-    if np.abs(stack.normal).argmax() == 0:
-        return "sagittal"
-    if tilt > 20 and named(stack.series, r"o?cor\w*"):
-        return "coronal"
-    return "axial" if tilt <= (75 if named(stack.series, r"o?ax|axial|tra|trans\w*") else 65) else "coronal"
-
-
-def kind_of(stack: Stack, contoured: bool) -> Kind:
-    """A series that someone has drawn on is wanted whatever its plane."""
-    series = stack.series
+def kind_of(series: Traits, *, any_plane: bool = False) -> Kind:
+    """Only axial series and fine 3D ones have a kind, unless ``any_plane`` is set."""
     if series.modality != "MR":
-        return Kind("", f"{series.modality or 'not MR'}, not MR")
-    for what, image_types, words in _LOOK_ALIKES:
-        if image_types & series.image_type or named(series, words):
-            return Kind("", what)
-    if len(stack.places) < 3:
-        return Kind("", "fewer than three slices")
-    if component(series) in ("fat", "opposed-phase", "phase"):
-        return Kind("", f"the {component(series)} image of its acquisition")
-    kind = _diffusion(stack) or _weighting(series)
-    cubic = "3D" in series.technique and stack.slice_mm <= 1.5
-    if kind.name and plane(stack) != "axial" and not cubic and not contoured:
-        return Kind("", plane(stack))
+        return Kind(reason=f"{series.modality or 'not MR'}, not MR")
+    for look_alike in _LOOK_ALIKES:
+        if look_alike.image_types & series.image_type or says(series.name, look_alike.words):
+            return Kind(reason=look_alike.description)
+    if series.slices is not None and series.slices < 3:
+        return Kind(reason="fewer than three slices")
+    if series.component in ("fat", "opposed-phase", "phase"):
+        return Kind(reason=f"the {series.component} image of its acquisition")
+    kind = _diffusion_kind(series) or _weighting(series)
+    cubic = "3D" in series.technique and series.slice_mm is not None and series.slice_mm <= 1.5
+    if kind.name and series.plane != "axial" and not cubic and not any_plane:
+        return Kind(reason=series.plane)
     return kind
 
 
-def _diffusion(stack: Stack) -> Kind | None:
-    series = stack.series
-    diffusion = (
-        any(stack.b_values) or "DIFFUSION" in series.image_type or named(series, r"\w*dwi|\w*diff\w*|dti|resolve")
-    )
+def sequence_of(series: Traits) -> str:
+    """What one series is, seen without the rest of its examination: t2w, t1w, adc, dwi or dce; else empty."""
+    if not series.image_type and says(series.name, "mask|label|seg"):
+        return ""
+    kind = kind_of(series).name
+    if kind != "t1w":
+        return kind
+    if series.volumes > 1 or says_dynamic(series.name) or says(series.name, "twist|phase"):
+        return "dce"
+    if says_contrast(series.name):  # Only the user knows which phase it is.
+        return ""
+    return "t1w"
+
+
+def _diffusion_kind(series: Traits) -> Kind | None:
+    by_name = says(series.name, r"\w*dwi|\w*diff\w*|dti|resolve")
+    diffusion = series.has_b_values or "DIFFUSION" in series.image_type or by_name
+    lone_diffusion = diffusion and series.volumes == 1
     # Philips puts "d" before the name of a diffusion map, and "s" before that of a part or a subtraction.
-    philips = re.match(r"([ds])(?=[A-Z])", series.description)
-    if philips and philips[1] == "s" and diffusion and stack.repeats == 1:
-        return Kind("", "one b-value copied out of the DWI")
-    derived = philips and philips[1] == "d" and diffusion and stack.repeats == 1
-    if series.component == "ADC" or derived or named(series, r"\w*adc|apparent diffusion"):
+    if lone_diffusion and re.match(r"s[A-Z]", series.name):
+        return Kind(reason="one b-value copied out of the DWI")
+    if lone_diffusion and re.match(r"d[A-Z]", series.name):
         return Kind("adc")
-    if re.search(r"_b\d+_\d+", series.sequence_name) and stack.repeats == 1:  # Siemens: fitted over this range of b
-        return Kind("", "a calculated b-value")
-    if re.fullmatch(r"sB\d+", series.description):
-        return Kind("", "one b-value copied out of the DWI")
-    return Kind("dwi") if diffusion else None
+    if series.stated_component == "ADC" or says(series.name, r"\w*adc|apparent diffusion"):
+        return Kind("adc")
+    if re.search(r"_b\d+_\d+", series.sequence_name) and series.volumes == 1:  # Siemens: fitted over this range of b
+        return Kind(reason="a calculated b-value")
+    if re.fullmatch(r"sB\d+", series.name):
+        return Kind(reason="one b-value copied out of the DWI")
+    if diffusion:
+        return Kind("dwi")
+    return None
 
 
-def _weighting(series: Series) -> Kind:
+def _weighting(series: Traits) -> Kind:
+    name, technique = series.name, series.technique
     repetition, echo = series.repetition_ms, series.echo_ms
-    if "EP" in series.technique:
-        return Kind("", "echo-planar, but not diffusion-weighted")
-    if named(series, r"stir|tirm|flair") or ("IR" in series.technique and (echo or 0) > 30):
-        return Kind("", "inversion recovery")
-    if named(series, r"trufi\w*|true ?fisp|fiesta|b ?[tf]fe|ciss") or "tfi" in series.sequence_name:
-        return Kind("", "balanced steady state")
-    if not (repetition and echo):
-        t2w, t1w = named(series, "t2w?"), named(series, r"t1w?|vibe|lava|e?thrive|dce|dyn\w*")
+    if "EP" in technique:
+        return Kind(reason="echo-planar, but not diffusion-weighted")
+    if says(name, r"stir|tirm|flair") or ("IR" in technique and (echo or 0) > 30):
+        return Kind(reason="inversion recovery")
+    if says(name, r"trufi\w*|true ?fisp|fiesta|b ?[tf]fe|ciss") or "tfi" in series.sequence_name:
+        return Kind(reason="balanced steady state")
+    named_t2w = says(name, "t2w?i?")
+    if repetition and echo:
+        t2w = echo >= 60 and repetition >= 1000 and ("SE" in technique or "GR" not in technique)
+        t1w = echo <= 30 and repetition <= 1200 and not named_t2w
     else:
-        t2w = echo >= 60 and repetition >= 1000 and ("SE" in series.technique or "GR" not in series.technique)
-        t1w = echo <= 30 and repetition <= 1200 and not named(series, "t2w?")
-    if t2w and (named(series, r"haste|ss ?fse|ssh|sstse") or "h2d" in series.sequence_name):
-        return Kind("", "single-shot T2w")
+        t2w = named_t2w
+        t1w = says(name, r"t1w?i?|vibe|lava|e?thrive|twist|phase") or says_dynamic(name)
+    if t2w and (says(name, r"haste|ss ?fse|ssh|sstse") or "h2d" in series.sequence_name):
+        return Kind(reason="single-shot T2w")
+    if t2w and series.fat_suppressed:
+        return Kind(reason="fat-suppressed T2w")
     if t2w:
-        return Kind("", "fat-suppressed T2w") if fat_suppressed(series) else Kind("t2w")
-    return Kind("t1w") if t1w else Kind("", "neither T1-, T2- nor diffusion-weighted by its timing")
+        return Kind("t2w")
+    if t1w:
+        return Kind("t1w")
+    return Kind(reason="neither T1-, T2- nor diffusion-weighted by its timing")

@@ -15,6 +15,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.headers import Series, Slice
 from rectal_radiomics.imaging.dicom.listing import Listing
 from rectal_radiomics.imaging.limits import require_size, squared
+from rectal_radiomics.imaging.series_kinds import Traits
 from rectal_radiomics.imaging.volume import Grid
 from rectal_radiomics.wording import counted
 
@@ -68,6 +69,25 @@ class Stack:
     @cached_property
     def b_values(self) -> list[float]:
         return sorted({image.b_value for image in self.slices if image.b_value is not None})
+
+    @cached_property
+    def traits(self) -> Traits:
+        series = self.series
+        return Traits(
+            name=series.description,
+            volumes=self.repeats,
+            modality=series.modality,
+            image_type=series.image_type,
+            stated_component=series.component,
+            technique=series.technique,
+            sequence_name=series.sequence_name,
+            repetition_ms=series.repetition_ms,
+            echo_ms=series.echo_ms,
+            has_b_values=any(self.b_values),
+            slices=len(self.places),
+            slice_mm=self.slice_mm,
+            normal=tuple(self.normal.tolist()),
+        )
 
 
 @dataclass(frozen=True)
