@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import SimpleITK as sitk
 from scipy.spatial.transform import Rotation
 
 from rectal_radiomics import InputError
@@ -89,3 +90,16 @@ def test_alignment_undoes_a_known_motion_and_leaves_the_voxels_alone(tmp_path):
     assert np.linalg.norm(positions(dce)[scan.mask("tumour", "dce1").array].mean(axis=0)) < 1
     assert not (scan.mask("mesorectum", "dce1").array & ~ball(phase.grid, 20).array).any()
     assert "dce was aligned to T2w by 8." in scan.notes[0]
+
+
+def test_simpleitk_images_are_read_like_files():
+    on = grid()
+    dwi = sitk.JoinSeries([constant(on, signal).to_sitk() for signal in (1000, 368)])
+    tumour = ball(on, 6)
+    scan = Scan.from_sitk({"dwi": dwi}, {"tumour": tumour.to_sitk() * 255}, b_values=[0, 1000])
+    assert scan.image("adc").array == pytest.approx(999.67)
+    assert np.array_equal(scan.mask("tumour", "adc").array, tumour.array)
+    with pytest.raises(InputError, match="The tumour mask holds 1, 2"):
+        Scan.from_sitk({}, {"tumour": tumour.to_sitk() + ball(on, 3).to_sitk()}).region("tumour")
+    with pytest.raises(InputError, match="flat or colour"):
+        Scan.from_sitk({"t2w": sitk.Image(8, 8, sitk.sitkInt16)}, {})

@@ -85,9 +85,15 @@ def read_voxels(path: Path) -> tuple[NDArray[Any], Header]:
         if path.suffix.lower() == ".mha":
             _require_checksum(path)
         image = reader.Execute()
+    return voxels_by_frame(image), header
+
+
+def voxels_by_frame(image: sitk.Image) -> NDArray[Any]:
+    """A copy of the voxels, with any components as the first axis."""
     voxels = sitk.GetArrayViewFromImage(image)
-    by_frame = np.moveaxis(voxels, -1, 0) if image.GetNumberOfComponentsPerPixel() > 1 else voxels
-    return np.array(by_frame, order="C"), header
+    if image.GetNumberOfComponentsPerPixel() > 1:
+        voxels = np.moveaxis(voxels, -1, 0)
+    return np.array(voxels, order="C")
 
 
 def write_with_itk(image: sitk.Image, path: Path, compress: bool) -> None:
@@ -138,18 +144,31 @@ def open_with_itk(readable: Path, path: Path) -> tuple[sitk.ImageFileReader, Hea
     with _reading(path):
         reader.ReadImageInformation()
     fields = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys() if key.isascii()}
-    size, dimensions, components = reader.GetSize(), reader.GetDimension(), reader.GetNumberOfComponents()
-    require_size((*size, components), str(path))
-    if "complex" in sitk.GetPixelIDValueAsString(reader.GetPixelID()):
-        raise InputError(f"{path} holds complex numbers; export the magnitude image.")
-    if dimensions < 3 or (components > 1 and _is_colour(path, reader, fields)):
-        raise InputError(f"{path} is a flat or colour picture, not an MR volume; export the series itself.")
+    grid = grid_of(reader, str(path))
+    components = reader.GetNumberOfComponents()
+    require_size((*reader.GetSize(), components), str(path))
+    if _is_colour(path, reader, fields):
+        raise _picture(str(path))
+    return reader, Header(grid, components * int(np.prod(reader.GetSize()[3:])), fields)
+
+
+def grid_of(image: sitk.Image | sitk.ImageFileReader, name: str) -> Grid:
+    """The grid of the first three axes. All but a volume of real numbers is refused."""
+    dimensions = image.GetDimension()
+    if "complex" in sitk.GetPixelIDValueAsString(image.GetPixelID()):
+        raise InputError(f"{name} holds complex numbers; export the magnitude image.")
+    if dimensions < 3:
+        raise _picture(name)
+    axes = np.reshape(image.GetDirection(), (dimensions, dimensions)) * image.GetSpacing()
     affine = np.eye(4)
-    axes = np.reshape(reader.GetDirection(), (dimensions, dimensions)) * reader.GetSpacing()
-    affine[:3, :3], affine[:3, 3] = axes[:3, 2::-1], reader.GetOrigin()[:3]
-    exact = (reader.GetSpacing(), reader.GetDirection()) if dimensions == 3 else None
-    grid = squared(Grid(size[2::-1], affine, exact), str(path))
-    return reader, Header(grid, components * int(np.prod(size[3:])), fields)
+    affine[:3, :3] = axes[:3, 2::-1]
+    affine[:3, 3] = image.GetOrigin()[:3]
+    stored = (image.GetSpacing(), image.GetDirection()) if dimensions == 3 else None
+    return squared(Grid(image.GetSize()[2::-1], affine, stored), name)
+
+
+def _picture(name: str) -> InputError:
+    return InputError(f"{name} is a flat or colour picture, not an MR volume; export the series itself.")
 
 
 def _is_colour(path: Path, reader: sitk.ImageFileReader, fields: dict[str, str]) -> bool:

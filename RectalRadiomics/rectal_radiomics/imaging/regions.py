@@ -45,7 +45,7 @@ def read_regions(path: StrPath, reference: Grid | None = None) -> dict[str, Volu
     return {name: carry_mask(mask, reference) for name, mask in regions.items()} if reference else regions
 
 
-def all_regions(segments: Sequence[Segment], path: Path, labels: Mapping[str, str]) -> dict[str, Volume]:
+def all_regions(segments: Sequence[Segment], path: Path | str, labels: Mapping[str, str]) -> dict[str, Volume]:
     """The regions of a file that may hold several. ``labels`` are the user's own choices."""
     if _is_label_map(segments) and not labels:
         if not {segment.value for segment in segments} <= {0, 1, 2, 3}:
@@ -69,7 +69,7 @@ def all_regions(segments: Sequence[Segment], path: Path, labels: Mapping[str, st
     return regions
 
 
-def one_region(segments: Sequence[Segment], path: Path, region: str, labels: Mapping[str, str]) -> Volume:
+def one_region(segments: Sequence[Segment], path: Path | str, region: str, labels: Mapping[str, str]) -> Volume:
     """The mask in a file that was given for this one region."""
     mask = _chosen(segments, path, region, labels) if region in labels else _named(segments, path, region)
     if mask is not None:
@@ -82,11 +82,11 @@ def one_region(segments: Sequence[Segment], path: Path, region: str, labels: Map
     raise InputError(f"{path} holds {_listed(segments)}; say which is the {region} in the column {region}_label.")
 
 
-def _named(segments: Sequence[Segment], path: Path, region: str) -> Volume | None:
+def _named(segments: Sequence[Segment], path: Path | str, region: str) -> Volume | None:
     return _only([segment for segment in segments if region_named(segment.name or "") == region], path, region)
 
 
-def _chosen(segments: Sequence[Segment], path: Path, region: str, labels: Mapping[str, str]) -> Volume:
+def _chosen(segments: Sequence[Segment], path: Path | str, region: str, labels: Mapping[str, str]) -> Volume:
     label = labels[region].strip()
     matches = [segment for segment in segments if (segment.name or "").strip().casefold() == label.casefold()]
     matches = matches or [segment for segment in segments if segment.value and segment.value == _value(label)]
@@ -99,7 +99,7 @@ def _chosen(segments: Sequence[Segment], path: Path, region: str, labels: Mappin
     raise InputError(f'{path} has no "{label}", only {_listed(segments)}; correct the label given for the {region}.')
 
 
-def _only(matches: Sequence[Segment], path: Path, region: str) -> Volume | None:
+def _only(matches: Sequence[Segment], path: Path | str, region: str) -> Volume | None:
     if len(matches) > 1:
         raise InputError(
             f"In {path}, {_listed(matches)} could each be the {region}; "

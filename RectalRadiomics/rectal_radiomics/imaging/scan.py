@@ -9,15 +9,17 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
+import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.grids import carry_mask, covered_share, same_grid, same_lattice
+from rectal_radiomics.imaging.memory import frames_from_sitk
 from rectal_radiomics.imaging.regions import all_regions, one_region
 from rectal_radiomics.imaging.scan_files import ScanFiles
-from rectal_radiomics.imaging.segments import Segment, read_segments
+from rectal_radiomics.imaging.segments import Segment, label_segments, read_segments
 from rectal_radiomics.imaging.sequences import Sequences, family
-from rectal_radiomics.imaging.volume import Grid, Volume, moved
+from rectal_radiomics.imaging.volume import Frames, Grid, Volume, moved
 
 MIN_COVERAGE = 0.8
 """The share of a contour that an image must cover."""
@@ -35,13 +37,32 @@ class Scan:
         self._motions: dict[str, NDArray[np.floating]] = {}
         self._masks: dict[tuple[str, Grid, frozenset[Grid]], Volume] = {}
         self._regions: dict[str, Volume] = {}
+        self._read: dict[tuple[Path, str], list[Segment]] = {}
+        self._masks_given: Mapping[str, Path | sitk.Image] = files.regions
 
     @classmethod
     def of(cls, images: Mapping[str, Volume], regions: Mapping[str, Volume]) -> Scan:
         """A scan from volumes in memory, named like the columns of a cohort table."""
         scan = cls(ScanFiles({}, {}))
-        scan._sequences = Sequences(images)
+        scan._sequences = Sequences({column: Frames((image,)) for column, image in images.items()})
         scan._drawn = {name: mask.with_array(mask.array.astype(bool, copy=False)) for name, mask in regions.items()}
+        return scan
+
+    @classmethod
+    def from_sitk(
+        cls,
+        images: Mapping[str, sitk.Image],
+        masks: Mapping[str, sitk.Image],
+        *,
+        labels: Mapping[str, str] | None = None,
+        b_values: Sequence[float] = (),
+        dce_times: Sequence[float] = (),
+    ) -> Scan:
+        """A scan from SimpleITK images, named like the columns of a cohort table and read by the same rules."""
+        scan = cls(ScanFiles({}, {}, labels or {}))
+        frames = {column: frames_from_sitk(image, f"The {column} image") for column, image in images.items()}
+        scan._sequences = Sequences(frames, b_values, dce_times)
+        scan._masks_given = masks
         return scan
 
     @property
@@ -98,17 +119,28 @@ class Scan:
     def _drawn(self) -> dict[str, Volume]:
         """The contours by region, and by names such as ``tumour_adc``."""
         drawn: dict[str, Volume] = {}
-        files: dict[tuple[Path, str], list[Segment]] = {}
-        for column, path in sorted(self.files.regions.items(), key=lambda item: item[0] != "segmentation"):
+        # A region's own column counts before the segmentation's segment of that name.
+        for column in sorted(self._masks_given, key=lambda column: column != "segmentation"):
+            source = self._masks_given[column]
+            name = source if isinstance(source, Path) else f"The {column} mask"
             region, _, sequence = column.partition("_")
-            if (path, sequence) not in files:
-                files[path, sequence] = read_segments(path, partial(self._drawing_grids, sequence))
+            segments = self._segments(source, str(name), sequence)
             if region == "segmentation":
-                labels = {name: label for name, label in self.files.labels.items() if name not in self.files.regions}
-                drawn |= all_regions(files[path, sequence], path, labels)
+                labels = {key: label for key, label in self.files.labels.items() if key not in self._masks_given}
+                drawn |= all_regions(segments, name, labels)
             else:
-                drawn[column] = one_region(files[path, sequence], path, region, self.files.labels)
+                drawn[column] = one_region(segments, name, region, self.files.labels)
         return {key: self._uncropped(mask, key.partition("_")[2]) for key, mask in drawn.items()}
+
+    def _segments(self, source: Path | sitk.Image, name: str, sequence: str) -> list[Segment]:
+        if not isinstance(source, Path):
+            layers = frames_from_sitk(source, name).volumes
+            if len(layers) > 1:
+                raise InputError(f"{name} holds {len(layers)} volumes", "give one 3D mask for each region.")
+            return label_segments(layers[0], name)
+        if (source, sequence) not in self._read:
+            self._read[source, sequence] = read_segments(source, partial(self._drawing_grids, sequence))
+        return self._read[source, sequence]
 
     def _drawing_grids(self, sequence: str) -> Iterator[Grid]:
         for name in (sequence, *DRAWN_ON):

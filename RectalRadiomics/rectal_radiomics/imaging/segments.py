@@ -43,7 +43,7 @@ def read_segments(path: Path, references: References) -> list[Segment]:
         return [_slicer_segment(number, layers, fields, path) for number in numbers]
     if len(layers) > 1:
         raise InputError(f"{path} holds {len(layers)} volumes and no segment names; save it from Slicer as .seg.nrrd.")
-    return _labels(layers[0], path)
+    return label_segments(layers[0], path)
 
 
 def _slicer_segment(number: int, layers: tuple[Volume, ...], fields: dict[str, str], path: Path) -> Segment:
@@ -59,7 +59,8 @@ def _slicer_segment(number: int, layers: tuple[Volume, ...], fields: dict[str, s
     return Segment(name, value, partial(_equal, layer, value))
 
 
-def _labels(volume: Volume, path: Path) -> list[Segment]:
+def label_segments(volume: Volume, path: Path | str) -> list[Segment]:
+    """The labels of a plain label map, the background first."""
     if volume.array.dtype.kind == "f":
         stored = np.nan_to_num(volume.array, nan=0, posinf=0.5, neginf=0.5)
         volume = volume.with_array(np.rint(stored))

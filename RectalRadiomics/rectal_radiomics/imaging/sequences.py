@@ -19,11 +19,17 @@ def family(sequence: str) -> str:
     return {"sub": "dce", "enhancement": "dce", "dwi": "adc"}.get(stem, stem)
 
 
+def _is_synthetic(source: Path | Frames) -> bool:
+    if isinstance(source, Path):
+        return is_synthetic(source)
+    return source.volumes[0].synthetic
+
+
 class Sequences:
     """Reads each source once, when a sequence first needs it."""
 
     def __init__(
-        self, sources: Mapping[str, Path | Volume], b_values: Sequence[float] = (), dce_times: Sequence[float] = ()
+        self, sources: Mapping[str, Path | Frames], b_values: Sequence[float] = (), dce_times: Sequence[float] = ()
     ) -> None:
         self.sources = sources
         self.notes: list[str] = []
@@ -34,9 +40,7 @@ class Sequences:
 
     @property
     def synthetic(self) -> bool:
-        return bool(self.sources) and all(
-            is_synthetic(source) if isinstance(source, Path) else source.synthetic for source in self.sources.values()
-        )
+        return bool(self.sources) and all(map(_is_synthetic, self.sources.values()))
 
     def has(self, sequence: str) -> bool:
         """Whether there are inputs for a sequence. A damaged file counts, so that using it says what is wrong."""
@@ -117,8 +121,10 @@ class Sequences:
         if stem in self._frames:
             return len(self._frames[stem].volumes)
         source = self.sources.get(stem)
-        if not isinstance(source, Path):
+        if source is None:
             return len(self._columns(stem))
+        if isinstance(source, Frames):
+            return len(source.volumes)
         try:
             return read_header(source).frames if itk_reader(source) else len(self.frames(stem).volumes)
         except InputError:
@@ -126,10 +132,10 @@ class Sequences:
 
     def _read(self, column: str) -> Frames:
         source = self.sources[column]
-        frames = read_frames(source) if isinstance(source, Path) else Frames((source,))
+        frames = read_frames(source) if isinstance(source, Path) else source
         if len(frames.volumes) > 1 and column != "dce" and not column.startswith("dwi"):
             raise InputError(
-                f"{source} holds {len(frames.volumes)} volumes where {column} needs one; "
+                f"{self.name(column)} holds {len(frames.volumes)} volumes where {column} needs one; "
                 "give phases in the column dce and b-values in the column dwi."
             )
         return frames

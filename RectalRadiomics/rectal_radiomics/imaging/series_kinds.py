@@ -55,7 +55,7 @@ class Traits:
 
     @property
     def plane(self) -> str:
-        """Rectal images are angled to the tumour, often past 45 degrees, so in doubt the name decides, or else axial."""
+        """Rectal images are angled to the tumour, often past 45 degrees: in doubt the name decides, or else axial."""
         named_coronal = says(self.name, r"o?cor(?:o|onal\w*)?")
         if self.normal is None:
             if says(self.name, r"o?sag\w*"):
