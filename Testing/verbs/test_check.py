@@ -59,7 +59,7 @@ def checked(tmp_path_factory):
 
 
 def test_each_fault_is_found_and_nothing_else(checked):
-    assert {(f.patient, f.level, f.kind) for f in checked.findings} == {
+    assert {(f.patient, f.severity, f.kind) for f in checked.findings} == {
         ("sound", "note", "empty"),
         ("<b>no adc", "warning", "missing"),
         ("outside", "error", "misaligned"),
@@ -83,13 +83,12 @@ def test_the_failing_patients_are_those_that_extract_loses(checked):
     extracted = rr.extract(
         folder / "cohort.csv", protocol=folder / "protocol.yaml", out=folder / "features.csv", jobs=1
     )
-    lost = [{problem.split()[1].strip(":") for problem in result.problems} for result in (checked, extracted)]
-    assert lost[0] == lost[1] and len(checked.problems) == 5
+    assert set(checked.failed) == set(extracted.failed) and len(checked.problems) == 5
 
 
 def test_the_table_and_the_contact_sheet(checked):
     with checked.table.open(encoding="utf-8", newline="") as file:
-        assert [tuple(row) for row in csv.reader(file)][1:] == list(checked.findings)
+        assert list(csv.DictReader(file)) == checked.frame.to_dict("records")
     page = checked.page.read_text(encoding="utf-8")
     assert "&lt;b&gt;no adc" in page and "<b>no adc" not in page
     assert page.count("<svg") == 10  # seven visits with a contour on T2w, three of them on ADC too

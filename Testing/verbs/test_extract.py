@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from rectal_radiomics import InputError, extract
-from rectal_radiomics.cohort import run as cohort_run
 from rectal_radiomics.cohort.feature_table import read_feature_table
+from rectal_radiomics.cohort.run import tasks as cohort_run
 from rectal_radiomics.tables.sheet import read_sheet
 from support.small_cohorts import PARAMETERS, write_cohort, write_visit
 

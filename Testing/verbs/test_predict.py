@@ -1,8 +1,10 @@
 import math
 
+import pandas as pd
 import pytest
 
 from rectal_radiomics import InputError, extract, predict
+from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.features.protocol import load_protocol
 from rectal_radiomics.tables.sheet import read_sheet
 from support.example_models import MEAN, made_up_model
@@ -98,3 +100,14 @@ def test_contour_variations_give_a_range_around_the_probability(tmp_path):
     assert len(set(every)) == 6
     assert (float(row["contours_lowest"]), float(row["contours_highest"])) == pytest.approx((min(every), max(every)))
     assert int(row["contours_group_changes"]) == sum((p >= 0.5) != (every[0] >= 0.5) for p in varied)
+
+
+def test_dataframes_go_in_and_come_out_and_results_cross_the_workers_boundary(tmp_path, monkeypatch):
+    means = write_cohort(tmp_path, ["007", "8"])
+    monkeypatch.chdir(tmp_path)
+    extracted = extract(pd.read_csv("cohort.csv", dtype=str), "f.csv", protocol="parameters.yaml", jobs=1)
+    assert extracted.frame[MEAN].tolist() == pytest.approx(means)
+    predicted = predict(extracted.frame, mean_model(tmp_path), "out", pages=False)
+    assert predicted.frame["patient"].tolist() == ["007", "8"]
+    for result in (extracted, predicted):
+        assert Done.of(result).result(type(result)) == result

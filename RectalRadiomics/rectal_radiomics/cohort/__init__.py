@@ -1,1 +1,1 @@
-"""The patient table, its checks and the resumable run."""
+"""The cohort table, the gate that its patients pass, and the resumable run."""

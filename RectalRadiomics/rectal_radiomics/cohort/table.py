@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.files import StrPath
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.names import REGIONS, VISITS
-from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, read_sheet
+from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, TableSource, read_sheet
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number_list
 
 if TYPE_CHECKING:
@@ -50,8 +49,8 @@ class Cohort:
     clinical_columns: tuple[str, ...]
 
 
-def read_cohort(path: StrPath) -> Cohort:
-    return cohort_from(read_sheet(path))
+def read_cohort(source: TableSource) -> Cohort:
+    return cohort_from(read_sheet(source))
 
 
 def file_columns(sheet: Sheet) -> dict[str, str]:

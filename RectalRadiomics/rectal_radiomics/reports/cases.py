@@ -11,6 +11,7 @@ from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.cohort.patient_result import PatientResult
 from rectal_radiomics.cohort.table import Patient
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction, predict_row, status_obstacle
 from rectal_radiomics.models.scoring import ContourRange, contour_range, measure_for, measure_variations
@@ -37,10 +38,18 @@ class Case:
     result: PatientResult | None = None
     variations: tuple[PatientResult, ...] = ()
     contours: ContourRange | None = None
+    error: InputError | None = None
+    """Why the patient could not be measured."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        if self.error:
+            return [Finding.from_error(self.error, self.patient)]
+        return [Finding("no probability", "error", text, patient=self.patient) for text in self.prediction.obstacles]
 
 
-def failed_case(patient: str, cause: object) -> Case:
-    return Case(patient, {}, Prediction((), (str(cause),)))
+def failed_case(patient: str, error: InputError) -> Case:
+    return Case(patient, {}, Prediction((), (str(error),)), error=error)
 
 
 def table_cases(model: Model, table: FeatureTable) -> Iterator[Case]:

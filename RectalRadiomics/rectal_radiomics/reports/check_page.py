@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rectal_radiomics.cohort.checks import Finding, Inspection, shown_sequences
+from rectal_radiomics.cohort.gate.checks import Inspection, shown_sequences
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import write_text
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.reports.overlay import COLOURS, scan_overlay
 from rectal_radiomics.reports.pages import render_page
@@ -65,8 +66,8 @@ def write_check_pages(strips: Sequence[Strip], findings: Sequence[Finding], titl
             names=names,
             patients=len({finding.patient for finding in findings} | {strip.inspection.patient for strip in strips}),
             visits=len(strips),
-            counts=Counter(finding.level for finding in findings),
-            findings=[finding for finding in findings if finding.level != "note"],
+            counts=Counter(finding.severity for finding in findings),
+            findings=[finding for finding in findings if finding.severity != "note"],
             by_visit=by_visit,
             links=links,
             strips=sheet,

@@ -1,46 +1,91 @@
 """check: find what is wrong with a cohort before a long run."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
-from rectal_radiomics.cohort.checks import Finding, Inspection, Level, inspect_visit
-from rectal_radiomics.cohort.comparisons import compare
+from rectal_radiomics.cohort.gate.checks import Inspection, inspect_visit
+from rectal_radiomics.cohort.gate.comparisons import compare
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, load_protocol
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.findings import Finding, Severity
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.check_page import Strip, strip_of, write_check_pages
-from rectal_radiomics.tables.sheet import write_sheet
-from rectal_radiomics.wording import counted, patient_problem
+from rectal_radiomics.tables.sheet import TableSource, write_sheet
+from rectal_radiomics.verbs.result import Result
+from rectal_radiomics.wording import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _WARNINGS_SHOWN = 10
+_COLUMNS = ("patient", "visit", "level", "kind", "message")
 
 
 @dataclass(frozen=True)
-class Checked:
-    findings: tuple[Finding, ...]
+class Checked(Result):
+    """What ``check`` found.
+
+    Attributes:
+        patients: The IDs of all who were checked.
+        page: The findings with the contact sheet.
+        table: The findings as a table.
+    """
+
+    patients: tuple[str, ...]
     page: Path
     table: Path
-    summary: str
-    problems: tuple[str, ...]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The findings, one to a row."""
+        import pandas as pd
+
+        return pd.DataFrame(map(_row, self.findings), columns=_COLUMNS)
+
+    @property
+    def summary(self) -> str:
+        counts = Counter(finding.severity for finding in self.findings)
+        found = f"{counted(counts['error'], 'error')} and {counted(counts['warning'], 'warning')}"
+        passing = len(self.patients) - len(self.failed)
+        lines = [f"{passing} of {counted(len(self.patients), 'patient')} can be extracted, with {found}."]
+        warnings = [finding for finding in self.findings if finding.severity == "warning"]
+        lines.extend(f"  {finding.sentence}" for finding in warnings[:_WARNINGS_SHOWN])
+        if len(warnings) > _WARNINGS_SHOWN:
+            lines.append(f"  and {len(warnings) - _WARNINGS_SHOWN} more")
+        lines.append(f"Findings and contact sheet: {self.page}")
+        return "\n".join(lines)
 
 
 def check(
-    cohort: StrPath,
+    cohort: TableSource,
     *,
     protocol: StrPath = "standard",
     out: StrPath | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Checked:
-    """Write check.csv and the contact sheet check.html into ``out``, by default a folder ``check`` beside the table."""
+    """Find what is wrong with a cohort's images and contours, and draw the contours on each sequence.
+
+    Args:
+        cohort: The cohort table, as a file or a DataFrame.
+        protocol: A shipped protocol's name, or a protocol file.
+        out: The folder for check.csv and check.html; by default ``check``, beside the table.
+        jobs: How many visits to check at once; by default one for each core.
+        progress: Called with a stage's name, the steps done and the steps in all.
+
+    Returns:
+        The findings, and where they were written.
+    """
     table, chosen = read_cohort(cohort), load_protocol(protocol)
     out = Path(out) if out is not None else table.path.parent / "check"
     if (out / "check.csv").resolve() == table.path.resolve():
@@ -63,12 +108,10 @@ def check(
         *compare(inspections, chosen.extraction),
     ]
     order = {patient.id: number for number, patient in enumerate(table.patients)}
-    findings.sort(key=lambda finding: (get_args(Level).index(finding.level), order[finding.patient]))
-    write_sheet(out / "check.csv", Finding._fields, (finding._asdict() for finding in findings))
+    findings.sort(key=lambda finding: (get_args(Severity).index(finding.severity), order[finding.patient]))
+    write_sheet(out / "check.csv", _COLUMNS, map(_row, findings))
     page = write_check_pages(strips, findings, f"{table.path.name} for the protocol {chosen.name}", out)
-    first_errors = {finding.patient: _line(finding) for finding in reversed(findings) if finding.level == "error"}
-    summary = _summary(findings, len(table.patients), len(first_errors), page)
-    return Checked(tuple(findings), page, out / "check.csv", summary, tuple(reversed(first_errors.values())))
+    return Checked(tuple(order), page, out / "check.csv", findings=tuple(findings))
 
 
 def _check_visit(job: tuple[str, str, ScanFiles], extraction: Extraction) -> Strip:
@@ -77,14 +120,6 @@ def _check_visit(job: tuple[str, str, ScanFiles], extraction: Extraction) -> Str
     return strip_of(scan, inspect_visit(patient, visit, scan, extraction))
 
 
-def _line(finding: Finding) -> str:
-    return patient_problem(f"{finding.patient} ({finding.visit})", finding.message)
-
-
-def _summary(findings: list[Finding], patients: int, failing: int, page: Path) -> str:
-    counts = Counter(finding.level for finding in findings)
-    warnings = [f"  {_line(finding)}" for finding in findings if finding.level == "warning"]
-    more = [f"  and {len(warnings) - _WARNINGS_SHOWN} more"] if len(warnings) > _WARNINGS_SHOWN else []
-    found = f"{counted(counts['error'], 'error')} and {counted(counts['warning'], 'warning')}"
-    head = f"{patients - failing} of {counted(patients, 'patient')} can be extracted, with {found}."
-    return "\n".join([head, *warnings[:_WARNINGS_SHOWN], *more, f"Findings and contact sheet: {page}"])
+def _row(finding: Finding) -> dict[str, str]:
+    cells = finding.patient, finding.visit, finding.severity, finding.kind, finding.message
+    return dict(zip(_COLUMNS, cells, strict=True))

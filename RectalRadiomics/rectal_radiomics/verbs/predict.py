@@ -1,40 +1,92 @@
 """``predict``: a model's probability for each patient, from images or from a table of values."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rectal_radiomics.cohort.feature_table import SYNTHETIC, feature_table_from
-from rectal_radiomics.cohort.feature_writing import carried_columns, write_feature_table, write_notes
 from rectal_radiomics.cohort.record import protocol_stamp
+from rectal_radiomics.cohort.run.feature_writing import carried_columns, write_feature_table, write_notes
 from rectal_radiomics.cohort.table import Cohort, cohort_from, names_contours, refuse_repeats
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name, write_text
+from rectal_radiomics.findings import Finding, refuse_everyone
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction, status_obstacle
+from rectal_radiomics.models.scoring import ContourRange
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.cases import Case, failed_case, image_case, table_cases
 from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, interval_text
-from rectal_radiomics.tables.sheet import read_sheet, write_sheet
-from rectal_radiomics.wording import counted, patient_problem, percent, refuse_all
+from rectal_radiomics.tables.sheet import TableSource, read_sheet, write_sheet
+from rectal_radiomics.verbs.result import Result
+from rectal_radiomics.wording import counted, percent
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_VARIATIONS = 200
 
 
 @dataclass(frozen=True)
-class Predicted:
-    summary: str
-    problems: tuple[str, ...]
+class Predicted(Result):
+    """What ``predict`` worked out.
+
+    Attributes:
+        path: The table of predictions.
+        outcome: What the probabilities are of.
+        predictions: Each patient's prediction.
+        pages: Each patient's page.
+        contours: How far each patient's probability moves over variations of the contours, where those were asked for.
+    """
+
     path: Path
+    outcome: str
     predictions: dict[str, Prediction]
     pages: dict[str, Path]
+    contours: dict[str, ContourRange]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The table of predictions."""
+        from rectal_radiomics.tables.frames import read_frame
+
+        return read_frame(self.path)
+
+    @property
+    def summary(self) -> str:
+        lines = self._one_patient() or self._all_patients()
+        if len(self.predictions) == 1:
+            lines.extend(f"Page: {page}" for page in self.pages.values())
+        elif self.pages:
+            lines.append(f"Pages: {self.path.parent / 'pages'}")
+        return "\n".join(lines)
+
+    def _all_patients(self) -> list[str]:
+        scored = sum(prediction.probability is not None for prediction in self.predictions.values())
+        share = f"{scored} of {counted(len(self.predictions), 'patient')}"
+        return [f"Wrote {self.path}: a probability of {self.outcome} for {share}."]
+
+    def _one_patient(self) -> list[str]:
+        patient, prediction = next(iter(self.predictions.items()))
+        if len(self.predictions) > 1 or prediction.probability is None:
+            return []
+        return [
+            f"{patient}: {percent(prediction.probability)} probability of {self.outcome}.",
+            f"{interval_text(prediction)}. {group_text(prediction)}.",
+            *prediction.notes,
+            *(f"{contour_range_text(found)}." for found in self.contours.values()),
+            f"Wrote {self.path}.",
+        ]
 
 
 def predict(
-    table: StrPath,
+    table: TableSource,
     model: StrPath | Model,
     out: StrPath,
     *,
@@ -45,13 +97,27 @@ def predict(
     pages: bool = True,
     progress: Progress = silent,
 ) -> Predicted:
-    """Write ``out``/predictions.csv and a page per patient. ``table`` is a cohort table or a features table."""
-    model, sheet, path = (
-        model if isinstance(model, Model) else load_model(model),
-        read_sheet(table),
-        Path(out) / "predictions.csv",
-    )
-    if path.exists() and path.samefile(sheet.path):
+    """Give each patient a model's probability, in predictions.csv and on a page of their own.
+
+    Args:
+        table: A cohort table, or a table of features and clinical values; a file or a DataFrame.
+        model: A stored model's name, a model file, the folder that holds one, or a model in memory.
+        out: The folder for predictions.csv and the pages.
+        id: The patient column of a table of values, where its name does not show it.
+        engine: What computes the features: ``builtin`` or ``pyradiomics``.
+        jobs: How many patients to compute at once; by default one for each core.
+        contour_variations: How many plausible variations of the contours to repeat each prediction on.
+        pages: Whether to write the pages.
+        progress: Called with a stage's name, the steps done and the steps in all.
+
+    Returns:
+        Each patient's prediction and page, and the findings that left any without a probability.
+    """
+    if not isinstance(model, Model):
+        model = load_model(model)
+    sheet = read_sheet(table)
+    path = Path(out) / "predictions.csv"
+    if path.resolve() == sheet.path.resolve():
         raise InputError(f"{path} is the input table and would be overwritten; give another folder as --out.")
     if not 0 <= contour_variations <= MAX_VARIATIONS:
         raise InputError(f"There cannot be {contour_variations} contour variations; give 0 to {MAX_VARIATIONS}.")
@@ -82,17 +148,19 @@ def predict(
         finished[index] = replace(case, pictures=())
         progress("Predicting", len(finished), total)
     cases = [finished[index] for index in sorted(finished)]
-    causes = {case.patient: " ".join(case.prediction.obstacles) for case in cases if case.prediction.obstacles}
-    problems = tuple(patient_problem(*pair) for pair in causes.items())
+    findings: list[Finding] = []
+    for case in cases:
+        findings.extend(case.findings)
 
     if not any(case.row for case in cases):
-        refuse_all(causes)
+        refuse_everyone(findings)
     rows = [_prediction_row(model, case, page_paths.get(case.patient)) for case in cases]
     write_sheet(path, list(rows[0]), rows)
     if cohort:
         _write_features(path, cohort, clinical, model, cases)
-    summary = _summary(model, cases, path, page_paths)
-    return Predicted(summary, problems, path, {case.patient: case.prediction for case in cases}, page_paths)
+    predictions = {case.patient: case.prediction for case in cases}
+    contours = {case.patient: case.contours for case in cases if case.contours}
+    return Predicted(path, model.outcome, predictions, page_paths, contours, findings=tuple(findings))
 
 
 def _image_cases(
@@ -137,17 +205,3 @@ def _write_features(path: Path, cohort: Cohort, clinical: list[str], model: Mode
     path.with_suffix(".variations.csv").unlink(missing_ok=True)
     if varied := [(patient, result) for patient, case in pairs for result in case.variations]:
         write_feature_table(path.with_suffix(".variations.csv"), lambda: varied, clinical, stamp)
-
-
-def _summary(model: Model, cases: list[Case], path: Path, pages: dict[str, Path]) -> str:
-    scored = sum(case.prediction.probability is not None for case in cases)
-    lines = [f"Wrote {path}: a probability of {model.outcome} for {scored} of {counted(len(cases), 'patient')}."]
-    case = cases[0]
-    if len(cases) == 1 and (probability := case.prediction.probability) is not None:
-        lines = [f"{case.patient}: {percent(probability)} probability of {model.outcome}."]
-        lines += [f"{interval_text(case.prediction)}. {group_text(case.prediction)}.", *case.prediction.notes]
-        lines += [f"{contour_range_text(case.contours)}."] if case.contours else []
-        lines += [f"Wrote {path}."]
-    if pages:
-        lines.append(f"Page: {pages[case.patient]}" if len(cases) == 1 else f"Pages: {path.parent / 'pages'}")
-    return "\n".join(lines)

@@ -8,6 +8,7 @@ from rectal_radiomics.cohort.feature_table import BOOKKEEPING, INPUTS, PROTOCOL,
 from rectal_radiomics.cohort.patient_result import PatientResult
 from rectal_radiomics.cohort.table import Cohort, Patient
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.names import (
     CHANGES,
     REGIONS,
@@ -61,11 +62,9 @@ def write_feature_table(
     return len(features)
 
 
-def write_notes(
-    path: Path, failures: Iterable[tuple[str, str, object]], results: Iterable[tuple[Patient, PatientResult]]
-) -> None:
-    """``failures`` holds each one's patient, kind and cause."""
-    failed = ({"patient": patient, "kind": kind, "note": str(cause)} for patient, kind, cause in failures)
+def write_notes(path: Path, failures: Iterable[Finding], results: Iterable[tuple[Patient, PatientResult]]) -> None:
+    kinds = {"error": "failed", "warning": "no retest"}
+    failed = ({"patient": each.patient, "kind": kinds[each.severity], "note": each.message} for each in failures)
     notes = (row for patient, result in results for row in _note_rows(patient, result))
     write_sheet(path, ["patient", "kind", "cells", "columns", "note"], chain[Mapping[str, object]](failed, notes))
 

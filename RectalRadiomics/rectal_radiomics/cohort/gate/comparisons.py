@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from rectal_radiomics.cohort.checks import Finding, Inspection
+from rectal_radiomics.cohort.gate.checks import Inspection
 from rectal_radiomics.features.protocol import Extraction
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.names import VISITS
 
@@ -21,7 +22,7 @@ def compare(inspections: Sequence[Inspection], extraction: Extraction) -> Iterat
         before, after = (visits[v].volumes_ml.get("tumour", 0) if v in visits else 0 for v in ("pre", "post"))
         if before and after > 1.5 * before:
             message = f"The tumour grew from {before:.1f} to {after:.1f} mL; check that the visits are not swapped."
-            yield Finding(patient, "post", "warning", "implausible", message)
+            yield Finding("implausible", "warning", message, patient=patient, visit="post")
 
 
 def _missing(patients: dict[str, dict[str, Inspection]], extraction: Extraction) -> Iterator[Finding]:
@@ -34,17 +35,17 @@ def _missing(patients: dict[str, dict[str, Inspection]], extraction: Extraction)
         for patient, visits in patients.items():
             if visit not in visits and 2 * len(present) >= len(patients):
                 message = f"There is no {visit} visit, which {len(present)} of {len(patients)} patients have."
-                yield Finding(patient, visit, "warning", "missing", message)
+                yield Finding("missing", "warning", message, patient=patient, visit=visit)
         for each in present:
             if lacking := sorted(name for name in counts.keys() - each.given if 2 * counts[name] >= len(present)):
                 message = f"There is no {' or '.join(lacking)}, which at least half of the patients have at this visit."
-                yield Finding(each.patient, visit, "warning", "missing", message)
+                yield Finding("missing", "warning", message, patient=each.patient, visit=visit)
     for patient, visits in patients.items():
         if not any(each.blocks for each in visits.values()):
             regions, when = " or ".join(extraction.regions), " or ".join(extraction.visits)
             images = ", ".join(sorted(wanted - set(extraction.regions)))
             message = f"There is nothing to extract; give a {regions} contour and one of {images} at the {when} visit."
-            yield Finding(patient, next(iter(visits)), "error", "missing", message)
+            yield Finding("missing", "error", message, patient=patient, visit=next(iter(visits)))
 
 
 def _copies(inspections: Sequence[Inspection]) -> Iterator[Finding]:
@@ -55,7 +56,7 @@ def _copies(inspections: Sequence[Inspection]) -> Iterator[Finding]:
             if original is not each or its_name != name:
                 whose = f"{original.patient} ({original.visit})"
                 message = f"The {name} is identical to the {its_name} of {whose}; check the paths in the table."
-                yield Finding(each.patient, each.visit, "warning", "duplicated", message)
+                yield Finding("duplicated", "warning", message, patient=each.patient, visit=each.visit)
 
 
 def _alike_ids(patients: dict[str, dict[str, Inspection]]) -> Iterator[Finding]:
@@ -64,4 +65,4 @@ def _alike_ids(patients: dict[str, dict[str, Inspection]]) -> Iterator[Finding]:
         other = first.setdefault(re.sub(r"(?<!\d)0+(?=\d)|\s", "", patient.casefold()), patient)
         if other != patient:
             message = f"The ID differs from {other} only in case, spaces or zeros; if they are one patient, use one ID."
-            yield Finding(patient, next(iter(visits)), "warning", "duplicated", message)
+            yield Finding("duplicated", "warning", message, patient=patient, visit=next(iter(visits)))

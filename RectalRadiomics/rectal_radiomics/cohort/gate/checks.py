@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.extraction import blocks
 from rectal_radiomics.features.preflight import grey_levels
 from rectal_radiomics.features.protocol import Extraction
+from rectal_radiomics.findings import Finding, Severity
 from rectal_radiomics.imaging.grids import bounding_box, canonical, crop, slice_axis
 from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.registration import motion_size, rigid_motion
@@ -22,20 +22,9 @@ from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.names import REGIONS
 from rectal_radiomics.wording import counted
 
-Level = Literal["error", "warning", "note"]
-"""An error costs the patient in ``extract``; a warning needs a look; a note is as it should be."""
-
 FEW_LEVELS = 8
 MOVED_MM = 5.0
 TUMOUR_ADC = (400, 2500)
-
-
-class Finding(NamedTuple):
-    patient: str
-    visit: str
-    level: Level
-    kind: str
-    message: str
 
 
 @dataclass
@@ -53,12 +42,12 @@ class Inspection:
     volumes_ml: dict[str, float] = field(default_factory=dict)
     blocks: int = 0
 
-    def add(self, level: Level, kind: str, message: str) -> None:
+    def add(self, level: Severity, kind: str, message: str) -> None:
         if message not in (finding.message for finding in self.findings):
-            self.findings.append(Finding(self.patient, self.visit, level, kind, message))
+            self.findings.append(Finding(kind, level, message, patient=self.patient, visit=self.visit))
 
     @contextmanager
-    def reporting(self, level: Level, kind: str) -> Iterator[None]:
+    def reporting(self, level: Severity, kind: str) -> Iterator[None]:
         try:
             yield
         except InputError as error:

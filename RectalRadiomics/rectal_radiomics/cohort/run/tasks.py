@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rectal_radiomics.cohort.input_files import content_digest, quick_stamp
 from rectal_radiomics.cohort.patient_result import PatientResult, measure_patient, varied
+from rectal_radiomics.cohort.run.input_files import content_digest, quick_stamp
 from rectal_radiomics.cohort.table import Patient
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction

@@ -1,0 +1,1 @@
+"""The resumable run, from a cohort table to a features table."""
