@@ -23,8 +23,8 @@ from rectal_radiomics.training.data.joining import JoinedTable
 from rectal_radiomics.training.data.lists import listed
 from rectal_radiomics.training.data.outcome import Outcome, read_outcome
 from rectal_radiomics.training.data.records import Exclusion
+from rectal_radiomics.training.data.visits import follow_up_visits
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
-from rectal_radiomics.training.steps.imputation import follow_up_visits
 from rectal_radiomics.wording import counted
 
 FEWEST_OF_AN_OUTCOME = 5

@@ -9,9 +9,9 @@ import numpy as np
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number
 from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.training.data.plan import SplitPlan
 from rectal_radiomics.training.data.records import Split
 from rectal_radiomics.training.data.roster import FEWEST_OF_AN_OUTCOME, Sample
-from rectal_radiomics.training.fitting.recipe import Validation
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 
 _TEST_WORDS = re.compile(r"test|val|external|hold")
@@ -59,7 +59,7 @@ def _times(column: str, texts: Sequence[str]) -> Floats | None:
     return np.array(readings[0], dtype=float) if readings else None
 
 
-def choose_split(asked: str | None, plan: Validation, sample: Sample, seed: int) -> tuple[Split | None, list[str]]:
+def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) -> tuple[Split | None, list[str]]:
     """What the user asked for, or else what the recipe does; and some notes."""
     notes = []
     choice = asked or plan.split

@@ -16,7 +16,7 @@ from rectal_radiomics.training.data.lists import listed
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.readings import read_retest
 from rectal_radiomics.training.data.roster import Endpoint, Roster, Sample
-from rectal_radiomics.training.fitting.equation import Stratum, strata_of
+from rectal_radiomics.training.data.strata import Stratum, strata_of
 from rectal_radiomics.training.fitting.recipe import Recipe
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.training.steps.screens import Reliability
