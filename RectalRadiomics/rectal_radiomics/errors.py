@@ -26,3 +26,23 @@ class InputError(Exception):
 
 def cause_and_remedy(cause: str, remedy: str) -> str:
     return f"{cause}; {remedy}" if remedy else cause
+
+
+def crash() -> InputError:
+    """What a native crash is reported as."""
+    return InputError(
+        "The program stopped abruptly, usually on a damaged file or for lack of memory",
+        "export the images and contours again, close other programs, or use fewer jobs.",
+        kind="crashed",
+    )
+
+
+def explain(error: OSError | MemoryError) -> InputError:
+    """The cause and the remedy of a fault of the machine's."""
+    if isinstance(error, MemoryError):
+        return InputError("There was not enough memory", "close other programs, or use fewer jobs.")
+    place = error.filename2 or error.filename or "a file"
+    return InputError(
+        f"Cannot use {place} ({error.strerror or error})",
+        "check the path, its permissions and the free space, and close any program that has it open.",
+    )

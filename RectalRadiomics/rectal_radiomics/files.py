@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,6 +27,29 @@ def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text in one step."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def move_together(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Move each file to its place, or none: Windows refuses to move one that a spreadsheet program has open."""
+    done = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            target.replace(source)
+        raise
+
+
+def file_checksum(path: Path) -> str:
+    """Size and CRC-32: enough to notice an edit, and quick on a cohort's images."""
+    crc = 0
+    with path.open("rb") as file:
+        for block in iter(lambda: file.read(1 << 20), b""):
+            crc = zlib.crc32(block, crc)
+        return f"{file.tell()}-{crc:08x}"
 
 
 def file_sha256(path: Path) -> str:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any, TypeVar
 
-from rectal_radiomics.errors import InputError
+from rectal_radiomics.errors import InputError, crash, explain
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -23,9 +23,6 @@ _ONE_THREAD = dict.fromkeys(
         "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
     ),
     "1",
-)
-CRASHED = (
-    "the worker stopped abruptly, usually on a damaged file or for lack of memory; check the files, or use fewer jobs."
 )
 
 
@@ -56,11 +53,13 @@ def _attempt(work: Callable[[Job], Result], job: Job) -> Result | InputError:
         return work(job)
     except InputError as error:
         return copy.copy(error)  # Without the traceback, whose frames hold the images.
-    except MemoryError:
-        return InputError("there was not enough memory; close other programs, or use fewer jobs.")
+    except (OSError, MemoryError) as error:
+        return explain(error)
     except Exception as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
-        return InputError(f"an unexpected error occurred ({cause}); check the files, and report it if they are sound.")
+        return InputError(
+            f"An unexpected error occurred ({cause})", "check the files, and report it if they are sound."
+        )
 
 
 def _on_cores(
@@ -92,7 +91,7 @@ def _on_cores(
                     result = future.result()
                 except BrokenExecutor:
                     worker.shutdown()
-                    result, worker = InputError(CRASHED), new_worker()
+                    result, worker = crash(), new_worker()
                 feed(worker)
                 yield index, result
     finally:
@@ -139,5 +138,5 @@ def _on_cluster(
             try:
                 result = future.result()
             except KilledWorker:
-                result = InputError(CRASHED)
+                result = crash()
             yield indices[future.key], result

@@ -9,8 +9,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from rectal_radiomics import __version__
+from rectal_radiomics.cli.supervisor import supervise
 from rectal_radiomics.cli.terminal import Terminal
-from rectal_radiomics.errors import InputError
+from rectal_radiomics.errors import InputError, crash, explain
 from rectal_radiomics.names import DISCLAIMER
 from rectal_radiomics.progress import Progress
 from rectal_radiomics.verbs.result import Result
@@ -40,7 +41,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _function_name(command: str) -> str:
-    return "import_dicom" if command == "import" else command
+    if command == "import":
+        return "import_dicom"
+    return command.replace("-", "_")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -55,8 +58,21 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def program() -> int:
+    """``main`` as a process of its own. Whoever starts a worker reports its crash."""
+    if sys.argv[1:2] == ["--worker"]:
+        return main()
+    status = supervise(main)
+    if 0 <= status <= INTERRUPTED:
+        return status
+    Terminal().refused(crash())
+    return REFUSED
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if arguments is None:
+        arguments = sys.argv[1:]
+    arguments = list(arguments) or ["--help"]
     # The matrices are small: BLAS threads cost more than they save, and the cores go to whole patients.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reporter: Terminal | Worker = Terminal()
@@ -74,7 +90,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reporter.refused(InputError("Stopped", "run the same command again to finish.", kind="stopped"))
         return INTERRUPTED
     reporter.done(result)
-    return SOME_FAILED if result.problems else DONE
+    if result.problems:
+        return SOME_FAILED
+    return DONE
 
 
 def _run(arguments: list[str], progress: Progress) -> Result:
@@ -85,11 +103,5 @@ def _run(arguments: list[str], progress: Progress) -> Result:
         options["progress"] = progress
     try:
         return verb(**options)
-    except OSError as error:
-        place = error.filename2 or error.filename or "a file"
-        raise InputError(
-            f"Cannot use {place} ({error.strerror or error})",
-            "check the path, its permissions and the free space, and close any program that has it open.",
-        ) from None
-    except MemoryError:
-        raise InputError("There was not enough memory", "close other programs, or use fewer jobs.") from None
+    except (OSError, MemoryError) as error:
+        raise explain(error) from None

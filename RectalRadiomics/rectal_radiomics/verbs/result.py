@@ -29,6 +29,11 @@ class Result(ABC):
         return problem_sentences(self.findings)
 
     @property
+    def set_aside(self) -> tuple[Finding, ...]:
+        """Where the user's own files are that stood in the way of the results."""
+        return tuple(finding for finding in self.findings if finding.kind == "kept")
+
+    @property
     def failed(self) -> tuple[str, ...]:
         """The IDs of the patients who failed."""
         return tuple(patient for patient in errors_by_patient(self.findings) if patient)
