@@ -60,7 +60,8 @@ def test_names_and_birth_dates_reach_no_output(tmp_path, patient_id):
     written = [repr(result).replace(str(tmp_path), "")]
     for path in filter(lambda path: path.is_file(), (tmp_path / "out").rglob("*")):
         written += [str(path.relative_to(tmp_path)), path.read_bytes().decode(errors="ignore")]
-    assert len(result.problems) == 2 and len(written) > 8
+    assert [finding.severity for finding in result.findings].count("error") == 2
+    assert len(written) > 8
     assert not re.search("ttiger|waldemar|19540317|170354|17.03.1954", "\n".join(written), re.IGNORECASE)
     assert re.fullmatch("P1" if patient_id == "P1" else "patient-[0-9a-f]{8}", rows(result.cohort)[0]["patient"])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rectal_radiomics.dicom_import.choice import Candidate
 from rectal_radiomics.dicom_import.images import Destination
-from rectal_radiomics.dicom_import.outcome import Line, Sorted
+from rectal_radiomics.dicom_import.outcome import Line, Sorted, problem, question
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.contours import segments_in
 from rectal_radiomics.imaging.dicom.headers import Series
@@ -54,7 +54,8 @@ def place_contours(
         try:
             cell, names = _convert(drawing, [stack for _, stack in bases], name, to)
         except InputError as error:
-            result.problems.append(f"no contours, because {to.identity.scrub(str(error))}")
+            cause = f"no contours, because {to.identity.scrub(error.cause)}"
+            result.findings.append(problem(error.kind, cause, error.remedy))
             result.lines.append(Line(series.number, description, "", "could not be used; see above"))
             continue
         listed = ", ".join(f'"{each}"' for each in names)
@@ -66,10 +67,9 @@ def place_contours(
             Line(series.number, description, "contours" + "?" * (not known), f"{series.modality} with {listed}")
         )
         if not known:
-            result.questions.append(
-                f"no segment of {name} is named as a region ({listed}); "
-                f"put {cell} in the column tumour, and the segment's name in tumour_label."
-            )
+            cause = f"no segment of {name} is named as a region ({listed})"
+            remedy = f"put {cell} in the column tumour, and the segment's name in tumour_label."
+            result.findings.append(question("unnamed segments", cause, remedy))
     _fill_cells(claims, result)
 
 
@@ -82,10 +82,8 @@ def _fill_cells(claims: Mapping[tuple[str, str], list[tuple[str, str]]], result:
             cells[column] = found[0][0]
         else:
             options = " or ".join(f'"{name}" in {cell}' for cell, name in found)
-            result.questions.append(
-                f"several segments could be the {region}; put the file in the column {column} and the name in "
-                f"{region}_label: {options}"
-            )
+            remedy = f"put the file in the column {column} and the name in {region}_label: {options}"
+            result.findings.append(question("equal segments", f"several segments could be the {region}", remedy))
     one_file = len(set(cells.values())) == 1 and len(cells) == len(claims)
     result.cells |= {"segmentation": next(iter(cells.values()))} if one_file else cells
 

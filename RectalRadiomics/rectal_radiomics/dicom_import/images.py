@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rectal_radiomics.dicom_import.choice import Candidate
-from rectal_radiomics.dicom_import.outcome import Line, Sorted
+from rectal_radiomics.dicom_import.outcome import Line, Sorted, problem, question
 from rectal_radiomics.dicom_import.people import Identity
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import safe_name
@@ -39,7 +39,8 @@ def place_images(role: str, candidates: list[Candidate], to: Destination, result
             layout = layout_of(stack, name)
             cells.append(_convert(role, stack, layout, name, to))
         except InputError as error:
-            result.problems.append(f"no {role}, because {str(error)[0].lower()}{str(error)[1:]}")
+            cause = f"no {role}, because {error.cause[0].lower()}{error.cause[1:]}"
+            result.findings.append(problem(error.kind, cause, error.remedy))
             mark, detail = "", "could not be used; see above"
         else:
             mark, detail = role + "?" * (len(candidates) > 1), _describe(stack, layout)
@@ -51,7 +52,8 @@ def place_images(role: str, candidates: list[Candidate], to: Destination, result
         result.cells[role] = cells[0]
     elif cells:
         equals = " and ".join(_name(candidate).lower() for candidate in candidates)
-        result.questions.append(f"{equals} are equally good as {role}; put one in its cell: {' or '.join(cells)}")
+        remedy = f"put one in its cell: {' or '.join(cells)}"
+        result.findings.append(question("equal series", f"{equals} are equally good as {role}", remedy))
 
 
 def _name(candidate: Candidate) -> str:
@@ -77,16 +79,13 @@ def _convert(role: str, stack: Stack, layout: Layout, name: str, to: Destination
 
 
 def _ask_for_numbers(role: str, layout: Layout, name: str, result: Sorted) -> None:
-    if role == "dwi" and not layout.b_values and len(layout.volumes) > 1:
-        result.questions.append(
-            f"{name.lower()} has lost its b-values; to compute ADC from it, type all {len(layout.volumes)} "
-            "in the column b_values, in the order of acquisition."
-        )
+    count = len(layout.volumes)
+    if role == "dwi" and not layout.b_values and count > 1:
+        remedy = f"to compute ADC from it, type all {count} in the column b_values, in the order of acquisition."
+        result.findings.append(question("no b-values", f"{name.lower()} has lost its b-values", remedy))
     if role == "dce" and not layout.times:
-        result.questions.append(
-            f"{name.lower()} has no times; for a protocol with timed phases, type all {len(layout.volumes)} "
-            "in the column dce_times, in seconds."
-        )
+        remedy = f"for a protocol with timed phases, type all {count} in the column dce_times, in seconds."
+        result.findings.append(question("no times", f"{name.lower()} has no times", remedy))
 
 
 def _describe(stack: Stack, layout: Layout) -> str:

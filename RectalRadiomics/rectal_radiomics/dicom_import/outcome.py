@@ -1,12 +1,13 @@
 """What became of one patient's files."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
-from rectal_radiomics.wording import patient_problem
+from rectal_radiomics.findings import Finding
+from rectal_radiomics.imaging.acquisition import Acquisition
 
 
-class Line(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Line:
     """One series in the record."""
 
     number: int
@@ -24,13 +25,10 @@ class Sorted:
     study_uid: str
     visit: str = ""
     cells: dict[str, str] = field(default_factory=dict)
+    acquisitions: dict[str, Acquisition] = field(default_factory=dict)
+    """For each image in ``cells``."""
     lines: list[Line] = field(default_factory=list)
-    questions: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-    @property
-    def title(self) -> str:
-        return self.visit or self.date or "undated"
+    findings: list[Finding] = field(default_factory=list)
 
 
 @dataclass
@@ -39,17 +37,26 @@ class Outcome:
     examinations: list[Sorted] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     """Series that belong to none of the examinations."""
-    questions: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
-    @property
-    def all_questions(self) -> list[str]:
-        return self._addressed(self.questions, [each.questions for each in self.examinations])
+    def all_findings(self) -> list[Finding]:
+        """The patient's own and each examination's, with whom they are about."""
+        findings = list(self.findings)
+        for examination in self.examinations:
+            for finding in examination.findings:
+                if examination.visit:
+                    findings.append(replace(finding, visit=examination.visit))
+                else:
+                    when = examination.date or "an unknown date"
+                    findings.append(replace(finding, cause=f"in the examination of {when}, {finding.cause}"))
+        return [replace(finding, patient=self.patient) for finding in findings]
 
-    @property
-    def all_problems(self) -> list[str]:
-        return self._addressed(self.problems, [each.problems for each in self.examinations])
 
-    def _addressed(self, own: list[str], by_examination: list[list[str]]) -> list[str]:
-        titled = zip((f"{self.patient} ({each.title})" for each in self.examinations), by_examination, strict=True)
-        return [patient_problem(who, text) for who, texts in ((self.patient, own), *titled) for text in texts]
+def problem(kind: str, cause: str, remedy: str) -> Finding:
+    """Something that could not be imported."""
+    return Finding(kind, "error", cause, remedy)
+
+
+def question(kind: str, cause: str, remedy: str) -> Finding:
+    """A choice that is left to the user."""
+    return Finding(kind, "warning", cause, remedy)

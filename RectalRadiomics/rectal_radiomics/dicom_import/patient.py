@@ -5,7 +5,7 @@ from pathlib import Path
 from rectal_radiomics.dicom_import.choice import choose
 from rectal_radiomics.dicom_import.contours import Drawing, place_contours
 from rectal_radiomics.dicom_import.images import Destination, place_images
-from rectal_radiomics.dicom_import.outcome import Line, Outcome, Sorted
+from rectal_radiomics.dicom_import.outcome import Line, Outcome, Sorted, problem, question
 from rectal_radiomics.dicom_import.survey import Folder
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.contours import drawn_on
@@ -16,11 +16,10 @@ def sort_patient(folder: Folder, out: Path) -> Outcome:
     identity, to = folder.identity, Destination(out, folder.identity)
     outcome = Outcome(identity.id)
     if identity.note:
-        outcome.questions.append(
-            f"{identity.note} Find the patient by the study UID below, and type an ID of your own."
-        )
+        remedy = "find the patient by the study UID in import.txt, and type an ID of your own."
+        outcome.findings.append(question("alias", identity.note, remedy))
     for series in folder.unreadable:
-        outcome.problems.append(f"no file of series {series.number} is whole; export it again.")
+        outcome.findings.append(problem("damaged", f"no file of series {series.number} is whole", "export it again."))
     drawings = _drawings(folder, outcome)
     usable = []
     for index, examination in enumerate(folder.examinations):
@@ -30,7 +29,8 @@ def sort_patient(folder: Folder, out: Path) -> Outcome:
         for role, candidates in choice.roles.items():
             place_images(role, candidates, to, result)
         if choice.roles and "t2w" not in choice.roles:
-            result.questions.append("no axial T2w was recognised; if there is one, put its DICOM folder in the cell.")
+            remedy = "if there is one, put its DICOM folder in the cell."
+            result.findings.append(question("missing", "no axial T2w was recognised", remedy))
         place_contours(own, examination.stacks, choice.roles, to, result)
         passed = [(stack.series, reason) for stack, reason in choice.passed_over.items()]
         passed += [(series, "a screenshot, report or other object") for series in examination.others]
@@ -51,14 +51,11 @@ def _name_visits(usable: list[Sorted], folder: Folder, outcome: Outcome) -> None
     for result, visit in zip(usable, visits, strict=False):
         result.visit = visit
     if not usable:
-        outcome.problems.append(
-            "no axial T2w, T1w, DWI or DCE series was recognised; name the folders in the table yourself."
-        )
+        cause = "no axial T2w, T1w, DWI or DCE series was recognised"
+        outcome.findings.append(problem("missing", cause, "name the folders in the table yourself."))
     elif obstacle:
-        outcome.questions.append(
-            f"the visits cannot be told, since {obstacle}; "
-            "copy the rows that you want from undecided.csv, with pre, mid or post in place of each date."
-        )
+        remedy = "copy the rows that you want from undecided.csv, with pre, mid or post in place of each date."
+        outcome.findings.append(question("unclear visits", f"the visits cannot be told, since {obstacle}", remedy))
 
 
 def _drawings(folder: Folder, outcome: Outcome) -> dict[int, list[Drawing]]:
@@ -69,7 +66,7 @@ def _drawings(folder: Folder, outcome: Outcome) -> dict[int, list[Drawing]]:
         try:
             uid, on_series, on_frames = drawn_on(path, f"{series.modality} {series.number}")
         except InputError as error:
-            outcome.problems.append(str(error))
+            outcome.findings.append(problem(error.kind, error.cause, error.remedy))
             continue
         if uid in copies:
             continue

@@ -37,11 +37,11 @@ def identify(series: Iterable[Series]) -> dict[tuple[Person, str], Identity]:
         for own in people:
             private = tuple(sorted({p for person, _ in own for p in _private(person)}, key=lambda p: (-len(p), p)))
             if not patient_id:
-                note = "The files have no patient ID."
+                note = "the files have no patient ID"
             elif len(people) > 1:
-                note = "The patient ID is shared with someone of another name or birth date."
+                note = "the patient ID is shared with someone of another name or birth date"
             elif private and re.search("|".join(private), patient_id, re.IGNORECASE):
-                note = "The patient ID holds the name or birth date."
+                note = "the patient ID holds the name or birth date"
             else:
                 note = ""
             # From the study's UID: a hash of a name or a date could be reversed by trying them all.

@@ -3,25 +3,32 @@
 from collections.abc import Iterator, Sequence
 
 from rectal_radiomics.dicom_import.outcome import Line, Outcome
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.wording import counted
 
+_SECTIONS = {"error": "Problems", "warning": "For you to decide"}
 
-def record_text(outcomes: Sequence[Outcome], problems: Sequence[str], not_dicom: int) -> str:
-    questions = [question for outcome in outcomes for question in outcome.all_questions]
+
+def record_text(outcomes: Sequence[Outcome], findings: Sequence[Finding], not_dicom: int) -> str:
     text = ["What import chose, what it passed over, and why. Please review it before extracting."]
-    text += [f"Ignored as not DICOM: {counted(not_dicom, 'file')}."] if not_dicom else []
-    for title, entries in (("Problems", problems), ("For you to decide", questions)):
+    if not_dicom:
+        text.append(f"Ignored as not DICOM: {counted(not_dicom, 'file')}.")
+    for severity, title in _SECTIONS.items():
+        entries = [f"- {finding.sentence}" for finding in findings if finding.severity == severity]
         if entries:
-            text += ["", title, "=" * len(title), *(f"- {entry}" for entry in entries)]
+            text += [*_heading(title), *entries]
     for outcome in outcomes:
-        text += ["", outcome.patient, "=" * len(outcome.patient)]
+        text += _heading(outcome.patient)
         for each in outcome.examinations:
-            text += [
-                f"{each.visit or 'no visit'}: {each.date or 'undated'}, study {each.study_uid}",
-                *_table(each.lines),
-            ]
-        text += ["other files:", *_table(outcome.lines)] if outcome.lines else []
+            text.append(f"{each.visit or 'no visit'}: {each.date or 'undated'}, study {each.study_uid}")
+            text += _table(each.lines)
+        if outcome.lines:
+            text += ["other files:", *_table(outcome.lines)]
     return "\n".join(text) + "\n"
+
+
+def _heading(title: str) -> list[str]:
+    return ["", title, "=" * len(title)]
 
 
 def _table(lines: Sequence[Line]) -> Iterator[str]:

@@ -34,6 +34,13 @@ def slice_axis(grid: Grid) -> int:
     return square[0] if square else int(spacing.argmax())
 
 
+def voxel_size(grid: Grid) -> tuple[float, float]:
+    """The side of a pixel within a slice, as the geometric mean of its two sides, and the distance between slices."""
+    across = slice_axis(grid)
+    pixel_mm = np.sqrt(np.delete(grid.spacing, across).prod())
+    return float(pixel_mm), float(grid.spacing[across])
+
+
 def canonical(volume: Volume) -> Volume:
     """The same voxels, slice axis first and every axis running towards left, posterior or head."""
     order, flipped = _canonical_axes(volume.grid)
@@ -96,7 +103,7 @@ def carry_mask(mask: Volume, grid: Grid) -> Volume:
     fixed threshold would shrink or swell small and thin regions on a coarse grid.
     """
     if same_grid(mask.grid, grid):
-        return Volume(mask.array.astype(bool, copy=False), grid, mask.synthetic)
+        return replace(mask, array=mask.array.astype(bool, copy=False), grid=grid)
     carried = np.zeros(grid.shape, bool)
     box = bounding_box(mask.array)
     if box is not None:
@@ -109,7 +116,7 @@ def carry_mask(mask: Volume, grid: Grid) -> Volume:
             # Equally filled voxels are taken in canonical order, so that storage order cannot change the result.
             order, flipped = _canonical_axes(grid)
             _fill(canonical(mask), _turned(grid, order, flipped), np.flip(carried, flipped).transpose(order))
-    return Volume(carried, grid, mask.synthetic)
+    return replace(mask, array=carried, grid=grid)
 
 
 def resample(volume: Volume, grid: Grid) -> Volume:
@@ -125,7 +132,7 @@ def resample(volume: Volume, grid: Grid) -> Volume:
         outputDirection=grid.directions[:, ::-1].ravel().tolist(),
         outputPixelType=sitk.sitkFloat32,
     )
-    return Volume(sitk.GetArrayFromImage(image), grid, volume.synthetic)
+    return replace(volume, array=sitk.GetArrayFromImage(image), grid=grid)
 
 
 def _patient_axes(grid: Grid) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.acquisition import Acquisition
 from rectal_radiomics.imaging.grids import carry_mask, covered_share, same_grid, same_lattice
 from rectal_radiomics.imaging.memory import frames_from_sitk
 from rectal_radiomics.imaging.regions import all_regions, one_region
@@ -45,7 +46,7 @@ class Scan:
         """A scan from volumes in memory, named like the columns of a cohort table."""
         scan = cls(ScanFiles({}, {}))
         scan._sequences = Sequences({column: Frames((image,)) for column, image in images.items()})
-        scan._drawn = {name: mask.with_array(mask.array.astype(bool, copy=False)) for name, mask in regions.items()}
+        scan.contours = {name: mask.with_array(mask.array.astype(bool, copy=False)) for name, mask in regions.items()}
         return scan
 
     @classmethod
@@ -75,12 +76,25 @@ class Scan:
         """Whether every image is synthetic."""
         return self._sequences.synthetic
 
+    @property
+    def image_columns(self) -> tuple[str, ...]:
+        """The columns that hold an image, such as t2w, dwi and dce2."""
+        return tuple(self._sequences.sources)
+
+    def given(self, column: str) -> Frames:
+        """The volumes in one of ``image_columns`` as they were read, each with its ``source``."""
+        return self._sequences.given(column)
+
+    def acquisition(self, sequence: str) -> Acquisition:
+        """The scanner and settings behind a sequence, with its voxel size."""
+        return self._sequences.acquisition(sequence)
+
     def has_image(self, sequence: str) -> bool:
         return self._sequences.has(sequence)
 
     def has_region(self, region: str) -> bool:
         """Whether the region was drawn. An empty tumour was, as a complete response; other empty regions were not."""
-        own = [mask for key, mask in self._drawn.items() if key.partition("_")[0] == region]
+        own = [mask for key, mask in self.contours.items() if key.partition("_")[0] == region]
         return any(region == "tumour" or mask.array.any() for mask in own)
 
     def image(self, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
@@ -111,13 +125,13 @@ class Scan:
     def map_regions(self, change: Callable[[str, Volume], Volume]) -> Scan:
         """The same images with changed contours. ``change`` gets each region's name and its contour as drawn."""
         scan = copy(self)
-        scan._drawn = {key: change(key.partition("_")[0], mask) for key, mask in self._drawn.items()}
+        scan.contours = {key: change(key.partition("_")[0], mask) for key, mask in self.contours.items()}
         scan._masks, scan._regions = {}, {}
         return scan
 
     @cached_property
-    def _drawn(self) -> dict[str, Volume]:
-        """The contours by region, and by names such as ``tumour_adc``."""
+    def contours(self) -> dict[str, Volume]:
+        """The contours as drawn, by region and by names such as ``tumour_adc``."""
         drawn: dict[str, Volume] = {}
         # A region's own column counts before the segmentation's segment of that name.
         for column in sorted(self._masks_given, key=lambda column: column != "segmentation"):
@@ -157,19 +171,19 @@ class Scan:
 
     def _key(self, region: str, sequence: str = "") -> str:
         """The contour drawn on this image if there is one, and otherwise the general one."""
-        own = [key for key in self._drawn if key.startswith(f"{region}_")]
+        own = [key for key in self.contours if key.startswith(f"{region}_")]
         related = [key for key in own if family(key.partition("_")[2]) == family(sequence)]
         for key in (f"{region}_{sequence}", *related, region, f"{region}_t2w", *own):
-            if key in self._drawn:
+            if key in self.contours:
                 return key
         raise InputError(f"There is no {region} contour; draw one and add it to the cohort table.")
 
     def _region(self, key: str) -> Volume:
         if key not in self._regions:
             region, _, sequence = key.partition("_")
-            mask = self._drawn[key]
+            mask = self.contours[key]
             for inner in self._inside(region):
-                mask = _without(mask, self._drawn[self._key(inner, sequence)])
+                mask = _without(mask, self.contours[self._key(inner, sequence)])
             self._regions[key] = mask
         return self._regions[key]
 

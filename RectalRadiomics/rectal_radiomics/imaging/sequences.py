@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging import contrast, diffusion
+from rectal_radiomics.imaging.acquisition import Acquisition
+from rectal_radiomics.imaging.grids import voxel_size
 from rectal_radiomics.imaging.itk_files import itk_reader
 from rectal_radiomics.imaging.reading import is_synthetic, read_frames, read_header
 from rectal_radiomics.imaging.volume import Frames, Grid, Volume
@@ -34,6 +37,7 @@ class Sequences:
         self.sources = sources
         self.notes: list[str] = []
         self._b_values, self._dce_times = tuple(b_values), tuple(dce_times)
+        self._given: dict[str, Frames] = {}
         self._frames: dict[str, Frames] = {}
         self._images: dict[tuple[str, tuple[float, ...]], Volume] = {}
         self._picked: dict[tuple[float, ...], list[int]] = {}
@@ -64,6 +68,25 @@ class Sequences:
                 raise InputError(f"There is no {sequence} image; add it to the cohort table.")
             self._images[key] = self._make(*key)
         return self._images[key]
+
+    def acquisition(self, sequence: str) -> Acquisition:
+        """How the image behind a sequence was acquired. The voxel size is that of the image as given."""
+        if family(sequence) == "dce":
+            image = self.frames("dce").volumes[0]
+        else:
+            image = self.image(sequence)
+        pixel_mm, slice_mm = voxel_size(image.grid)
+        acquisition = replace(image.source.acquisition, pixel_mm=pixel_mm, slice_mm=slice_mm)
+        if sequence == "dwi" or (sequence == "adc" and "adc" not in self.sources):
+            return replace(acquisition, b_values=tuple(sorted(set(self.frames("dwi").b_values))))
+        return acquisition
+
+    def given(self, column: str) -> Frames:
+        """What one cell holds, before anything is derived from it."""
+        if column not in self._given:
+            source = self.sources[column]
+            self._given[column] = read_frames(source) if isinstance(source, Path) else source
+        return self._given[column]
 
     def grids_behind(self, sequence: str, phase_times: Sequence[float] = ()) -> list[Grid]:
         """The grids of all that a sequence is computed from. It is valid only where they overlap."""
@@ -131,8 +154,7 @@ class Sequences:
             return float("inf")
 
     def _read(self, column: str) -> Frames:
-        source = self.sources[column]
-        frames = read_frames(source) if isinstance(source, Path) else source
+        frames = self.given(column)
         if len(frames.volumes) > 1 and column != "dce" and not column.startswith("dwi"):
             raise InputError(
                 f"{self.name(column)} holds {len(frames.volumes)} volumes where {column} needs one; "

@@ -9,6 +9,8 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import ArrayLike, NDArray
 
+from rectal_radiomics.imaging.source import UNKNOWN, Source
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -34,6 +36,11 @@ class Grid:
     def voxel_ml(self) -> float:
         return float(np.prod(self.spacing)) / 1000
 
+    @property
+    def is_default(self) -> bool:
+        """Whether this is what an array gets when it is saved without a header: 1 mm voxels from the origin."""
+        return np.array_equal(np.abs(self.affine[:3]), np.eye(4)[:3, [2, 1, 0, 3]])
+
     def to_patient(self, indices: ArrayLike) -> NDArray[np.float64]:
         """Positions of indices shaped (..., 3)."""
         return np.asarray(indices, dtype=float) @ self.affine[:3, :3].T + self.affine[:3, 3]
@@ -50,6 +57,7 @@ class Volume:
     array: NDArray[Any]
     grid: Grid
     synthetic: bool = False
+    source: Source = UNKNOWN
 
     def with_array(self, array: NDArray[Any]) -> Volume:
         """Other values on the same grid."""
