@@ -8,6 +8,8 @@ from typing import Literal, NoReturn, Self
 from rectal_radiomics.errors import InputError, cause_and_remedy
 
 Severity = Literal["error", "warning", "note"]
+Place = tuple[float, float, float]
+"""A point in the patient, in millimetres towards left, posterior and head (LPS)."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,11 @@ class Finding:
         patient: The patient's ID; empty where the finding is about no one patient.
         visit: ``pre``, ``mid`` or ``post``; empty where it is about no one visit.
         file: The file at fault.
+        region: The contour that it is about, if any.
+        sequence: The image that it is about, if any, as a cohort table names it.
+        place: Where to look.
+        acceptable: Whether someone who has looked may accept it. Damaged data is never acceptable.
+        accepted: Whether someone has. It is then a note, and stays with the patient's results.
     """
 
     kind: str
@@ -31,15 +38,30 @@ class Finding:
     patient: str = ""
     visit: str = ""
     file: Path | None = None
+    region: str = ""
+    sequence: str = ""
+    place: Place | None = None
+    acceptable: bool = False
+    accepted: bool = False
 
     @classmethod
     def from_error(cls, error: InputError, patient: str = "", visit: str = "") -> Self:
         return cls(error.kind, "error", error.cause, error.remedy, patient, visit, error.file)
 
     @property
+    def key(self) -> str:
+        """What accepts this finding and no other, in the column ``accept``: ``stray:tumour``, for example."""
+        return ":".join(filter(None, (self.kind, self.region, self.sequence)))
+
+    @property
     def message(self) -> str:
         """The cause and the remedy."""
-        return cause_and_remedy(self.cause, self.remedy)
+        if self.accepted:
+            return f"{self.cause}. This was accepted."
+        text = cause_and_remedy(self.cause, self.remedy)
+        if self.acceptable and self.severity == "error":
+            return f"{text} If it is right as it is, write {self.key} in the column accept."
+        return text
 
     @property
     def sentence(self) -> str:
