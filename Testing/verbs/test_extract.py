@@ -49,7 +49,7 @@ def test_a_native_crash_costs_one_patient_on_a_rerun_too(tmp_path, monkeypatch):
     for computed in (1, 0):
         result = run(tmp_path)
         assert (result.computed, read_feature_table(result.path).patients) == (computed, ("A",))
-        assert result.problems[0].startswith("Patient B: the worker stopped abruptly")
+        assert result.problems[0].startswith("Patient B: The program stopped abruptly")
 
 
 def test_a_rerun_computes_only_what_changed(tmp_path):
