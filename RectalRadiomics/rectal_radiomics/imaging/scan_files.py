@@ -20,3 +20,5 @@ class ScanFiles:
     """Seconds."""
     align: tuple[str, ...] = ()
     """The images to align rigidly to T2w: dce, adc, t1w."""
+    sagittal: Path | None = None
+    """The acquired sagittal T2w, which is shown to the reader and never measured."""
