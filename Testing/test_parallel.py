@@ -7,9 +7,16 @@ import pytest
 
 from rectal_radiomics import InputError
 from rectal_radiomics.parallel import run_jobs
+from rectal_radiomics.workers import Worker
+
+FORKS = sorted({False, sys.platform == "linux"})
 
 
-def test_a_crash_or_an_error_costs_one_job():
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+@pytest.mark.parametrize("forks", FORKS)
+def test_a_crash_or_an_error_costs_one_job(monkeypatch, forks):
+    monkeypatch.setattr(Worker, "forks", forks)
+
     def work(number):
         if number == 1:
             os.abort()
@@ -21,10 +28,12 @@ def test_a_crash_or_an_error_costs_one_job():
     assert "ZeroDivisionError" in str(results[3])
 
 
-def test_workers_end_with_a_killed_parent(tmp_path):
+@pytest.mark.parametrize("forks", FORKS)
+def test_workers_end_with_a_killed_parent(tmp_path, forks):
     psutil = pytest.importorskip("psutil")
     script = (
-        "import os, pathlib, time\nfrom rectal_radiomics.parallel import run_jobs\n"
+        "import os, pathlib, time\nfrom rectal_radiomics.parallel import run_jobs, Worker\n"
+        f"Worker.forks = {forks}\n"
         "list(run_jobs(lambda _: (pathlib.Path(str(os.getpid())).touch(), time.sleep(100)), [1, 2], 2))"
     )
     parent = subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.DEVNULL)

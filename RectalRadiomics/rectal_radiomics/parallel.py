@@ -1,29 +1,18 @@
 """Independent jobs on all cores, where a native crash costs one job and no worker outlives its parent."""
 
 import copy
-import os
-import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
-from multiprocessing import Pipe
+from functools import partial
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from rectal_radiomics.errors import InputError, crash, explain
+from rectal_radiomics.workers import Worker
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-
-_ONE_THREAD = dict.fromkeys(
-    (
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-        "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
-    ),
-    "1",
-)
 
 
 def run_jobs(
@@ -65,55 +54,44 @@ def _attempt(work: Callable[[Job], Result], job: Job) -> Result | InputError:
 def _on_cores(
     work: Callable[[Job], Result], inputs: Sequence[Job], jobs: int | None
 ) -> Iterator[tuple[int, Result | InputError]]:
-    from joblib.externals.loky import ProcessPoolExecutor, cpu_count
+    if jobs is None:
+        from joblib import cpu_count  # It knows a container's limit.
 
-    lifeline, held_by_parent = Pipe(duplex=False)
-    waiting = iter(enumerate(inputs))
-    running: dict[Future[Any], tuple[int, Any]] = {}
+        jobs = cpu_count()
+    attempt = partial(_attempt, work)
+    waiting = deque(range(len(inputs)))
+    workers: dict[Any, Worker] = {}
+    running: dict[Any, int] = {}
 
-    # One pool per worker: a shared pool fails every job in flight when one of them crashes.
-    def new_worker() -> Any:
-        return ProcessPoolExecutor(1, env=_ONE_THREAD, initializer=_end_with_parent, initargs=(lifeline,))
+    def new_worker() -> Worker:
+        worker = Worker(attempt)
+        workers[worker.pipe] = worker
+        return worker
 
-    def feed(worker: Any) -> None:
-        for index, job in waiting:
-            running[worker.submit(_attempt, work, job)] = index, worker
-            return
-        worker.shutdown()
+    def feed(worker: Worker) -> None:
+        running[worker.pipe] = waiting.popleft()
+        with suppress(OSError):  # A worker that has died shows when its answer is awaited.
+            worker.pipe.send(inputs[running[worker.pipe]])
 
     try:
-        for _ in range(min(jobs or cpu_count(), len(inputs))):
-            feed(new_worker())
+        for worker in [new_worker() for _ in range(min(jobs, len(inputs)))]:
+            feed(worker)
         while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index, worker = running.pop(future)
+            for pipe in wait(list(running)):
+                index, worker = running.pop(pipe), workers[pipe]
                 try:
-                    result = future.result()
-                except BrokenExecutor:
-                    worker.shutdown()
-                    result, worker = crash(), new_worker()
-                feed(worker)
+                    result = worker.pipe.recv()
+                except (EOFError, OSError):
+                    result = crash()
+                    workers.pop(pipe).stop()
+                    if waiting:
+                        worker = new_worker()
+                if waiting:
+                    feed(worker)
                 yield index, result
     finally:
-        for _, worker in running.values():
-            worker.shutdown(kill_workers=True)
-        held_by_parent.close()
-
-
-def _end_with_parent(lifeline: Any) -> None:
-    import faulthandler
-    import signal
-
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(1)
-
-    # The parent reports a crash or Ctrl+C, once.
-    os.environ["PYTHONFAULTHANDLER"] = ""
-    faulthandler.disable()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+        for worker in workers.values():
+            worker.stop()
 
 
 def _on_cluster(

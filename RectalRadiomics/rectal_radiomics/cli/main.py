@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
-from rectal_radiomics import __version__
+from rectal_radiomics import __version__, workers
 from rectal_radiomics.cli.supervisor import supervise
 from rectal_radiomics.cli.terminal import Terminal
 from rectal_radiomics.errors import InputError, crash, explain
@@ -60,6 +60,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def program() -> int:
     """``main`` as a process of its own. Whoever starts a worker reports its crash."""
+    workers.Worker.forks = sys.platform == "linux"
     if sys.argv[1:2] == ["--worker"]:
         return main()
     status = supervise(main)
@@ -75,6 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(arguments) or ["--help"]
     # The matrices are small: BLAS threads cost more than they save, and the cores go to whole patients.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     reporter: Terminal | Worker = Terminal()
     if arguments[0] == "--worker":
         from rectal_radiomics.cli import worker
