@@ -1,7 +1,8 @@
-"""Visits, regions, and the names of a features table's columns."""
+"""Visits, moments, regions, and the names of a features table's columns."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, get_args
 
 VISITS = ("pre", "mid", "post")
 REGIONS = ("tumour", "mesorectum", "rectum")
@@ -9,6 +10,12 @@ REGION_COLOURS = {"tumour": (0.9, 0.25, 0.2), "mesorectum": (0.95, 0.8, 0.25), "
 
 CHANGES = {"delta": "post", "middelta": "mid"}
 """The pseudo-visits that hold a rate of change, each with the visit that it compares with ``pre``."""
+
+Moment = Literal["before treatment", "during treatment", "after treatment", "after surgery"]
+"""When a value is known, and when a model is meant to be used."""
+MOMENTS: tuple[Moment, ...] = get_args(Moment)
+BEFORE_TREATMENT, DURING_TREATMENT, AFTER_TREATMENT, AFTER_SURGERY = MOMENTS
+VISIT_MOMENTS = {"pre": BEFORE_TREATMENT, "mid": DURING_TREATMENT, "post": AFTER_TREATMENT}
 
 DISCLAIMER = "Research software, not a medical device."
 
@@ -34,13 +41,29 @@ class FeatureColumn(NamedTuple):
     @property
     def visits(self) -> tuple[str, ...]:
         """The real visits whose images this column needs."""
-        return ("pre", CHANGES[self.visit]) if self.visit in CHANGES else (self.visit,)
+        if self.visit in CHANGES:
+            return ("pre", CHANGES[self.visit])
+        return (self.visit,)
+
+    @property
+    def moment(self) -> Moment:
+        return VISIT_MOMENTS[self.visits[-1]]
+
+
+def is_later(moment: Moment, than: Moment) -> bool:
+    return MOMENTS.index(moment) > MOMENTS.index(than)
+
+
+def latest(moments: Iterable[Moment]) -> Moment:
+    return max(moments, key=MOMENTS.index, default=BEFORE_TREATMENT)
 
 
 def feature_column(name: str) -> FeatureColumn | None:
     """Split a radiomic column's name; None for any other column."""
     match = _COLUMN.fullmatch(name)
-    return FeatureColumn(*match.groups()) if match else None
+    if match is None:
+        return None
+    return FeatureColumn(*match.groups())
 
 
 def volume_column(visit: str, region: str) -> str:

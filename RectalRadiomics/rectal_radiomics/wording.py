@@ -1,6 +1,6 @@
 """Phrases that the terminal, the pages and the viewer share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NoReturn
 
 from rectal_radiomics.errors import InputError
@@ -8,6 +8,14 @@ from rectal_radiomics.errors import InputError
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """Such as "a, b and c", or "a, b and 12 more"."""
+    words = list(items)
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def percent(probability: float) -> str:

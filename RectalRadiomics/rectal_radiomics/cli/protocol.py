@@ -8,6 +8,7 @@ from pydantic import Field, TypeAdapter
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Finding
+from rectal_radiomics.tables.questions import OpenQuestions, Question
 from rectal_radiomics.verbs.result import Result
 
 AnyResult = TypeVar("AnyResult", bound=Result)
@@ -57,13 +58,19 @@ class Done(Result):
 class Refused:
     event: Literal["refused"] = "refused"
     finding: Finding
+    questions: tuple[Question, ...] = ()
+    """What has to be answered about a table's columns before it can be read."""
 
     @classmethod
     def of(cls, error: InputError) -> Self:
+        if isinstance(error, OpenQuestions):
+            return cls(finding=Finding.from_error(error), questions=error.questions)
         return cls(finding=Finding.from_error(error))
 
     def error(self) -> InputError:
         """The error as the verb raised it."""
+        if self.questions:
+            return OpenQuestions(self.questions)
         return InputError(self.finding.cause, self.finding.remedy, kind=self.finding.kind, file=self.finding.file)
 
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
 from rectal_radiomics.tables.frame_cells import frame_rows
+from rectal_radiomics.tables.questions import IN_MEMORY
 from rectal_radiomics.tables.values import header_key
 
 if TYPE_CHECKING:
@@ -22,9 +23,6 @@ if TYPE_CHECKING:
 
 TableSource: TypeAlias = Union[StrPath, "pd.DataFrame"]
 """A table's file, or a DataFrame. Paths in a DataFrame are relative to the working folder."""
-
-IN_MEMORY = Path("the DataFrame")
-"""What stands for a path where a table has none."""
 
 MAX_BYTES = 400 * 2**20
 MAX_ROWS = 100_000

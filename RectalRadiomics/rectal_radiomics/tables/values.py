@@ -83,3 +83,14 @@ def stage_letter(column_name: str, values: Iterable[str]) -> StageLetter | None:
         if (named or written) and 2 * len(stages) > len(filled):
             return letter
     return None
+
+
+def spelling(text: str, letter: StageLetter | None = None) -> str:
+    """What the ways of typing one value share."""
+    stage = letter and read_stage(text, letter)
+    if stage:
+        return stage
+    number = read_number(text)
+    if number is None:
+        return " ".join(plain(text).replace("−", "-").split())
+    return f"{number:.12g}"

@@ -1,7 +1,11 @@
 """Lists in options and in sentences."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+
+from rectal_radiomics.wording import listed
+
+__all__ = ["Names", "listed", "split_names"]
 
 Names = str | Sequence[str]
 """Several names, as a sequence or with commas between them."""
@@ -16,11 +20,3 @@ def split_names(names: Names | None, whole: Collection[str] = ()) -> list[str]:
         for part in ([name] if name in whole else re.split(r",(?![^()\[\]]*[)\]])", name))
     )
     return list(dict.fromkeys(filter(None, parts)))
-
-
-def listed(items: Iterable[str], most: int = 8) -> str:
-    """Such as "a, b and c", or "a, b and 12 more"."""
-    words = list(items)
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

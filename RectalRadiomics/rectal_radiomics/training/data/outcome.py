@@ -12,8 +12,7 @@ from rectal_radiomics.tables.values import (
     header_key,
     is_blank,
     plain,
-    read_number,
-    read_stage,
+    spelling,
     stage_letter,
 )
 from rectal_radiomics.training.data.lists import listed
@@ -46,14 +45,6 @@ class Outcome:
     title: str
     """Completes "Probability of ...". """
     notes: tuple[str, ...] = ()
-
-
-def spelling(text: str, letter: StageLetter | None = None) -> str:
-    """What the ways of typing one value share."""
-    if stage := letter and read_stage(text, letter):
-        return stage
-    number = read_number(text)
-    return " ".join(plain(text).replace("−", "-").split()) if number is None else f"{number:.12g}"
 
 
 def read_outcome(column: str, texts: Sequence[str], event: Sequence[str] = (), *, timed: bool = False) -> Outcome:
