@@ -6,9 +6,8 @@ watch: [README.md, CHANGELOG.md, RectalRadiomics]
 hooks: [scripts/site_pages.py]
 
 theme:
-  name: material
-  font: false # Nothing is fetched from another host.
-  features: [content.code.copy, navigation.sections]
+  name: readthedocs
+  highlightjs: false # Nothing is fetched from another host.
 
 validation:
   omitted_files: warn
@@ -17,7 +16,6 @@ validation:
 
 markdown_extensions:
   - pymdownx.superfences
-  - pymdownx.highlight
   - toc: { permalink: true }
 
 plugins:
