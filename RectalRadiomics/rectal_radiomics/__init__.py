@@ -19,6 +19,7 @@ __all__ = [
     "check",
     "demo",
     "extract",
+    "extract_image",
     "import_dicom",
     "models",
     "phantom",
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from rectal_radiomics.verbs.check import check
     from rectal_radiomics.verbs.demo import demo
     from rectal_radiomics.verbs.extract import extract
+    from rectal_radiomics.verbs.extract_image import extract_image
     from rectal_radiomics.verbs.import_dicom import import_dicom
     from rectal_radiomics.verbs.models import models
     from rectal_radiomics.verbs.phantom import phantom

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, product, takewhile
 from math import nan
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.engines.choice import engine_for
@@ -16,10 +16,11 @@ from rectal_radiomics.features.measurement import Outcome, measure
 from rectal_radiomics.features.plan import narrowed, plan
 from rectal_radiomics.features.preparation import Source
 from rectal_radiomics.features.protocol import Extraction
-from rectal_radiomics.names import CHANGES, VISITS
+from rectal_radiomics.names import CHANGES, VISITS, FeatureColumn
 
 if TYPE_CHECKING:
     from rectal_radiomics.imaging.scan import Scan
+    from rectal_radiomics.imaging.volume import Volume
 
 
 @dataclass(frozen=True)
@@ -29,21 +30,32 @@ class PatientFeatures:
     reasons: dict[str, str]
     """Why, for each NaN."""
 
+    @classmethod
+    def of(cls, outcomes: Mapping[str, Outcome]) -> Self:
+        features = cls({}, {})
+        for name, outcome in outcomes.items():
+            if isinstance(outcome, str):
+                features.values[name] = nan
+                features.reasons[name] = outcome
+            else:
+                features.values[name] = outcome
+        return features
+
 
 def blocks(extraction: Extraction, scans: Mapping[str, Scan]) -> list[str]:
     """Each ``<visit>_<region>_<sequence>`` that a patient has the inputs for, rates of change last."""
-    found: dict[str, list[str]] = {
-        visit: [
-            f"{region}_{sequence}"
-            for region, sequence in product(dict.fromkeys(extraction.regions), _sequences(extraction, scans[visit]))
-            if scans[visit].has_region(region)
-        ]
-        for visit in VISITS
-        if visit in extraction.visits and visit in scans
-    }
-    for change, later in CHANGES.items() if extraction.changes else ():
-        found[change] = [block for block in found.get("pre", ()) if block in found.get(later, ())]
-    return [f"{visit}_{block}" for visit, own in found.items() for block in own]
+    found: dict[str, list[str]] = {}
+    for visit in VISITS:
+        if visit in extraction.visits and visit in scans:
+            pairs = product(dict.fromkeys(extraction.regions), _sequences(extraction, scans[visit]))
+            found[visit] = [f"{region}_{sequence}" for region, sequence in pairs if scans[visit].has_region(region)]
+    if extraction.changes:
+        for change, later in CHANGES.items():
+            found[change] = [block for block in found.get("pre", ()) if block in found.get(later, ())]
+    names = []
+    for visit, own in found.items():
+        names += [f"{visit}_{block}" for block in own]
+    return names
 
 
 def block_columns(extraction: Extraction, block: str) -> list[str]:
@@ -61,38 +73,42 @@ def extract_patient(
     scans: Mapping[str, Scan], extraction: Extraction, *, engine: str = "builtin", only: Collection[str] | None = None
 ) -> PatientFeatures:
     """Every column of the patient's blocks. With ``only``, no other image is read and no other class computed."""
-    only = None if only is None else set(only)
-    names: dict[str, list[str]] = {}
-    wanted: dict[tuple[str, str, str], list[str]] = {}
-    for block in blocks(extraction, scans):
-        visit, region, sequence = block.split("_")
-        if sequence not in names:
-            names[sequence] = extraction.feature_names(sequence)
-        wanted[visit, region, sequence] = [n for n in names[sequence] if only is None or f"{block}_{n}" in only]
-
+    wanted = _wanted(extraction, scans, only)
     needed: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for (visit, region, sequence), own in wanted.items():
-        for real in (("pre", CHANGES[visit]) if visit in CHANGES else (visit,)) if own else ():
-            needed[real, sequence][region].update(own)
-    measured = {
-        (visit, region, sequence): outcomes
-        for (visit, sequence), regions in needed.items()
-        for region, outcomes in _measure_image(scans[visit], visit, sequence, regions, extraction, engine)
-    }
+    for block, names in wanted.items():
+        for visit in block.visits:
+            needed[visit, block.sequence][block.region].update(names)
+
+    measured = {}
+    for (visit, sequence), regions in needed.items():
+        source = Source(scans[visit].image(sequence, extraction.phase_times), extraction.axes == "patient")
+        for region, own in regions.items():
+            mask = scans[visit].mask(region, sequence, extraction.phase_times)
+            with refusing_for(f"the {region} on {sequence} at the {visit} visit"):
+                measured[visit, region, sequence] = measure_region(source, mask, sequence, extraction, own, engine)
 
     columns: dict[str, Outcome] = {}
-    for (visit, region, sequence), own in wanted.items():
-        for name in own:
-            if visit in CHANGES:
-                before, after = (measured[real, region, sequence][name] for real in ("pre", CHANGES[visit]))
-                outcome = rate_of_change(before, after, CHANGES[visit])
+    for block, names in wanted.items():
+        outcomes = [measured[visit, block.region, block.sequence] for visit in block.visits]
+        prefix = str(block)
+        for name in names:
+            if block.visit in CHANGES:
+                columns[prefix + name] = rate_of_change(outcomes[0][name], outcomes[1][name], CHANGES[block.visit])
             else:
-                outcome = measured[visit, region, sequence][name]
-            columns[f"{visit}_{region}_{sequence}_{name}"] = outcome
-    return PatientFeatures(
-        {column: nan if isinstance(outcome, str) else outcome for column, outcome in columns.items()},
-        {column: outcome for column, outcome in columns.items() if isinstance(outcome, str)},
-    )
+                columns[prefix + name] = outcomes[0][name]
+    return PatientFeatures.of(columns)
+
+
+def measure_region(
+    source: Source, mask: Volume, sequence: str, extraction: Extraction, names: Collection[str], engine: str
+) -> dict[str, Outcome]:
+    """The named features of one region on one image, whichever of the protocol's sets they belong to."""
+    outcomes: dict[str, Outcome] = {}
+    for feature_set in extraction.sets_for(sequence):
+        requests = narrowed(plan(feature_set), names)
+        if requests:
+            outcomes |= measure(source, source.region(mask, feature_set.setting), feature_set, requests, engine)
+    return outcomes
 
 
 def rate_of_change(before: Outcome, after: Outcome, later_visit: str) -> Outcome:
@@ -101,8 +117,10 @@ def rate_of_change(before: Outcome, after: Outcome, later_visit: str) -> Outcome
         return f"at the pre visit, {before}"
     if isinstance(after, str):
         return f"at the {later_visit} visit, {after}"
+    if before == after == 0:
+        return 0.0
     if abs(before) <= 1e-12 * abs(after):  # 0 but for rounding
-        return 0.0 if after == 0 else "the value at the pre visit is 0, so it has no rate of change"
+        return "the value at the pre visit is 0, so it has no rate of change"
     return (after - before) / abs(before)
 
 
@@ -112,8 +130,24 @@ def refusing_for(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        message = str(error)
-        raise InputError(f"For {place}, {message[0].lower()}{message[1:]}") from None
+        cause = f"For {place}, {error.cause[0].lower()}{error.cause[1:]}"
+        raise InputError(cause, error.remedy, kind=error.kind, file=error.file) from None
+
+
+def _wanted(
+    extraction: Extraction, scans: Mapping[str, Scan], only: Collection[str] | None
+) -> dict[FeatureColumn, list[str]]:
+    """The features of each block that has any to give. A block is a column without its feature."""
+    chosen = set(only or ())
+    wanted = {}
+    for block in blocks(extraction, scans):
+        visit, region, sequence = block.split("_")
+        names = extraction.feature_names(sequence)
+        if only is not None:
+            names = [name for name in names if f"{block}_{name}" in chosen]
+        if names:
+            wanted[FeatureColumn(visit, region, sequence, "")] = names
+    return wanted
 
 
 def _sequences(extraction: Extraction, scan: Scan) -> list[str]:
@@ -125,19 +159,6 @@ def _sequences(extraction: Extraction, scan: Scan) -> list[str]:
 
 def _phases(extraction: Extraction, scan: Scan) -> list[str]:
     phases = list(takewhile(scan.has_image, (f"dce{n}" for n in count(1))))
-    return phases[: len(extraction.phase_times) + 1] if extraction.phase_times else phases
-
-
-def _measure_image(
-    scan: Scan, visit: str, sequence: str, regions: Mapping[str, set[str]], extraction: Extraction, engine: str
-) -> Iterator[tuple[str, dict[str, Outcome]]]:
-    source = Source(scan.image(sequence, extraction.phase_times), extraction.axes == "patient")
-    plans = [(feature_set, plan(feature_set)) for feature_set in extraction.sets_for(sequence)]
-    for region, names in regions.items():
-        mask = scan.mask(region, sequence, extraction.phase_times)
-        outcomes: dict[str, Outcome] = {}
-        for feature_set, everything in plans:
-            if requests := narrowed(everything, names):
-                with refusing_for(f"the {region} on {sequence} at the {visit} visit"):
-                    outcomes |= measure(source, source.region(mask, feature_set.setting), feature_set, requests, engine)
-        yield region, outcomes
+    if extraction.phase_times:
+        return phases[: len(extraction.phase_times) + 1]
+    return phases

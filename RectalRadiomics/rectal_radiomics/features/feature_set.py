@@ -6,7 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
-from rectal_radiomics.features.catalogue import FAMILIES, IMAGE_TYPES, SHAPES
+from rectal_radiomics.features.catalogue import IMAGE_TYPES
+from rectal_radiomics.features.registry import PYRADIOMICS_CLASSES, added_classes, feature_classes
 from rectal_radiomics.features.settings import LocalSettings, Settings, Sparse
 
 SequenceName = Annotated[
@@ -16,9 +17,12 @@ SequenceName = Annotated[
 
 def _require_known(name: str, known: Iterable[str], what: str) -> None:
     by_case = {option.casefold(): option for option in known}
-    if name not in by_case.values():
-        close = get_close_matches(name.casefold(), by_case, 1)
-        raise ValueError(f"there is no {what} '{name}'" + (f"; the nearest is '{by_case[close[0]]}'" if close else ""))
+    if name in by_case.values():
+        return
+    message = f"there is no {what} '{name}'"
+    for close in get_close_matches(name.casefold(), by_case, 1):
+        message += f"; the nearest is '{by_case[close]}'"
+    raise ValueError(message)
 
 
 def _local(overrides: dict[str, Any]) -> dict[str, Any]:
@@ -30,9 +34,9 @@ def _local(overrides: dict[str, Any]) -> dict[str, Any]:
 
 def _known_features(classes: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
     for family, features in classes.items():
-        _require_known(family, FAMILIES, "feature class")
+        _require_known(family, feature_classes(), "feature class")
         for feature in features:
-            _require_known(feature, FAMILIES[family].formulas, f"{family} feature")
+            _require_known(feature, feature_classes()[family].formulas, f"{family} feature")
     return {family: tuple(dict.fromkeys(features)) for family, features in classes.items()}
 
 
@@ -52,7 +56,7 @@ class Variant(Sparse):
         for key in self.setting:
             if key in ("sigma", "wavelet", "level", "start_level") or key.startswith(("lbp", "gradient")):
                 raise ValueError(f"'{key}' makes another image, so it belongs under 'imageType'")
-        if self.featureClass.keys() & set(SHAPES):
+        if any(feature_classes()[name].kind == "shape" for name in self.featureClass):
             raise ValueError("shape has no variants; list it under the set's own 'featureClass'")
         return self
 
@@ -64,7 +68,7 @@ class FeatureSet(Sparse):
     imageType: dict[str, Overrides] = Field(default={})
     """Empty stands for the original image, as in pyradiomics."""
     featureClass: Classes = Field(default={})
-    """Empty stands for every class (shape2D only with force2D), and a class without features for its default ones."""
+    """Empty stands for each class of pyradiomics', and a class without features for its default ones."""
     variants: dict[Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+$")], Variant] = Field(default={})
 
     @field_validator("imageType")
@@ -80,4 +84,37 @@ class FeatureSet(Sparse):
 
     @property
     def classes(self) -> dict[str, tuple[str, ...]]:
-        return self.featureClass or {family: () for family in FAMILIES if family != "shape2D" or self.setting.force2D}
+        if self.featureClass:
+            return self.featureClass
+        return self._applicable(PYRADIOMICS_CLASSES)
+
+    @property
+    def has_texture(self) -> bool:
+        names = set(self.classes).union(*(variant.featureClass for variant in self.variants.values()))
+        return any(feature_classes()[name].kind == "texture" for name in names)
+
+    def spelt_out(self) -> Self:
+        """With all that it takes from beyond pyradiomics' fixed classes listed by name.
+
+        A user's file that lists no class means every class that the engine has today. Listing those changes the
+        fingerprint when they grow, and keeps what is stored in tables and models from growing with them.
+        """
+        classes = self.featureClass
+        added = self._applicable(added_classes())
+        if added and not classes:
+            classes = self.classes | added
+        variants = {}
+        for name, variant in self.variants.items():
+            variants[name] = variant.model_copy(update={"featureClass": _with_added_features(variant.featureClass)})
+        return self.model_copy(update={"featureClass": _with_added_features(classes), "variants": variants})
+
+    def _applicable(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        return {name: () for name in names if self.setting.force2D or not feature_classes()[name].planar}
+
+
+def _with_added_features(classes: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    listed = dict(classes)
+    for name in added_classes():
+        if name in listed and not listed[name]:
+            listed[name] = tuple(feature_classes()[name].default)
+    return listed

@@ -19,16 +19,22 @@ Pair = Sequence[Array]
 def filtered(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
     """One image at a time, to keep memory low."""
     for (kind, _), alike in groupby(images, lambda image: (image.kind, image.depth)):
-        if kind == "Wavelet":
-            yield from (_wavelet_bands if patch.dtype == np.float64 else _pywt_bands)(patch, box, list(alike))
+        if kind == "Wavelet" and patch.dtype == np.float64:
+            yield from _wavelet_bands(patch, box, list(alike))
+        elif kind == "Wavelet":
+            yield from _pywt_bands(patch, box, list(alike))
+        elif kind == "Original":
+            yield next(alike), patch.intensities(box)
         else:
             for image in alike:
-                yield image, patch.intensities(box) if kind == "Original" else _laplacian(patch, box, image)
+                yield image, _laplacian(patch, box, image)
 
 
 def why_not_filtered(patch: Patch, image: Image) -> str | None:
     """ITK's recursive Gaussian needs four voxels along an axis, and pyradiomics also one more than sigma spans."""
-    for axis in _axes(image) if image.kind in ("LoG", "LoG2D") else ():
+    if image.kind not in ("LoG", "LoG2D"):
+        return None
+    for axis in _axes(image):
         size, needed = patch.raw.shape[axis], max(4, int(np.ceil(image.sigma / patch.grid.spacing[axis])) + 1)
         if size < needed:
             return f"LoG at {image.sigma:g} mm needs {needed} slices or voxels along each axis, and there are {size}"
@@ -37,16 +43,20 @@ def why_not_filtered(patch: Patch, image: Image) -> str | None:
 
 def _axes(image: Image) -> list[int]:
     """The array axes that a filter acts along, x first."""
-    planar = image.settings.force2D if image.kind == "Wavelet" else image.kind != "LoG"
-    return [axis for axis in (2, 1, 0) if not (planar and axis == image.settings.force2Ddimension)]
+    axes = [2, 1, 0]
+    if image.kind in ("LoG2D", "ModdicomLoG") or (image.kind == "Wavelet" and image.settings.force2D):
+        axes.remove(image.settings.force2Ddimension)
+    return axes
 
 
 def _window(patch: Patch, box: Box, pairs: dict[int, Pair]) -> tuple[Array, dict[int, list[Array]]]:
     """The intensities that matrices with a row per voxel of the box read, and the matrices cut to fit."""
     columns = [np.arange(span.start, span.stop) for span in box]
+    matrices = {}
     for axis, pair in pairs.items():
         columns[axis] = columns_used(pair)
-    return patch.lines(columns), {axis: [matrix[:, columns[axis]] for matrix in pair] for axis, pair in pairs.items()}
+        matrices[axis] = [matrix[:, columns[axis]] for matrix in pair]
+    return patch.lines(columns), matrices
 
 
 def _wavelet_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
@@ -59,7 +69,8 @@ def _wavelet_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tupl
             yield wanted[0], array
             return
         for letter, matrix in zip("LH", matrices[axes[done]], strict=True):
-            if branch := [image for image in wanted if image.band[done] == letter]:
+            branch = [image for image in wanted if image.band[done] == letter]
+            if branch:
                 yield from split(along(array, matrix, axes[done]), branch, done + 1)
 
     return split(window, images, 0)

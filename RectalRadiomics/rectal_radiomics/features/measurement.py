@@ -1,14 +1,11 @@
 """One feature set on one region of one image: a value or a reason for every name."""
 
 from collections import defaultdict
-from dataclasses import replace
+from math import isfinite
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.catalogue import SHAPES, TEXTURES
-from rectal_radiomics.features.definitions.firstorder import BINNED
-from rectal_radiomics.features.definitions.shape import EXTENTS
 from rectal_radiomics.features.engines.builtin import shape_values
 from rectal_radiomics.features.engines.choice import engine_for
 from rectal_radiomics.features.feature_set import FeatureSet
@@ -36,35 +33,43 @@ def measure(
     collapsed = why_collapsed(region, feature_set)
     work = defaultdict(list)
     for request in requests:
-        reason = _obstacle(region, request) or (collapsed if request.family in TEXTURES else None)
-        outcomes |= dict.fromkeys(request.names, reason or collapsed or "")
-        if collapsed and request.family == "firstorder":
-            request = replace(request, features=tuple(f for f in request.features if f not in BINNED))
-        if not reason and request.features:
+        obstacle = _obstacle(region, request)
+        outcomes |= dict.fromkeys(request.names, obstacle or collapsed or "")
+        if obstacle or (collapsed and request.feature_class.kind == "texture"):
+            continue
+        if collapsed:
+            request = request.only(set(request.features) - request.feature_class.needs_levels)
+        if request.features:
             work[engine_for(request, engine)].append(request)
     for module, own in work.items():
         for name, value in module.compute(region, own).items():
-            outcomes[name] = value if np.isfinite(value) else "the region is too thin or too even for this feature"
+            if isfinite(value):
+                outcomes[name] = value
+            else:
+                outcomes[name] = "the region is too thin or too even for this feature"
     return outcomes
 
 
 def unfiltered_settings(feature_set: FeatureSet) -> Settings:
     """Those of the original image; without it, those of the filter with the finest bins."""
     each = {kind: feature_set.setting.model_copy(update=own) for kind, own in feature_set.image_types.items()}
-    return each.get("Original") or min(
-        each.values(), key=lambda settings: 0 if settings.binCount else settings.binWidth
-    )
+    if "Original" in each:
+        return each["Original"]
+    for settings in each.values():
+        if settings.binCount:
+            return settings
+    return min(each.values(), key=lambda settings: settings.binWidth)
 
 
 def why_collapsed(region: Region, feature_set: FeatureSet) -> str | None:
     """Judged on the unfiltered image and the whole set, so that asking for fewer features changes no value."""
-    listed = [feature_set.classes, *(variant.featureClass for variant in feature_set.variants.values())]
-    textured = any(family in TEXTURES for classes in listed for family in classes)
-    return None if region.gaps else region.why_collapsed(unfiltered_settings(feature_set), refuse=textured)
+    if region.gaps:
+        return None
+    return region.why_collapsed(unfiltered_settings(feature_set), refuse=feature_set.has_texture)
 
 
 def _obstacle(region: Region, request: Request) -> str | None:
-    if request.family in SHAPES:
+    if request.feature_class.kind == "shape":
         return _why_not_flat(region.outline, request)
     if region.gaps:
         return f"the image holds no number in {region.gaps} of the region's voxels"
@@ -73,16 +78,16 @@ def _obstacle(region: Region, request: Request) -> str | None:
 
 def _why_not_flat(mask: NDArray[np.bool_], request: Request) -> str | None:
     slices = mask.shape[request.settings.force2Ddimension]
-    return (
-        f"shape2D needs one slice, and the region spans {slices}"
-        if request.family == "shape2D" and slices > 1
-        else None
-    )
+    if request.feature_class.planar and slices > 1:
+        return f"{request.family} needs one slice, and the region spans {slices}"
+    return None
 
 
 def _extents(small: TooSmall, request: Request) -> dict[str, float]:
     """Volume and size stay, however little is left: these are the patients who responded best."""
-    if request.family not in SHAPES or _why_not_flat(small.mask, request):
+    request = request.only(request.feature_class.extents)
+    if not request.features or _why_not_flat(small.mask, request):
         return {}
-    request = replace(request, features=tuple(feature for feature in request.features if feature in EXTENTS))
-    return shape_values(small.mask, small.spacing, request) if small.mask.size else dict.fromkeys(request.names, 0.0)
+    if not small.mask.size:
+        return dict.fromkeys(request.names, 0.0)
+    return shape_values(small.mask, small.spacing, request)

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from functools import cached_property
+from itertools import compress, product
+from typing import Self
 
-from rectal_radiomics.features.catalogue import ANGLES, DIRECTIONAL, FAMILIES, SHAPES, SIGMA_NAMES, TEXTURES
+from rectal_radiomics.features.catalogue import ANGLES, SIGMA_NAMES
 from rectal_radiomics.features.feature_set import FeatureSet, Variant
+from rectal_radiomics.features.registry import FeatureClass, feature_classes
 from rectal_radiomics.features.settings import Settings
 
 
@@ -29,7 +32,7 @@ class Request:
     """Some features of one class on one image."""
 
     image: Image
-    family: str
+    feature_class: FeatureClass
     label: str
     """The class as it stands in the features' names."""
     settings: Settings
@@ -38,20 +41,32 @@ class Request:
     """Over directions: "mean", "sd", or one of the angles."""
 
     @property
+    def family(self) -> str:
+        return self.feature_class.name
+
+    @cached_property
     def names(self) -> list[str]:
         return [f"{self.image.name}_{self.label}_{feature}" for feature in self.features]
+
+    def only(self, features: Collection[str]) -> Self:
+        """The same request for those of its features that are among these."""
+        return replace(self, features=tuple(feature for feature in self.features if feature in features))
 
 
 def plan(feature_set: FeatureSet) -> list[Request]:
     """Shape first, and then one image after another. Raises ValueError for settings that contradict each other."""
+    shapes, others = {}, {}
+    for name, features in feature_set.classes.items():
+        if feature_classes()[name].kind == "shape":
+            shapes[name] = features
+        else:
+            others[name] = features
+    variants = {"": Variant.model_construct(featureClass=others)}
+    for name, variant in feature_set.variants.items():
+        variants[f"-{name}"] = variant
+
     base = feature_set.setting
-    original = Image("original", "Original", base)
-    shapes = {family: features for family, features in feature_set.classes.items() if family in SHAPES}
-    others = {family: features for family, features in feature_set.classes.items() if family not in SHAPES}
-    variants = {"": Variant.model_construct(featureClass=others)} | {
-        f"-{n}": v for n, v in feature_set.variants.items()
-    }
-    requests = list(_requests(original, base, shapes, ""))
+    requests = list(_requests(Image("original", "Original", base), base, shapes, ""))
     for kind, overrides in feature_set.image_types.items():
         settings = base.model_copy(update=overrides)
         varied = {suffix: settings.model_copy(update=variant.setting) for suffix, variant in variants.items()}
@@ -60,39 +75,49 @@ def plan(feature_set: FeatureSet) -> list[Request]:
     return requests
 
 
+def names_of(feature_set: FeatureSet) -> list[str]:
+    names = []
+    for request in plan(feature_set):
+        names += request.names
+    return names
+
+
 def narrowed(requests: list[Request], names: Collection[str]) -> list[Request]:
     """Only what gives these names."""
-    kept = (
-        (
-            request,
-            tuple(feature for feature, name in zip(request.features, request.names, strict=True) if name in names),
-        )
-        for request in requests
-    )
-    return [replace(request, features=features) for request, features in kept if features]
+    kept = []
+    for request in requests:
+        wanted = [name in names for name in request.names]
+        if all(wanted):
+            kept.append(request)
+        elif any(wanted):
+            kept.append(request.only(set(compress(request.features, wanted))))
+    return kept
 
 
 def _requests(image: Image, settings: Settings, classes: dict[str, tuple[str, ...]], suffix: str) -> Iterator[Request]:
-    for family, features in classes.items():
-        _require_consistent(family, settings)
-        request = Request(image, family, family + suffix, settings, features or tuple(FAMILIES[family].default))
+    for name, features in classes.items():
+        feature_class = feature_classes()[name]
+        _require_consistent(feature_class, settings)
+        request = Request(image, feature_class, name + suffix, settings, features or tuple(feature_class.default))
         yield request
-        for summary in (*ANGLES, "sd") if settings.perAngle and family in DIRECTIONAL else ():
-            yield replace(request, label=f"{request.label}-{summary}", summary=summary)
+        if settings.perAngle and feature_class.directional:
+            for summary in (*ANGLES, "sd"):
+                yield replace(request, label=f"{request.label}-{summary}", summary=summary)
 
 
-def _require_consistent(family: str, settings: Settings) -> None:
-    needs_plane = {"shape2D": family == "shape2D", "perAngle": settings.perAngle, "perSlice": settings.perSlice}
-    for name, used in needs_plane.items():
+def _require_consistent(feature_class: FeatureClass, settings: Settings) -> None:
+    name = feature_class.name
+    needs_plane = {name: feature_class.planar, "perAngle": settings.perAngle, "perSlice": settings.perSlice}
+    for key, used in needs_plane.items():
         if used and not settings.force2D:
-            raise ValueError(f"'{name}' needs 'force2D: true'")
-    if family in TEXTURES:
+            raise ValueError(f"'{key}' needs 'force2D: true'")
+    if feature_class.kind == "texture":
         if settings.perAngle and (settings.weightingNorm or settings.distances != (1,)):
             raise ValueError("'perAngle' cannot go with 'weightingNorm' or 'distances'; use 'step' for an offset")
-        if settings.step > 1 and family not in DIRECTIONAL:
-            raise ValueError(f"'step' applies to glcm and glrlm, not to {family}; set it in a variant")
-        if settings.perSlice and family == "ngtdm":
-            raise ValueError("'perSlice' does not apply to ngtdm; set it in a variant")
+        if settings.step > 1 and not feature_class.directional:
+            raise ValueError(f"'step' applies to glcm and glrlm, not to {name}; set it in a variant")
+        if settings.perSlice and not feature_class.per_slice:
+            raise ValueError(f"'perSlice' does not apply to {name}; set it in a variant")
 
 
 def _images(kind: str, settings: Settings) -> list[Image]:
@@ -102,13 +127,21 @@ def _images(kind: str, settings: Settings) -> list[Image]:
         names = {SIGMA_NAMES[kind].format(str(sigma).replace(".", "-")): sigma for sigma in settings.sigma}
         return [Image(name, kind, settings, sigma=sigma) for name, sigma in names.items()]
     if kind == "Wavelet":
-        smooth, *details = ("".join(band) for band in product("LH", repeat=2 if settings.force2D else 3))
-        bands = [*product(range(1, settings.level + 1), details), (settings.level, smooth)]
-        return [
-            Image(f"wavelet{n if n > 1 else ''}-{band}", kind, settings, band=band, depth=settings.start_level + n - 1)
-            for n, band in bands
-        ]
+        return _wavelet_images(settings)
     if kind == "LBP3D":
         parts = [*(f"m{n + 1}" for n in range(settings.lbp3DLevels)), "k"]
         return [Image(f"lbp-3D-{part}", kind, settings) for part in parts]
-    return [Image("lbp-2D" if kind == "LBP2D" else kind.lower(), kind, settings)]
+    if kind == "LBP2D":
+        return [Image("lbp-2D", kind, settings)]
+    return [Image(kind.lower(), kind, settings)]
+
+
+def _wavelet_images(settings: Settings) -> list[Image]:
+    """The details of every level, and the smooth band of the last."""
+    axes = 2 if settings.force2D else 3
+    smooth, *details = ("".join(band) for band in product("LH", repeat=axes))
+    images = []
+    for level, band in [*product(range(1, settings.level + 1), details), (settings.level, smooth)]:
+        name = f"wavelet{level}-{band}".replace("wavelet1-", "wavelet-")
+        images.append(Image(name, "Wavelet", settings, band=band, depth=settings.start_level + level - 1))
+    return images

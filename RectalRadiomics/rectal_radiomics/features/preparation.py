@@ -32,7 +32,9 @@ class Source:
 
     def gaps_in(self, mask: NDArray[np.bool_]) -> int:
         """How many of a region's voxels hold no number."""
-        return 0 if self._gaps is None else int(np.count_nonzero(self._gaps & mask))
+        if self._gaps is None:
+            return 0
+        return int(np.count_nonzero(self._gaps & mask))
 
     def patch(self, mask: NDArray[np.bool_], settings: Settings) -> Patch:
         box = bounding_box(mask)
@@ -42,7 +44,9 @@ class Source:
         if settings.cropMargin:
             window = widened(box, np.ceil(settings.cropMargin / image.grid.spacing), mask.shape)
             image, mask = crop(image, window), mask[window]
-        return Patch(image.array, mask, _plain(image.grid) if self._patient_axes else image.grid, rescale)
+        if self._patient_axes:
+            return Patch(image.array, mask, _plain(image.grid), rescale)
+        return Patch(image.array, mask, image.grid, rescale)
 
     def _turned(self, volume: Volume) -> Volume:
         if not self._patient_axes:
@@ -53,7 +57,9 @@ class Source:
     @cached_property
     def _gaps(self) -> NDArray[np.bool_] | None:
         array = self.image.array
-        return ~np.isfinite(array) if array.dtype.kind == "f" and not np.isfinite(array).all() else None
+        if array.dtype.kind != "f" or np.isfinite(array).all():
+            return None
+        return ~np.isfinite(array)
 
     @cached_property
     def _filled(self) -> Volume:
@@ -69,8 +75,12 @@ class Source:
 
     @cached_property
     def _overall(self) -> tuple[float, float]:
-        array = self.image.array
-        return _mean_and_sd(array if self._gaps is None else array[~self._gaps])
+        return _mean_and_sd(self._numbers(self.image.array))
+
+    def _numbers(self, values: Array) -> Array:
+        if self._gaps is None:
+            return values
+        return np.asarray(values[np.isfinite(values)])
 
     def _around(self, mask: NDArray[np.bool_], box: Box, radius: float, across: int) -> tuple[float, float]:
         """Mean and SD within a radius of the region's centre, on the slices that the region spans."""
@@ -86,13 +96,17 @@ class Source:
             squares = squares + np.expand_dims(places * spacing[axis], others) ** 2
         image = self.image.array[window]
         values = image[np.broadcast_to(squares <= radius**2, image.shape)]
-        return _mean_and_sd(values if self._gaps is None else values[np.isfinite(values)])
+        return _mean_and_sd(self._numbers(values))
 
     def _rescaling(self, mask: NDArray[np.bool_], box: Box, settings: Settings) -> Callable[[Array], Array]:
+        if not settings.normalize and self._patient_axes:
+            return lambda raw: raw.astype(float)
         if not settings.normalize:
-            return (lambda raw: raw.astype(float)) if self._patient_axes else np.asarray
-        radius = settings.normalizeRadius
-        mean, sd = self._around(mask, box, radius, settings.force2Ddimension) if radius else self._overall
+            return np.asarray
+        if settings.normalizeRadius:
+            mean, sd = self._around(mask, box, settings.normalizeRadius, settings.force2Ddimension)
+        else:
+            mean, sd = self._overall
         if not sd > 0:
             raise InputError("The image is blank around the region, so it cannot be normalised; check the series.")
 

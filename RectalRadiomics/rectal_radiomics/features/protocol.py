@@ -12,11 +12,12 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 from rectal_radiomics.documents import Document
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.feature_set import FeatureSet
-from rectal_radiomics.features.plan import plan
+from rectal_radiomics.features.plan import names_of
 from rectal_radiomics.features.settings import Sparse
 from rectal_radiomics.files import StrPath
 
 SHIPPED = Path(__file__).with_name("protocols")
+DEFAULT_PROTOCOL = "standard"
 MAX_BYTES = 256 * 2**10
 
 
@@ -39,20 +40,25 @@ class Extraction(Sparse):
         return hashlib.sha256(json.dumps(self.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()[:10]
 
     def sets_for(self, sequence: str) -> list[FeatureSet]:
+        """Those that name the sequence, and those that name none unless it is derived from others."""
         derived = sequence == "enhancement" or sequence.startswith("sub")
-        return [each for each in self.sets if (sequence in each.sequences if each.sequences else not derived)]
+        return [each for each in self.sets if sequence in (each.sequences or ()) or not (each.sequences or derived)]
 
     def feature_names(self, sequence: str) -> list[str]:
-        return [name for each in self.sets_for(sequence) for request in plan(each) for name in request.names]
+        names = []
+        for feature_set in self.sets_for(sequence):
+            names += names_of(feature_set)
+        return names
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if self.changes and ("pre" not in self.visits or len(set(self.visits)) < 2):
             raise ValueError("'changes' needs the visit 'pre' and a later one")
-        names = [[name for request in plan(each) for name in request.names] for each in self.sets]
-        for sequence in {name for each in self.sets for name in each.sequences or ("image",)}:
-            sets = self.sets_for(sequence)
-            counts = Counter(name for each, own in zip(self.sets, names, strict=True) if each in sets for name in own)
+        sequences: set[str] = set()
+        for feature_set in self.sets:
+            sequences.update(feature_set.sequences or ["image"])
+        for sequence in sorted(sequences):
+            counts = Counter(self.feature_names(sequence))
             if len(counts) < counts.total():
                 raise ValueError(f"two sets give {counts.most_common(1)[0][0]} on {sequence}; make one a variant")
             phase = sequence.removeprefix("dce").removeprefix("sub")
@@ -76,26 +82,41 @@ class Protocol(Document):
 
 def shipped_protocols() -> list[str]:
     """Their names, the default first."""
-    return sorted((path.stem for path in SHIPPED.glob("*.yaml")), key=lambda name: (name != "standard", name))
+    return sorted((path.stem for path in SHIPPED.glob("*.yaml")), key=lambda name: (name != DEFAULT_PROTOCOL, name))
 
 
 def load_protocol(name_or_path: StrPath) -> Protocol:
     """A shipped protocol, a protocol file, or a plain pyradiomics parameter file."""
-    path = SHIPPED / f"{name_or_path}.yaml" if name_or_path in shipped_protocols() else Path(name_or_path)
+    path = Path(name_or_path)
+    if name_or_path in shipped_protocols():
+        path = SHIPPED / f"{name_or_path}.yaml"
     if not path.is_file():
         raise InputError(f"There is no protocol '{name_or_path}'; give a file, or {', '.join(shipped_protocols())}.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the {MAX_BYTES >> 10} kB that a protocol may be; choose another file.")
-    content = _read_yaml(path)
+    return protocol_from(_read_yaml(path), path.name, str(path))
+
+
+def protocol_from(content: dict[str, Any], file_name: str, source: str) -> Protocol:
+    """From what a user wrote in a protocol or parameter file. ``source`` stands for the file in messages."""
+    name = Path(file_name).stem
     if content.keys() & Protocol.model_fields.keys():
-        return Protocol.parse(
-            content | {"name": content.get("name") or path.stem, "title": content.get("title") or ""}, str(path)
-        )
-    if "voxelSetting" in content:
-        raise InputError(f"{path} has 'voxelSetting', but features are made per region, not per voxel; remove it.")
-    everything = {"regions": ("tumour", "mesorectum", "rectum"), "axes": "stored"}
-    extraction = Extraction.parse(everything | {"sets": [FeatureSet.parse(content, str(path))]}, str(path))
-    return Protocol(name=path.stem, title=f"pyradiomics parameters from {path.name}", extraction=extraction)
+        naming = {"name": content.get("name") or name, "title": content.get("title") or ""}
+        protocol = Protocol.parse(content | naming, source)
+    else:
+        if "voxelSetting" in content:
+            raise InputError(
+                f"{source} has 'voxelSetting', but features are made per region, not per voxel; remove it."
+            )
+        everything = {"regions": ("tumour", "mesorectum", "rectum"), "axes": "stored"}
+        extraction = Extraction.parse(everything | {"sets": [FeatureSet.parse(content, source)]}, source)
+        protocol = Protocol(name=name, title=f"pyradiomics parameters from {file_name}", extraction=extraction)
+
+    sets = tuple(feature_set.spelt_out() for feature_set in protocol.extraction.sets)
+    if sets == protocol.extraction.sets:
+        return protocol
+    extraction = Extraction.parse(dict(protocol.extraction) | {"sets": sets}, source)
+    return protocol.model_copy(update={"extraction": extraction})
 
 
 class _Loader(yaml.SafeLoader):

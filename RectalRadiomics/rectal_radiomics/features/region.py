@@ -92,7 +92,10 @@ def find_region(source: Source, mask: NDArray[np.bool_], settings: Settings) -> 
         inside[box][outline] = _in_range(sampled.intensities(box)[outline], settings)
         box = _checked_box(inside, spacing, fewest, settings.minimumROIDimensions, " within the resegmentRange")
         # pyradiomics crops the outline to the resegmented box even where it leaves the shape alone.
-        outline = inside[box] if settings.resegmentShape else sampled.mask[box] if not settings.erosion else outline
+        if settings.resegmentShape:
+            outline = inside[box]
+        elif not settings.erosion:
+            outline = sampled.mask[box]
     return Region(given, sampled, box, inside[box], outline, source.gaps_in(mask))
 
 
@@ -126,4 +129,5 @@ def _in_range(values: Array, settings: Settings) -> NDArray[np.bool_]:
         limits = limits * values.max()
     elif settings.resegmentMode == "sigma":
         limits = values.mean() + limits * values.std()
-    return np.asarray((values >= limits[0]) & (values <= (limits[1] if len(limits) > 1 else np.inf)))
+    low, high, *_ = *limits, np.inf
+    return np.asarray((values >= low) & (values <= high))

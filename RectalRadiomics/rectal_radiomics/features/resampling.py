@@ -23,7 +23,9 @@ def resampled(patch: Patch, settings: Settings) -> Patch:
     box = bounding_box(patch.mask)
     assert box is not None
     if settings.resampledPixelSpacing is None:
-        return _cropped(patch, box, settings.padDistance) if settings.preCrop else patch
+        if settings.preCrop:
+            return _cropped(patch, box, settings.padDistance)
+        return patch
     mask = Volume(patch.mask, patch.grid).to_sitk()
     start, stop = np.array([(span.start, span.stop) for span in box]).T
     old, asked = np.array(mask.GetSpacing()[::-1]), np.array(settings.resampledPixelSpacing[::-1])

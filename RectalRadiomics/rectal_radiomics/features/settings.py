@@ -97,7 +97,9 @@ class LocalSettings(Sparse):
     @classmethod
     def _sigma_is_numeric(cls, values: Any) -> Any:
         # YAML reads 5e-1 as text, which would otherwise be tried as a whole number first.
-        return [float(v) if isinstance(v, str) else v for v in values] if isinstance(values, list) else values
+        if not isinstance(values, list):
+            return values
+        return [float(value) if isinstance(value, str) else value for value in values]
 
     @property
     def flat_axis(self) -> int | None:
@@ -140,7 +142,8 @@ class Settings(LocalSettings):
         # Masks always meet images in patient space, and every table records its protocol: nothing is left to ask for.
         content = {k: v for k, v in content.items() if k not in ("correctMask", "geometryTolerance", "additionalInfo")}
         for key, default in (("label", 1), ("label_channel", 0)):
-            if (value := content.pop(key, None)) not in (None, default, str(default)):
+            value = content.pop(key, None)
+            if value not in (None, default, str(default)):
                 raise ValueError(f"'{key}: {value}' belongs in the cohort table, as a Label or tumour_label column")
         return content
 

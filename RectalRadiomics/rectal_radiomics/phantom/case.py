@@ -60,12 +60,17 @@ def draw_case(seed: int, number: int) -> Case:
     residue = float(np.clip(0.66 - 0.04 * seen_response, 0.4, 0.95))
     if complete and rng.random() < 0.3:
         residue = 0.0
-    regression_grade = 1 if residue == 0 else 5 - int(np.digitize(seen_response, [-5, -1.5, 1.5, 6]))
-    t_after = 0 if residue == 0 else max(1, t_stage - int(np.digitize(seen_response, [-0.5, 4])))
+    if residue == 0:
+        regression_grade, t_after = 1, 0
+    else:
+        regression_grade = 5 - int(np.digitize(seen_response, [-5, -1.5, 1.5, 6]))
+        t_after = max(1, t_stage - int(np.digitize(seen_response, [-0.5, 4])))
     n_after = int(np.digitize(1.1 * nodes + 0.2 * n_stage + rng.normal(0, 0.8), [0.9, 2.0]))
 
     examined = int(rng.integers(12, 28))
-    positive = min(examined, int(rng.geometric(0.3))) if nodes else 0
+    positive = 0
+    if nodes:
+        positive = min(examined, int(rng.geometric(0.3)))
     abdominoperineal = rng.random() < 0.2 + 0.08 * (t_stage - 2)
     risk = 0.9 * resistance + 0.4 * spread + 2.5 * positive / examined + 0.4 * nodes + 0.4 * abdominoperineal
     survival = 110 * (rng.exponential() / math.exp(risk)) ** (1 / 1.3)

@@ -84,7 +84,10 @@ def neighbours(case: Case, visit: str) -> list[Organ]:
     bladder = Organ((0, -67, 20), radii, _URINE, 0, (0, 0), 4 / full, tissues.MUSCULARIS, 1.5)
     paired = [_resized(organ, rng) for organ in _PAIRED]
     middle = [_resized(organ, rng) for organ in (_SACRUM, bladder, *(_FEMALE if case.female else _MALE))]
-    return [side for organ in paired for side in (organ, organ.mirrored())] + middle
+    organs = []
+    for organ in paired:
+        organs += [organ, organ.mirrored()]
+    return organs + middle
 
 
 def _resized(organ: Organ, rng: np.random.Generator) -> Organ:

@@ -51,12 +51,13 @@ def shape_rectum(case: Case, visit: str) -> Rectum:
     wall += 0.4 * _ripple(today, 10, 18)
     lumen = wall - 5.8 + 1.0 * _ripple(today, 7, 6)
 
-    bed, mound = _mounds(case, rng, case.residue if treated else 1.0)
+    size = case.residue if treated else 1.0
+    bed, mound = _mounds(case, rng, size)
     wall += rng.uniform(3, 5) * mound
     nodules = np.clip(1 + (0.3 + 0.08 * case.spread) * _ripple(rng, 4, 7), 0, 1.6)
-    invasion = {2: 1.0, 3: 5.5, 4: 8.5}[case.t_stage] * (case.residue**2 if treated else 1)
+    invasion = {2: 1.0, 3: 5.5, 4: 8.5}[case.t_stage] * size**2
     outer = wall - _MUSCULARIS_MM + invasion * mound**3 * nodules
-    thickness = rng.uniform(13, 18) * (case.residue if treated else 1) * (1 + 0.1 * _ripple(rng, 4, 8))
+    thickness = rng.uniform(13, 18) * size * (1 + 0.1 * _ripple(rng, 4, 8))
     inner = np.maximum(wall - _MUSCULARIS_MM - thickness * mound, 2.0)
 
     side, back = rng.uniform(33, 41), rng.uniform(27, 33)

@@ -7,23 +7,39 @@ from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.findings import Finding, refuse_everyone
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.phantom import SEQUENCES, VISITS
 from rectal_radiomics.phantom.case import ID_PATTERN, draw_case
 from rectal_radiomics.phantom.saving import save_patient
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.tables.sheet import read_sheet, write_sheet
+from rectal_radiomics.verbs.result import Result
 
 MAX_PATIENTS = 10_000
 MAX_SEED = 2**64 - 1
 
 
 @dataclass(frozen=True)
-class SyntheticCohort:
+class SyntheticCohort(Result):
+    """What ``phantom`` wrote.
+
+    Attributes:
+        cohort: The cohort table.
+        patients: The IDs of the patients in it.
+        sequences: The images that each has.
+        visits: The visits that each has.
+    """
+
     cohort: Path
     patients: tuple[str, ...]
-    summary: str
-    problems: tuple[str, ...]
+    sequences: tuple[str, ...]
+    visits: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        count = f"{len(self.patients)} synthetic patient{'s' * (len(self.patients) != 1)}"
+        return f"Wrote {count} ({', '.join(self.sequences)}; {' and '.join(self.visits)}) to {self.cohort}"
 
 
 def phantom(
@@ -36,7 +52,17 @@ def phantom(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> SyntheticCohort:
-    """Write ``out/cohort.csv`` and its images. A seed's nth patient is the same whatever else is asked for."""
+    """Write ``out/cohort.csv`` and its images. A seed's nth patient is the same whatever else is asked for.
+
+    Args:
+        patients: How many to write.
+        out: The folder for the table and the images.
+        seed: Each seed gives other patients.
+        sequences: Any of ``t2w``, ``t1w``, ``adc``, ``dwi`` and ``dce``, as a list or joined by commas.
+        visits: ``pre``, ``post`` or both.
+        jobs: Patients made at a time; by default one for each core.
+        progress: Called with a stage's name, the steps done and the steps in all.
+    """
     if not 1 <= patients <= MAX_PATIENTS:
         raise InputError(f"The number of patients cannot be {patients}; give 1 to {MAX_PATIENTS:,}.")
     if not 0 <= seed <= MAX_SEED:
@@ -49,26 +75,29 @@ def phantom(
 
     cases = [draw_case(seed, number) for number in range(1, patients + 1)]
     save = partial(save_patient, out=table.parent.resolve(), sequences=sequences, visits=visits)
-    written, problems = {}, []
+    written, findings = {}, []
     progress("Making synthetic patients", 0, patients)
     for done, (index, result) in enumerate(run_jobs(save, cases, jobs), 1):
         if isinstance(result, InputError):
-            problems.append(f"{cases[index].id}: {result}")
+            findings.append(Finding.from_error(result, cases[index].id))
         else:
             written[index] = result
         progress("Making synthetic patients", done, patients)
     if not written:
-        raise InputError(problems[0])
+        refuse_everyone(findings)
 
-    rows = [row for index in sorted(written) for row in written[index]]
+    rows = []
+    for index in sorted(written):
+        rows += written[index]
     write_sheet(table, list(rows[0]), rows)
-    count = f"{len(written)} synthetic patient{'s' * (len(written) != 1)}"
-    summary = f"Wrote {count} ({', '.join(sequences)}; {' and '.join(visits)}) to {table}"
-    return SyntheticCohort(table, tuple(cases[index].id for index in sorted(written)), summary, tuple(problems))
+    ids = tuple(cases[index].id for index in sorted(written))
+    return SyntheticCohort(table, ids, sequences, visits, findings=tuple(findings))
 
 
 def _chosen(asked: str | Sequence[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
-    names = {name.strip().lower() for name in (asked.split(",") if isinstance(asked, str) else asked)}
+    if isinstance(asked, str):
+        asked = asked.split(",")
+    names = {name.strip().lower() for name in asked}
     if not names or not names <= set(known):
         unknown = ", ".join(sorted(names - set(known)))
         raise InputError(f"Synthetic patients have no {what} '{unknown}'; choose from {', '.join(known)}.")

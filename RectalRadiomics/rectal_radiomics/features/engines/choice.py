@@ -16,7 +16,8 @@ def engine_for(request: Request, engine: str) -> ModuleType:
     needed = builtin.lacks(request)
     if engine == "builtin" and not needed:
         return builtin
-    if missing := library.lacks(request):
+    missing = library.lacks(request)
+    if missing:
         if needed:
             raise InputError(f"No engine has both {needed} and {missing}; take one of them out of the protocol.")
         raise InputError(f"pyradiomics lacks {missing}, which this protocol uses; use the builtin engine.")

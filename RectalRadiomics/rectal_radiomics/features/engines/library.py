@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rectal_radiomics.features.catalogue import ADDED_IMAGE_TYPES, FAMILIES, SHAPES
+from rectal_radiomics.features.catalogue import ADDED_IMAGE_TYPES
 from rectal_radiomics.features.plan import Request
 from rectal_radiomics.features.region import Region
+from rectal_radiomics.features.registry import PYRADIOMICS_CLASSES
 from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.features.texture.discretisation import level_count
 from rectal_radiomics.imaging.volume import Volume
@@ -44,8 +45,12 @@ def lacks(request: Request) -> str | None:
     for key in _ADDED_SETTINGS:
         if getattr(request.settings, key) != Settings.model_fields[key].default:
             return f"the setting '{key}'"
-    added = [feature for feature in request.features if feature in FAMILIES[request.family].added]
-    return f"the {request.family} feature '{added[0]}'" if added else None
+    if request.family not in PYRADIOMICS_CLASSES:
+        return f"the feature class '{request.family}'"
+    for feature in request.features:
+        if feature in request.feature_class.added:
+            return f"the {request.family} feature '{feature}'"
+    return None
 
 
 def compute(region: Region, requests: list[Request]) -> dict[str, float]:
@@ -55,20 +60,20 @@ def compute(region: Region, requests: list[Request]) -> dict[str, float]:
     given = region.given
     image, mask = (Volume(array, given.grid).to_sitk() for array in (given.intensities(), given.mask))
     runs = defaultdict(list)
-    for settings in {request.settings for request in requests if request.family not in SHAPES}:
+    for settings in {request.settings for request in requests if request.feature_class.kind != "shape"}:
         level_count(region.values, settings)  # the library would allocate whatever it takes
     for request in requests:  # a variant is a run of its own, because the library would give it the same names
         runs[request.label.partition("-")[2]].append(request)
     values = {}
     for run in runs.values():
         extractor = RadiomicsFeatureExtractor()
-        shapes = [request for request in run if request.family in SHAPES]
-        extractor.settings = _settings((shapes or run)[0].settings) | {"additionalInfo": False}
-        extractor.enabledImagetypes = {r.image.kind: _settings(r.settings) for r in run if r.family not in SHAPES}
-        extractor.enabledFeatures = {
-            family: list({feature for request in run if request.family == family for feature in request.features})
-            for family in {request.family for request in run}
-        }
+        extractor.settings = _settings(run[0].settings) | {"additionalInfo": False}  # shape comes first
+        extractor.enabledImagetypes, extractor.enabledFeatures = {}, {}
+        for request in run:
+            if request.feature_class.kind != "shape":
+                extractor.enabledImagetypes[request.image.kind] = _settings(request.settings)
+            listed = extractor.enabledFeatures.get(request.family, ())
+            extractor.enabledFeatures[request.family] = list({*listed, *request.features})
         with np.errstate(all="ignore"):
             result = extractor.execute(image, mask)
         for request in run:

@@ -9,18 +9,21 @@ from numpy.typing import NDArray
 
 Offset = tuple[int, ...]
 
+MERGED: Offset = (0, 0, 0)
+"""The direction of a matrix that sums all the others."""
+
 _KEPT_PLACES = 25_000_000
 """How many voxels' worth of line orders are kept for the next image: 200 MB."""
 
 
 @cache
 def _offsets(distances: tuple[int, ...], step: int, flat_axis: int | None) -> tuple[Offset, ...]:
-    spans = ([0] if axis == flat_axis else range(-max(distances), max(distances) + 1) for axis in range(3))
-    return tuple(
-        tuple(step * part for part in offset)
-        for offset in product(*spans)
-        if offset > (0, 0, 0) and max(map(abs, offset)) in distances
-    )
+    offsets = []
+    for offset in product(range(-max(distances), max(distances) + 1), repeat=3):
+        leaves_the_slice = flat_axis is not None and offset[flat_axis] != 0
+        if offset > (0, 0, 0) and max(map(abs, offset)) in distances and not leaves_the_slice:
+            offsets.append(tuple(step * part for part in offset))
+    return tuple(offsets)
 
 
 class Lattice:

@@ -20,10 +20,13 @@ class Texture:
         self.lattice = lattice
         self.levels = levels
         self.count = int(levels.max())
-        self.slices = int(lattice.slices.max()) + 1 if per_slice else 1
         self.spread = lattice.spread(levels, np.min_scalar_type(self.count))
-        self._rows = levels - 1 + (lattice.slices * self.count if per_slice else 0)
+        self.slices = 1
+        self._rows = levels - 1
         """Each voxel's row in the matrices of all slices, stacked."""
+        if per_slice:
+            self.slices = int(lattice.slices.max()) + 1
+            self._rows += lattice.slices * self.count
         self._lines: dict[Offset, tuple[NDArray[Any], NDArray[Any]]] = {}
         self._equal: dict[int, NDArray[np.bool_]] = {}
 

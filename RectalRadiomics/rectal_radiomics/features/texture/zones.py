@@ -55,8 +55,10 @@ def _roots(count: int, low: Indices, high: Indices) -> Indices:
     """Union-find on all links at once: hook each node to its lowest neighbour, then do the same for the trees."""
     parent = np.arange(count)
     np.minimum.at(parent, high, low)
-    while not np.array_equal(higher := parent.take(parent), parent):
+    higher = parent.take(parent)
+    while not np.array_equal(higher, parent):
         parent = higher.take(higher)
+        higher = parent.take(parent)
     low, high = parent.take(low), parent.take(high)
     apart = np.flatnonzero(low != high)
     if not apart.size:

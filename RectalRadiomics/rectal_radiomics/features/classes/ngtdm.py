@@ -1,12 +1,14 @@
 """Features of the neighbourhood grey-tone difference matrix (NGTDM)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.definitions.information import Floats
+from rectal_radiomics.features.classes.information import Floats
+from rectal_radiomics.features.registry import FeatureClass, register
+from rectal_radiomics.features.sample import Sample, Stack
 
 
 class Tones:
@@ -33,3 +35,10 @@ DEFAULT: dict[str, Callable[[Tones], Any]] = {
     "Contrast": lambda m: _ratio(m.p @ m.gaps**2 @ m.p * m.s.sum() / m.voxels, m.i.size * (m.i.size - 1)),
     "Strength": lambda m: _ratio((m.pair_p * m.gaps**2).sum(), m.s.sum()),
 }
+
+
+def _matrix(sample: Sample) -> Iterator[Stack]:
+    yield Stack(Tones(*sample.texture.tones(sample.settings.distances)))
+
+
+register(FeatureClass("ngtdm", DEFAULT, kind="texture", prepare=_matrix))

@@ -1,14 +1,20 @@
 """Features of grey-level co-occurrence matrices (GLCM), for a stack of matrices at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.definitions.information import Floats, entropy
-from rectal_radiomics.features.definitions.spectrum import second_eigenvalue
+from rectal_radiomics.features.classes.information import Floats, entropy
+from rectal_radiomics.features.classes.spectrum import second_eigenvalue
+from rectal_radiomics.features.registry import FeatureClass, register
+from rectal_radiomics.features.sample import Sample, Stack, occupied
+from rectal_radiomics.features.texture.lattice import MERGED
+
+_CELLS = 500_000
+"""Cells worked on at a time, which bounds memory with many levels or directions."""
 
 
 class Cooccurrence:
@@ -85,7 +91,9 @@ class Cooccurrence:
 
     def maximal_correlation(self) -> Floats:
         """The square root of the second eigenvalue of Haralick's Q, which is similar to a symmetric matrix squared."""
-        return second_eigenvalue(self.p, self.px) if self.size > 1 else np.ones(len(self.p))
+        if self.size == 1:
+            return np.ones(len(self.p))
+        return second_eigenvalue(self.p, self.px)
 
     def itk_haralick_correlation(self) -> Floats:
         """ITK counts levels from 0, and takes the mean and variance of the marginal probabilities themselves."""
@@ -135,3 +143,24 @@ ADDED: Formulas = {
     "ItkCorrelation": lambda m: _ratio(m.covariance, m.variance**2, np.nan),
     "ItkHaralickCorrelation": lambda m: m.itk_haralick_correlation(),
 }
+
+
+def _matrices(sample: Sample) -> Iterator[Stack]:
+    texture, settings = sample.texture, sample.settings
+    offsets = texture.lattice.offsets(settings.distances, settings.step)
+    size = max(_CELLS // (texture.slices * texture.count**2), 1)
+    batches = [offsets[start : start + size] for start in range(0, len(offsets), size)]
+    stacks: Iterable[Stack]
+    if settings.weightingNorm:
+        merged: Any = sum(texture.pairs(batch).sum(axis=0, keepdims=True) for batch in batches)
+        stacks = [occupied([MERGED], merged)]
+    else:
+        stacks = (occupied(batch, texture.pairs(batch)) for batch in batches)
+    for stack in stacks:
+        if stack.directions:
+            yield Stack(Cooccurrence(stack.content), stack.directions)
+
+
+register(
+    FeatureClass("glcm", DEFAULT, added=ADDED, kind="texture", prepare=_matrices, directional=True, per_slice=True)
+)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.definitions import surface
-from rectal_radiomics.features.definitions.information import Floats
+from rectal_radiomics.features.classes import surface
+from rectal_radiomics.features.classes.information import Floats
+from rectal_radiomics.features.registry import FeatureClass, register
 
 
 class Shape:
@@ -21,7 +22,9 @@ class Shape:
 
     @cached_property
     def _mesh(self) -> tuple[float, float]:
-        return (surface.cubes if self.mask.ndim == 3 else surface.squares)(self.mask, self.spacing)
+        if self.mask.ndim == 2:
+            return surface.squares(self.mask, self.spacing)
+        return surface.cubes(self.mask, self.spacing)
 
     @property
     def content(self) -> float:
@@ -101,4 +104,8 @@ EXTENTS = frozenset(
     {"MeshVolume", "VoxelVolume", "SurfaceArea", "MeshSurface", "PixelSurface", "Perimeter"}
     | {name for name in DEFAULT_3D | DEFAULT_2D if "Diameter" in name}
 )
-"""What even the smallest region has, and is 0 for an empty one."""
+
+register(FeatureClass("shape", dict(sorted(DEFAULT_3D.items())), ON_REQUEST_3D, ADDED_3D, "shape", extents=EXTENTS))
+register(
+    FeatureClass("shape2D", dict(sorted(DEFAULT_2D.items())), ON_REQUEST_2D, kind="shape", extents=EXTENTS, planar=True)
+)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rectal_radiomics.features.definitions.information import Floats
+from rectal_radiomics.features.classes.information import Floats
 
 _STEPS = 32
 _WORTHWHILE = 90

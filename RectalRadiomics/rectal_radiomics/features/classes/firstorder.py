@@ -1,23 +1,22 @@
 """Statistics of the intensities in a region."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rectal_radiomics.features.definitions.information import Floats, entropy
+from rectal_radiomics.features.classes.information import Floats, entropy
+from rectal_radiomics.features.registry import FeatureClass, register
+from rectal_radiomics.features.sample import Sample, Stack
 
 
-@dataclass(frozen=True)
 class Intensities:
-    values: Floats
-    voxel_volume: float
-    shift: float
-    levels: Callable[[], NDArray[Any]]
-    """Discretises the values, which only entropy and uniformity need."""
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.values: Floats = sample.values.astype(float, copy=False)
+        self.voxel_volume = float(sample.spacing.prod())
+        self.shift = sample.settings.voxelArrayShift
 
     @cached_property
     def ordered(self) -> Floats:
@@ -45,7 +44,7 @@ class Intensities:
 
     @cached_property
     def histogram(self) -> Floats:
-        return np.bincount(self.levels()) / self.values.size
+        return np.bincount(self.sample.levels) / self.values.size
 
     def percentile(self, percent: float) -> float:
         below, share = divmod(percent / 100 * (self.values.size - 1), 1)
@@ -54,8 +53,11 @@ class Intensities:
 
     def standardised_moment(self, order: int) -> float:
         """The third or the fourth; 0 for a uniform region."""
-        moment = self.squares @ (self.deviations if order == 3 else self.squares) / self.values.size
-        return float(moment / self.variance ** (order / 2)) if self.variance else 0.0
+        if not self.variance:
+            return 0.0
+        powers = {3: self.deviations, 4: self.squares}
+        moment = self.squares @ powers[order] / self.values.size
+        return float(moment / self.variance ** (order / 2))
 
     def robust_deviation(self) -> float:
         first = self.ordered.searchsorted(self.percentile(10), "left")
@@ -100,4 +102,18 @@ ADDED: Formulas = {
     "VoxelCount": lambda x: x.values.size,
 }
 
-BINNED = frozenset({"Entropy", "NaturalEntropy", "Uniformity"})
+
+def _intensities(sample: Sample) -> Iterator[Stack]:
+    yield Stack(Intensities(sample))
+
+
+register(
+    FeatureClass(
+        "firstorder",
+        DEFAULT,
+        ON_REQUEST,
+        ADDED,
+        prepare=_intensities,
+        needs_levels=frozenset({"Entropy", "NaturalEntropy", "Uniformity"}),
+    )
+)

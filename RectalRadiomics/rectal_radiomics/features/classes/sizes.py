@@ -1,13 +1,16 @@
 """Features of runs (GLRLM), zones (GLSZM) and dependence (GLDM): the same formulas under three sets of names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.definitions.information import Floats, entropy
+from rectal_radiomics.features.classes.information import Floats, entropy
+from rectal_radiomics.features.registry import FeatureClass, register
+from rectal_radiomics.features.sample import Sample, Stack, occupied
+from rectal_radiomics.features.texture.lattice import MERGED
 
 
 class Sizes:
@@ -65,3 +68,29 @@ ZONES = _named("SmallArea", "LargeArea", "SizeZone", "Zone", "LowGrayLevelZone",
 DEPENDENCE = _named("SmallDependence", "LargeDependence", "Dependence", "Dependence", "LowGrayLevel", "HighGrayLevel")
 # Every voxel has one dependence, so these would be first-order uniformity and 1.
 del DEPENDENCE["GrayLevelNonUniformityNormalized"], DEPENDENCE["DependencePercentage"]
+
+
+def _runs(sample: Sample) -> Iterator[Stack]:
+    lattice = sample.texture.lattice
+    # Like pyradiomics, leave out a direction in which the region is one voxel thick.
+    offsets = list(filter(lattice.is_crossed, lattice.offsets(step=sample.settings.step)))
+    if offsets:
+        counts = sample.texture.runs(offsets)
+        if sample.settings.weightingNorm:
+            offsets, counts = [MERGED], counts.sum(axis=0, keepdims=True)
+        stack = occupied(offsets, counts)
+        yield Stack(Sizes(stack.content, np.arange(counts.shape[3]) + 1), stack.directions)
+
+
+def _zones(sample: Sample) -> Iterator[Stack]:
+    yield Stack(Sizes(*sample.texture.zones()))
+
+
+def _dependence(sample: Sample) -> Iterator[Stack]:
+    counts = sample.texture.dependence(sample.settings.distances, sample.settings.gldm_a)
+    yield Stack(Sizes(counts, np.arange(counts.shape[2]) + 1))
+
+
+register(FeatureClass("glrlm", RUNS, kind="texture", prepare=_runs, directional=True, per_slice=True))
+register(FeatureClass("glszm", ZONES, kind="texture", prepare=_zones, per_slice=True))
+register(FeatureClass("gldm", DEPENDENCE, kind="texture", prepare=_dependence, per_slice=True))

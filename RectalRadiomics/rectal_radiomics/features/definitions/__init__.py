@@ -1,1 +1,0 @@
-"""The formulas. Each module has a class with what its features share, and a table from name to formula."""

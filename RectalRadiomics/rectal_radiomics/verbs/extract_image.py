@@ -1,0 +1,84 @@
+"""Features of one image and one mask that a program holds in memory."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import SimpleITK as sitk
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.features.extraction import PatientFeatures, check_engine, measure_region
+from rectal_radiomics.features.preparation import Source
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, Extraction, load_protocol, protocol_from
+from rectal_radiomics.files import StrPath
+from rectal_radiomics.imaging.scan import Scan
+
+
+@dataclass(frozen=True, eq=False)
+class ImageFeatures(Mapping[str, float]):
+    """A mapping from pyradiomics' names, such as ``original_glcm_Contrast``, to values.
+
+    Attributes:
+        features: The same as a plain dictionary. A value that cannot be computed is NaN.
+        reasons: Why, for each NaN.
+        fingerprint: That of the protocol, as features tables and models carry it.
+    """
+
+    features: dict[str, float]
+    reasons: dict[str, str]
+    fingerprint: str
+
+    def __getitem__(self, name: str) -> float:
+        return self.features[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.features)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+
+def extract_image(
+    image: sitk.Image,
+    mask: sitk.Image,
+    protocol: StrPath | Mapping[str, Any] = DEFAULT_PROTOCOL,
+    *,
+    sequence: str = "t2w",
+    label: int | None = None,
+    engine: str = "builtin",
+) -> ImageFeatures:
+    """The features of one region on one image, equal to those that ``extract`` gives for the same files.
+
+    Args:
+        image: A 3D image.
+        mask: The region. It may lie on another grid, as it meets the image in patient space.
+        protocol: A shipped protocol's name, a protocol or pyradiomics parameter file, or such a file's content.
+        sequence: What the image is, which chooses among the protocol's sets: ``t2w``, ``t1w``, ``adc``, ``dwi``,
+            ``image``, or a DCE phase such as ``dce2``.
+        label: The mask's value for the region; needed only where it has several.
+        engine: ``builtin`` or ``pyradiomics``.
+
+    Returns:
+        The values by name.
+    """
+    extraction = _extraction(protocol)
+    check_engine(extraction, engine)
+    names = extraction.feature_names(sequence)
+    if not names:
+        raise InputError(f"The protocol takes no features from '{sequence}'", "choose another sequence or protocol.")
+    labels = {}
+    if label is not None:
+        labels["tumour"] = str(label)
+    # Only ADC is read by rules of its own, which settle its unit.
+    column = "adc" if sequence == "adc" else "image"
+    scan = Scan.from_sitk({column: image}, {"tumour": mask}, labels=labels)
+    source = Source(scan.image(column), extraction.axes == "patient")
+    outcomes = measure_region(source, scan.mask("tumour", column), sequence, extraction, set(names), engine)
+    found = PatientFeatures.of(outcomes)
+    return ImageFeatures(found.values, found.reasons, extraction.fingerprint)
+
+
+def _extraction(protocol: StrPath | Mapping[str, Any]) -> Extraction:
+    if isinstance(protocol, Mapping):
+        return protocol_from(dict(protocol), "parameters", "The protocol").extraction
+    return load_protocol(protocol).extraction
