@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.special import expit
 
 from rectal_radiomics.training.fitting.combining import combine
-from rectal_radiomics.training.fitting.equation import Training
 from rectal_radiomics.training.fitting.signature import fit_signature
-from rectal_radiomics.training.steps.base import Context
+from rectal_radiomics.training.fitting.training import Training
+from rectal_radiomics.training.steps import Context
 from rectal_radiomics.training.steps.imputation import fill_values
 
 REAL_TABLES = ("Song2020", "Arita2018", "Li2020", "ISPY1", "Granata2024", "Petrillo2023")

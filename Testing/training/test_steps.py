@@ -14,7 +14,7 @@ from rectal_radiomics.training.fitting.recipe import Combination, load_recipe, s
 from rectal_radiomics.training.statistics.calibration import calibration
 from rectal_radiomics.training.statistics.discrimination import auc
 from rectal_radiomics.training.statistics.folds import draw_folds
-from rectal_radiomics.training.steps.base import Context
+from rectal_radiomics.training.steps import Context
 from rectal_radiomics.training.steps.blend import ridge
 from rectal_radiomics.training.steps.imputation import fill_values
 from rectal_radiomics.training.steps.regression import Lasso
@@ -69,9 +69,10 @@ def test_smote_balances_between_neighbours_and_keeps_new_rows_with_their_parent(
 
 @given(st.lists(st.integers(-3, 3), min_size=2, max_size=40), st.floats(-5, 5))
 def test_the_stored_curve_gives_the_rank_scaling_even_with_ties(values, new):
-    scaling = Scale(method="rank").fit(np.array(values)[:, None], np.zeros(len(values))).scaling_
-    stored = (np.interp(new, *zip(*scaling.curve(0), strict=True)) - scaling.centre[0]) / scaling.scale[0]
-    assert scaling.apply(np.array([[new]]))[0, 0] == pytest.approx(stored, abs=1e-9)
+    scale = Scale(method="rank").fit(np.array(values)[:, None], np.zeros(len(values)))
+    curve, linear = scale.stored(0)
+    stored = (np.interp(new, *zip(*curve.points, strict=True)) - linear.centre) / linear.scale
+    assert scale.transform(np.array([[new]]))[0, 0] == pytest.approx(stored, abs=1e-9)
 
 
 @pytest.mark.parametrize("features", [20, 600])

@@ -1,14 +1,17 @@
 """A model applied to one patient's row of values."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
 
+from rectal_radiomics.models import scorer
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.term_values import Row, TermValue, design_values, read_term
+from rectal_radiomics.models.scorer import Scorer, design_columns
+from rectal_radiomics.models.term_values import Row, TermValue, as_numbers, read_term
+from rectal_radiomics.models.transforms import Floats
 
 __all__ = ["Prediction", "TermValue", "predict_row", "read_term", "status_obstacle"]
 
@@ -46,7 +49,7 @@ class Prediction:
 
 
 def logistic(logit: float) -> float:
-    return 1 / (1 + math.exp(-max(logit, -700)))
+    return float(scorer.logistic(logit))
 
 
 def status_obstacle(model: Model, *, synthetic: bool) -> str | None:
@@ -77,19 +80,20 @@ def predict_row(model: Model, row: Row, *, synthetic: bool, despite_doubts: bool
     if obstacles := tuple(dict.fromkeys(value.obstacle for value in terms if value.obstacle)):
         return Prediction(terms, obstacles)
     # A ready model has every coefficient, and without an obstacle every term has a value.
-    logit = math.fsum([model.intercept or 0.0, *(value.effect or 0.0 for value in terms)])
-    return Prediction(terms, logit=logit, interval=_interval(model, terms, logit), cutoff=_cutoff(model, terms))
+    values = np.hstack([np.empty(0), *(as_numbers(value.term, value.value or 0.0) for value in terms)])[None]
+    equation = Scorer(model.intercept or 0.0, model.terms, model.cutoffs)
+    logit = float(equation.logits(values)[0])
+    cutoff = float(equation.predict(values).cutoff[0])
+    prediction = Prediction(terms, logit=logit, interval=_interval(model, values, logit))
+    if math.isnan(cutoff):
+        return prediction
+    return replace(prediction, cutoff=cutoff)
 
 
-def _interval(model: Model, terms: tuple[TermValue, ...], logit: float) -> tuple[float, float] | None:
+def _interval(model: Model, values: Floats, logit: float) -> tuple[float, float] | None:
     if model.covariance is None:
         return None
-    design = np.array([1.0, *(x for value in terms for x in design_values(value.term, value.value or 0.0))])
+    columns = (design_columns(term, value)[0] for term, value in zip(model.terms, values.T, strict=True))
+    design = np.hstack([1.0, *columns])
     margin = _Z95 * math.sqrt(max(design @ np.array(model.covariance) @ design, 0.0))
     return logistic(logit - margin), logistic(logit + margin)
-
-
-def _cutoff(model: Model, terms: tuple[TermValue, ...]) -> float | None:
-    values = {value.term.name: value.value for value in terms}
-    fitting = (c.probability for c in model.cutoffs if c.term is None or values[c.term] in c.levels)
-    return next(fitting, None)

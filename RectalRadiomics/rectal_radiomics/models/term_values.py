@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.models.scorer import feature_shares, signature_scores, term_effects
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm, SignatureFeature, SignatureTerm, Term
+from rectal_radiomics.models.transforms import Floats
 from rectal_radiomics.names import VISITS, feature_column
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, read_stage, squashed
 
@@ -49,19 +51,19 @@ def format_number(value: float) -> str:
     return (f"{value:.0f}" if abs(value) >= 999.5 else f"{value + 0.0:.3g}").replace("-", "−")
 
 
-def design_values(term: Term, value: float | str) -> list[float]:
-    """What the term's coefficients multiply, in the covariance's order."""
+def as_numbers(term: Term, value: float | str) -> Floats:
+    """One patient's value as the scorer takes it."""
     if isinstance(term, CategoryTerm):
-        return [float(level.name == value) for level in term.levels[1:]]
-    transform = {"log": math.log, "log1p": math.log1p}.get(getattr(term, "transform", "none"), float)
-    return [transform(float(value))]
+        return np.array([term.position(str(value))], dtype=float)
+    return np.array([value], dtype=float)
 
 
 def effect_of(term: Term, value: float | str) -> float | None:
     """The value's share of the logit; None where the coefficient was not published."""
-    if isinstance(term, CategoryTerm):
-        return next(level.coefficient for level in term.levels if level.name == value)
-    return None if term.coefficient is None else term.coefficient * design_values(term, value)[0]
+    effect = float(term_effects(term, as_numbers(term, value))[0])
+    if math.isnan(effect):
+        return None
+    return effect
 
 
 def read_term(term: Term, row: Row) -> TermValue:
@@ -156,19 +158,11 @@ def feature_value(feature: SignatureFeature, row: Row) -> float:
 
 def feature_share(feature: SignatureFeature, value: float) -> float:
     """What a raw value adds to its signature."""
-    if math.isnan(value):
-        if feature.fill is None:
-            raise InputError(f"The feature '{feature.column}' could not be computed; check the image and its contour.")
-        value = feature.fill
-    if feature.centre is None or feature.scale is None:
-        raise InputError(f"The scaling of '{feature.column}' was not published; tune this model on your own cohort.")
-    if feature.curve:
-        value = float(np.interp(value, [x for x, _ in feature.curve], [y for _, y in feature.curve]))
-    return feature.weight * (value - feature.centre) / feature.scale
+    return float(feature_shares(feature, np.array([value]))[0])
 
 
 def signature_score(term: SignatureTerm, row: Row) -> float:
-    return (term.intercept or 0.0) + math.fsum(feature_share(f, feature_value(f, row)) for f in term.features)
+    return float(signature_scores(term, np.array([[feature_value(feature, row) for feature in term.features]]))[0])
 
 
 def _read_signature(term: SignatureTerm, row: Row) -> TermValue:

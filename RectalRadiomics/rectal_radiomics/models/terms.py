@@ -1,5 +1,6 @@
 """The predictors of a model, as its file stores them."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -33,6 +34,9 @@ class _Term(Document):
     name: str
     """The table column that holds the value; for a signature, the column that receives its score."""
     label: str
+
+    def with_coefficients(self, coefficients: Sequence[float]) -> Self:
+        return self.model_copy(update={"coefficient": coefficients[0]})
 
 
 class SignatureTerm(_Term):
@@ -86,9 +90,17 @@ class CategoryTerm(_Term):
     def position(self, level: str) -> int:
         return [known.name for known in self.levels].index(level)
 
+    def with_coefficients(self, coefficients: Sequence[float]) -> Self:
+        """One for each level but the first, which is the reference."""
+        pairs = zip(self.levels, [0.0, *coefficients], strict=True)
+        levels = tuple(level.model_copy(update={"coefficient": coefficient}) for level, coefficient in pairs)
+        return self.model_copy(update={"levels": levels})
+
     @model_validator(mode="after")
     def _levels_differ(self) -> Self:
-        spellings = [text.casefold() for level in self.levels for text in (level.name, *level.includes)]
+        spellings = []
+        for level in self.levels:
+            spellings += [text.casefold() for text in (level.name, *level.includes)]
         if len(set(spellings)) < len(spellings):
             raise ValueError(f"two levels of '{self.name}' have the same name")
         return self

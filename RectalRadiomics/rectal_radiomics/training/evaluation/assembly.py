@@ -9,16 +9,11 @@ from rectal_radiomics import __version__
 from rectal_radiomics.models.model import Origin
 from rectal_radiomics.training.data.records import Exclusion, Variable
 from rectal_radiomics.training.data.roster import Sample
+from rectal_radiomics.training.data.strata import Stratum
 from rectal_radiomics.training.evaluation.results import Comparator, Predictions, StudyResult, Subgroup, Survival
-from rectal_radiomics.training.fitting.equation import Stratum
 from rectal_radiomics.training.statistics.arrays import Indices
 from rectal_radiomics.training.statistics.calibration import brier
 from rectal_radiomics.training.statistics.discrimination import auc
-
-CENSORING = (
-    "Patients last seen alive before the horizon were counted neither as survivors nor as deaths; the others were "
-    "weighted by the inverse of the Kaplan-Meier probability of still being followed."
-)
 
 
 def analysed_rows(sample: Sample) -> Indices:

@@ -12,8 +12,9 @@ from rectal_radiomics.progress import Progress
 from rectal_radiomics.training.data.records import Split
 from rectal_radiomics.training.data.roster import Sample
 from rectal_radiomics.training.evaluation.results import Comparator, Predictions, Role
-from rectal_radiomics.training.fitting.equation import Equation, Training
+from rectal_radiomics.training.fitting.equation import Equation
 from rectal_radiomics.training.fitting.recipe import Validation
+from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
 from rectal_radiomics.training.statistics.folds import draw_folds, usable_folds
 
@@ -70,8 +71,7 @@ def cross_validate(
 
     def fit(rows: Flags) -> Fit[Detail]:
         nonlocal done
-        # The outcomes of the other rows are not merely unused but gone.
-        training = Training(np.where(rows, sample.y, np.nan), sample.weights(rows))
+        training = Training.of(sample, rows)
         fitted = Fit(training, *procedure(training))
         done += 1
         progress(stage, done, total)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.scorer import Predictions
 from rectal_radiomics.training.data.records import Exclusion, Split, Variable
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
 from rectal_radiomics.training.statistics.lasso.trace import LassoPath
@@ -15,15 +16,6 @@ from rectal_radiomics.training.statistics.lasso.trace import LassoPath
 Role = Literal[
     "combined", "signature", "clinical", "volume", "clinical+volume", "t2w", "other", "original", "tuned", "stored"
 ]
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """Probabilities, and the cut-off that applied to each patient, learned by the fit that gave the probability."""
-
-    probability: Floats
-    cutoff: Floats
-    """NaN where a stored model has none. In a subgroup with its own cut-off, that one."""
 
 
 @dataclass(frozen=True)

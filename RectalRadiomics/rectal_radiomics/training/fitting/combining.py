@@ -7,13 +7,15 @@ import numpy as np
 
 from rectal_radiomics.models.terms import NumberTerm
 from rectal_radiomics.training.data.predictors import Predictor
-from rectal_radiomics.training.fitting.equation import Equation, Stratum, Training, fit_equation
+from rectal_radiomics.training.data.strata import Stratum
+from rectal_radiomics.training.fitting.equation import Equation, fit_equation
 from rectal_radiomics.training.fitting.recipe import Combination
-from rectal_radiomics.training.fitting.signature import FittedSignature
+from rectal_radiomics.training.fitting.signature import LABEL, FittedSignature
+from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.logistic import likelihood_ratio_p
 
-SCORE = NumberTerm(name="", label="Radiomic score")
+SCORE = NumberTerm(name="", label=LABEL)
 """Stands for the signature until a model file is written."""
 
 CLINICAL_PRIOR, _SIGNATURE_PRIOR = 1.0, 3.0

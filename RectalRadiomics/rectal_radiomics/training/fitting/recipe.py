@@ -4,23 +4,19 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
 from rectal_radiomics.documents import Document
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.training.steps.base import Weighing
-from rectal_radiomics.training.steps.blend import Blend
-from rectal_radiomics.training.steps.regression import Lasso, Logistic
+from rectal_radiomics.training.steps.base import Regression, Step
+from rectal_radiomics.training.steps.registry import parse_step
 from rectal_radiomics.training.steps.scaling import Scale
-from rectal_radiomics.training.steps.screens import Mrmr, Reliability, Share, Spearman, Univariate
-from rectal_radiomics.training.steps.smote import Smote
+from rectal_radiomics.training.steps.screens import Reliability, Share
 
 _SHIPPED = Path(__file__).with_name("recipes")
 
-AnyStep = Annotated[
-    Scale | Reliability | Univariate | Spearman | Mrmr | Smote | Lasso | Logistic | Blend, Field(discriminator="step")
-]
+AnyStep = Annotated[Step, PlainValidator(parse_step)]
 
 
 class Combination(Document):
@@ -68,6 +64,10 @@ class Recipe(Document):
     horizon_years: float | None = Field(default=None, gt=0)
     comparisons: tuple[Comparison, ...] = ()
 
+    @property
+    def uses_retests(self) -> bool:
+        return any(isinstance(step, Reliability) for step in self.steps)
+
     @model_validator(mode="after")
     def _steps_fit(self) -> Self:
         _check_order(self.steps)
@@ -75,7 +75,7 @@ class Recipe(Document):
 
 
 def _check_order(steps: tuple[AnyStep, ...]) -> None:
-    if not steps or not isinstance(steps[-1], Weighing):
+    if not steps or not isinstance(steps[-1], Regression):
         raise ValueError("the last step must be lasso, logistic or blend")
     if sum(isinstance(step, Scale) for step in steps) > 1:
         raise ValueError("features can be scaled only once")
@@ -89,7 +89,9 @@ def load_recipe(recipe: StrPath | dict[str, Any]) -> Recipe:
     """A shipped recipe's name, a recipe file, or the recipe written inside a protocol."""
     if isinstance(recipe, dict):
         return Recipe.parse(recipe, "The protocol's modelling recipe")
-    path = _SHIPPED / f"{recipe}.yaml" if recipe in shipped_recipes() else Path(recipe)
+    path = Path(recipe)
+    if recipe in shipped_recipes():
+        path = _SHIPPED / f"{recipe}.yaml"
     if not path.is_file():
         raise InputError(f"There is no recipe '{recipe}'; give a file or one of {', '.join(shipped_recipes())}.")
     try:

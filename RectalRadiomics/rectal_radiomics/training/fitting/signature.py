@@ -1,29 +1,31 @@
-"""Running a recipe's steps on training rows, and folding them into one linear score."""
+"""A signature: a fitted pipeline, with scores for its training rows from pipelines that did not see them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.base import clone
 
-from rectal_radiomics.models.terms import SignatureFeature
+from rectal_radiomics.models.scorer import signature_scores
+from rectal_radiomics.models.terms import SignatureFeature, SignatureTerm
+from rectal_radiomics.models.transforms import Sites
+from rectal_radiomics.training.fitting.pipeline import Pipeline, fit_pipeline
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.training.statistics.lasso.trace import LassoPath
-from rectal_radiomics.training.steps.base import Context, Screen, Step, Weighing
-from rectal_radiomics.training.steps.blend import Blend
-from rectal_radiomics.training.steps.scaling import Scale, Scaling
-from rectal_radiomics.training.steps.smote import Smote
+from rectal_radiomics.training.steps import Context, Regression, Reliability, Step
+
+LABEL = "Radiomic score"
 
 _INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
 class FittedSignature:
+    """What is kept of a pipeline. Its fitted steps are not, as they hold arrays over every candidate."""
+
     columns: Indices
     """Positions among the candidates; none where the steps left nothing."""
-    fills: Floats
-    scaling: Scaling
-    weights: Floats
+    unnamed: tuple[SignatureFeature, ...]
+    """One for each of ``columns``."""
     intercept: float
     gives_logits: bool
     funnel: tuple[tuple[str, int], ...]
@@ -36,86 +38,62 @@ class FittedSignature:
         """For a wider table, in which the candidates have these positions."""
         return replace(self, columns=positions[self.columns])
 
-    def score(self, candidates: Floats) -> Floats:
-        x = candidates[:, self.columns]
-        return self.intercept + self.scaling.apply(np.where(np.isnan(x), self.fills, x)) @ self.weights
+    def score(self, candidates: Floats, sites: Sites | None = None) -> Floats:
+        """By the code that applies a stored model."""
+        term = SignatureTerm.model_construct(name="", label=LABEL, intercept=self.intercept, features=self.unnamed)
+        return signature_scores(term, candidates[:, self.columns], sites)
 
     def features(self, names: Sequence[str], candidates: Floats) -> tuple[SignatureFeature, ...]:
-        """As the model file stores them, the heaviest first."""
-        return tuple(
-            SignatureFeature(
-                column=names[self.columns[index]],
-                weight=self.weights[index],
-                centre=self.scaling.centre[index],
-                scale=self.scaling.scale[index],
-                curve=self.scaling.curve(index),
-                fill=self.fills[index],
-                range=(np.nanmin(values := candidates[:, self.columns[index]]), np.nanmax(values)),
-            )
-            for index in np.argsort(-np.abs(self.weights), kind="stable").tolist()
-        )
+        """As the model file stores them, with their ranges in ``candidates``, the heaviest first."""
+        features = []
+        for column, feature in zip(self.columns, self.unnamed, strict=True):
+            values = candidates[:, column]
+            span = (float(np.nanmin(values)), float(np.nanmax(values)))
+            features.append(feature.model_copy(update={"column": names[column], "range": span}))
+        return tuple(sorted(features, key=lambda feature: -abs(feature.weight)))
 
 
 def fit_signature(
     steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, context: Context, *, hold_out: bool
 ) -> FittedSignature:
     """With ``hold_out``, also score each training row with a signature that did not see its outcome."""
-    signature = _run_steps(steps, x, y, fills, context)
+    pipeline = fit_pipeline(steps, x, y, fills, context)
+    signature = _signature_of(pipeline)
     if not hold_out or not signature.columns.size:
-        return replace(signature, held_out_scores=None)
-    if signature.held_out_scores is not None:
         return signature
 
-    # Signatures differ in offset and spread from fold to fold, so each is first put on the scale of the whole one.
-    whole, scores = signature.score(x), np.zeros(len(y))
-    for fold in np.unique(folds := context.folds(y, _INNER_FOLDS)[0]):
-        rest = folds != fold
-        score = _run_steps(steps, x[rest], y[rest], fills, context.of_rows(rest)).score(x)
-        if np.ptp(score[rest]) > 0:
-            scores[~rest] = (score[~rest] - score[rest].mean()) / score[rest].std()
+    *earlier, last = pipeline.steps
+    assert isinstance(last, Regression)
+    # A step's own cross-validation serves only if no earlier step chose its input by the outcome.
+    if last.held_out_scores_ is not None and not any(step.sees_outcome for step in earlier):
+        return replace(signature, held_out_scores=last.held_out_scores_)
+
+    # Signatures differ in offset and spread from fold to fold, so each is put on the scale of the whole one.
+    whole = signature.score(x, context.sites)
+    scores = _standard_held_out_scores(steps, x, y, fills, context)
     return replace(signature, held_out_scores=whole.mean() + whole.std() * scores)
 
 
-def _run_steps(steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, context: Context) -> FittedSignature:
-    candidates, missing = x.shape[1], np.isnan(x)
-    x = np.where(missing, fills, x)
-    # Values that differ only in their last digits are one value, rounded in different ways.
-    usable = (missing.mean(axis=0) <= 0.5) & (np.ptp(x, axis=0) > 1e-12 * np.abs(fills))
-    columns, x, context = np.flatnonzero(usable), x[:, usable], context.of_columns(usable)
-    scaling = Scaling(np.zeros(len(columns)), np.ones(len(columns)))
-    funnel = [("Candidates", candidates), ("Measured and varying", len(columns))]
-    fitted: list[Step] = []
-    weights, intercept = np.zeros(0), 0.0
+def _standard_held_out_scores(steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, context: Context) -> Floats:
+    folds = context.folds(y, _INNER_FOLDS)[0]
+    scores = np.zeros(len(y))
+    for fold in np.unique(folds):
+        rest = folds != fold
+        pipeline = fit_pipeline(steps, x[rest], y[rest], fills, context.of_rows(rest))
+        score = _signature_of(pipeline).score(x, context.sites)
+        if np.ptp(score[rest]) > 0:
+            scores[~rest] = (score[~rest] - score[rest].mean()) / score[rest].std()
+    return scores
 
-    for step in steps:
-        if not columns.size:
-            break
-        fitted.append(step := clone(step).fit(x, y, context))
-        if isinstance(step, Scale):
-            x, scaling = step.transform(x), step.scaling_
-        elif isinstance(step, Smote):
-            x, y, context = step.resample(x, y, context)
-        elif isinstance(step, Screen | Weighing):
-            kept = np.flatnonzero(step.support_ if isinstance(step, Screen) else step.coef_)
-            columns, x, scaling, context = columns[kept], x[:, kept], scaling.of_columns(kept), context.of_columns(kept)
-            funnel.append((step.title, len(kept)))
-            if isinstance(step, Weighing):
-                weights, intercept = step.coef_[kept], step.intercept_
 
-    def learned(name: str) -> list:
-        return [getattr(step, name) for step in fitted if hasattr(step, name)] or [None]
-
-    # A blend cross-validates itself, which serves only if no earlier step chose its input by the outcome.
-    blind = isinstance(steps[-1], Blend) and not any(step.sees_outcome for step in steps[:-1])
+def _signature_of(pipeline: Pipeline) -> FittedSignature:
+    path, icc, gives_logits = None, None, False
+    for step in pipeline.steps:
+        if isinstance(step, Reliability):
+            icc = step.icc_
+        if isinstance(step, Regression):
+            path = step.path_ or path
+            gives_logits = step.gives_logits
     return FittedSignature(
-        columns,
-        fills[columns],
-        scaling,
-        weights[: len(columns)],
-        intercept,
-        gives_logits=getattr(steps[-1], "gives_logits", False),
-        funnel=tuple(funnel),
-        path=learned("path_")[-1],
-        icc=learned("icc_")[0],
-        held_out_scores=learned("held_out_scores_")[-1] if blind else None,
+        pipeline.columns, pipeline.features, pipeline.intercept, gives_logits, pipeline.funnel, path, icc
     )

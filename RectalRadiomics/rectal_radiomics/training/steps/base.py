@@ -1,77 +1,128 @@
-"""What the steps share."""
+"""The four kinds of step. A new step subclasses one of them, and a recipe can then name it."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import ConfigDict
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 
+from rectal_radiomics.models.transforms import Sites, Transform
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
-from rectal_radiomics.training.statistics.folds import draw_folds, usable_folds
+from rectal_radiomics.training.statistics.lasso.trace import LassoPath
+from rectal_radiomics.training.steps.context import Context
 
 
 @dataclass(frozen=True)
-class Context:
-    """What a step may need to know beyond the features and the outcome."""
+class Batch:
+    """What passes from one step to the next: the training rows, and what has been done to each feature so far."""
 
-    weights: Floats
-    groups: Indices
-    """The patient that each row belongs to."""
-    seed: int = 0
-    readings: tuple[Floats, ...] = ()
-    """For each other reading of the contours: both readings, by the patients who have it, by features."""
+    x: Floats
+    y: Floats
+    context: Context
+    columns: Indices
+    """The position of each of the columns of ``x`` among the candidates."""
+    transformers: tuple[tuple["Transformer", Indices], ...] = ()
+    """Each with the position that each of the columns of ``x`` had in its input."""
 
-    @classmethod
-    def plain(cls, rows: int) -> Self:
-        return cls(np.ones(rows), np.arange(rows))
+    def keep(self, kept: Indices) -> "Batch":
+        transformers = tuple((step, positions[kept]) for step, positions in self.transformers)
+        return Batch(self.x[:, kept], self.y, self.context.of_columns(kept), self.columns[kept], transformers)
 
-    def of_rows(self, rows: Flags | Indices) -> Self:
-        return replace(self, weights=self.weights[rows], groups=self.groups[rows])
-
-    def of_columns(self, columns: Flags | Indices) -> Self:
-        return replace(self, readings=tuple(pair[..., columns] for pair in self.readings))
-
-    def folds(self, y: Floats, wanted: int, repeats: int = 1) -> Indices:
-        return draw_folds(y, self.groups, usable_folds(wanted, y, self.groups), repeats, self.seed)
+    def transforms(self, column: int) -> list[Transform]:
+        """All that was done to one of the columns of ``x``, as a model file stores it."""
+        found: list[Transform] = []
+        for step, positions in self.transformers:
+            found += step.stored(int(positions[column]))
+        return found
 
 
 class Step(BaseEstimator):
-    """Subclasses are dataclasses, so that pydantic checks a recipe against the estimator's own parameters."""
+    """A subclass is a dataclass whose fields are its keys in a recipe; the default of ``step`` is its name."""
 
     __pydantic_config__ = ConfigDict(extra="forbid", allow_inf_nan=False)
+    by_name: ClassVar[dict[str, type["Step"]]] = {}
     title: ClassVar[str]
     sees_outcome: ClassVar[bool] = True
+    step: str
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "step" in vars(cls):
+            Step.by_name[cls.step] = cls
 
     def fit(self, x: Floats, y: Floats, context: Context | None = None) -> Self:
+        """Learn from rows by features ``x`` and the outcome ``y``, 0 or 1. By default all rows weigh the same."""
         x = np.asarray(x, dtype=float)
         self.n_features_in_ = x.shape[1]
-        self._learn(x, np.asarray(y, dtype=float), context or Context.plain(len(x)))
+        self.learn(x, np.asarray(y, dtype=float), context or Context.plain(len(x)))
         return self
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
+        """Set what the step learns, from training rows alone. ``x`` has no gaps."""
+
+    def apply(self, batch: Batch) -> Batch:
+        """What the next step receives. Each of the four kinds defines it."""
         raise NotImplementedError
 
     def describe(self) -> str:
         """A sentence for a methods paragraph."""
-        raise NotImplementedError
+        return f"The step '{self.step}' was applied."
 
 
 class Screen(SelectorMixin, Step):
-    """A step that keeps some of the features."""
+    """Keeps the features for which ``learn`` sets ``support_``."""
 
     support_: Flags
+
+    def apply(self, batch: Batch) -> Batch:
+        return batch.keep(np.flatnonzero(self.support_))
 
     def _get_support_mask(self) -> Flags:
         return self.support_
 
 
-class Weighing(Step):
-    """A step that gives each feature a weight. Later steps see only the features whose weight is not zero."""
+class Transformer(TransformerMixin, Step):
+    """Changes each feature's values, in the way that ``stored`` gives for the model file."""
+
+    def stored(self, column: int) -> list[Transform]:
+        """What is done to the feature at position ``column`` of the ``x`` that was learnt from."""
+        raise NotImplementedError
+
+    def transform(self, x: Floats, sites: Sites | None = None) -> Floats:
+        """``x`` after the stored transforms. A step may override this with a faster way to the same values."""
+        changed = np.array(x, dtype=float)
+        for column in range(changed.shape[1]):
+            for transform in self.stored(column):
+                changed[:, column] = transform.apply(changed[:, column], sites)
+        return changed
+
+    def apply(self, batch: Batch) -> Batch:
+        transformers = (*batch.transformers, (self, np.arange(len(batch.columns))))
+        return replace(batch, x=self.transform(batch.x, batch.context.sites), transformers=transformers)
+
+
+class Resampler(Step):
+    """Changes the rows that later steps learn from, and nothing about a patient who is scored."""
+
+    def resample(self, x: Floats, y: Floats, context: Context) -> tuple[Floats, Floats, Context]:
+        """The new rows, their outcomes and their context."""
+        raise NotImplementedError
+
+    def apply(self, batch: Batch) -> Batch:
+        x, y, context = self.resample(batch.x, batch.y, batch.context)
+        return replace(batch, x=x, y=y, context=context)
+
+
+class Regression(Step):
+    """Sets ``coef_`` and ``intercept_``. Later steps see only the features whose weight is not zero."""
 
     coef_: Floats
     intercept_: float
+    path_: LassoPath | None = None
+    held_out_scores_: Floats | None = None
+    """Where the step cross-validates itself: each row's score from a fit that left it out."""
 
     @property
     def gives_logits(self) -> bool:
@@ -80,3 +131,6 @@ class Weighing(Step):
 
     def decision_function(self, x: Floats) -> Floats:
         return self.intercept_ + x @ self.coef_
+
+    def apply(self, batch: Batch) -> Batch:
+        return batch.keep(np.flatnonzero(self.coef_))

@@ -1,4 +1,4 @@
-"""The weighing step of ``standard``: three penalised fits, averaged into one linear signature.
+"""The regression of ``standard``: three penalised fits, averaged into one linear signature.
 
 A small cohort cannot tell whether its signal lies in a few features or is spread over many, and tuning a penalty on it
 adds more noise than it removes. So the penalties are fixed, and cross-validation only tilts the average.
@@ -14,7 +14,8 @@ from scipy.special import softmax
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.lasso.choice import standardise
 from rectal_radiomics.training.statistics.lasso.path import LassoProblems
-from rectal_radiomics.training.steps.base import Context, Weighing
+from rectal_radiomics.training.steps.base import Regression
+from rectal_radiomics.training.steps.context import Context
 
 _RIDGE = 0.3  # of one feature's variance times the number of features
 _ENTRY = 1.3  # standard errors of association that a feature needs to enter the LASSO
@@ -22,14 +23,14 @@ _TILT = 0.25  # the power of the held-out likelihood in the average; 1 would all
 
 
 @dataclass(eq=False, repr=False)
-class Blend(Weighing):
+class Blend(Regression):
     step: Literal["blend"] = "blend"
     most_features: Annotated[int, Field(ge=1)] = 100
     folds: Annotated[int, Field(ge=2, le=20)] = 10
 
     title = "Penalised fits"
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         x, centre, scale = standardise(x, context.weights)
         fold = context.folds(y, self.folds)[0]
         # Problem 0 is everyone, and problem k + 1 leaves out fold k.

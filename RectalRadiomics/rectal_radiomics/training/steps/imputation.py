@@ -1,4 +1,4 @@
-"""The values that stand in for features that could not be computed."""
+"""Imputation of features that could not be computed."""
 
 from collections.abc import Mapping, Sequence
 

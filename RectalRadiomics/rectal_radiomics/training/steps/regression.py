@@ -9,7 +9,8 @@ from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.lasso.choice import Rule, cross_validated_lasso
 from rectal_radiomics.training.statistics.lasso.path import Loss
 from rectal_radiomics.training.statistics.logistic import fit_logistic
-from rectal_radiomics.training.steps.base import Context, Weighing
+from rectal_radiomics.training.steps.base import Regression
+from rectal_radiomics.training.steps.context import Context
 
 _RULES = {
     "minimum": "the lambda with the least {error}",
@@ -19,7 +20,7 @@ _RULES = {
 
 
 @dataclass(eq=False, repr=False)
-class Lasso(Weighing):
+class Lasso(Regression):
     step: Literal["lasso"] = "lasso"
     folds: Annotated[int, Field(ge=2, le=20)] = 10
     repeats: Annotated[int, Field(ge=1, le=200)] = 1
@@ -33,7 +34,7 @@ class Lasso(Weighing):
     def gives_logits(self) -> bool:
         return self.loss == "logistic" and self.rule == "minimum"
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         most = len(set(context.groups)) // self.patients_per_feature if self.patients_per_feature else None
         folds = context.folds(y, self.folds, self.repeats)
         fit = cross_validated_lasso(x, y, folds, context.weights, loss=self.loss, rule=self.rule, most_features=most)
@@ -50,7 +51,7 @@ class Lasso(Weighing):
 
 
 @dataclass(eq=False, repr=False)
-class Logistic(Weighing):
+class Logistic(Regression):
     step: Literal["logistic"] = "logistic"
 
     title = "Logistic regression"
@@ -59,7 +60,7 @@ class Logistic(Weighing):
     def gives_logits(self) -> bool:
         return True
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         coefficients = fit_logistic(x, y, weights=context.weights).coefficients
         self.coef_, self.intercept_ = coefficients[1:], float(coefficients[0])
 

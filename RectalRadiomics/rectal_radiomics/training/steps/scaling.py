@@ -1,14 +1,15 @@
-"""Putting features on one scale, in a form that the model file can store."""
+"""Putting features on one scale."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from scipy.special import ndtri
-from sklearn.base import TransformerMixin
 
-from rectal_radiomics.training.statistics.arrays import Floats, Indices
-from rectal_radiomics.training.steps.base import Context, Step
+from rectal_radiomics.models.transforms import Curve, Linear, Sites, Transform
+from rectal_radiomics.training.statistics.arrays import Floats
+from rectal_radiomics.training.steps.base import Transformer
+from rectal_radiomics.training.steps.context import Context
 
 _QUANTILES = np.array([0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975])
 _NORMAL_SCORES = ndtri(_QUANTILES).round(4)
@@ -19,69 +20,62 @@ _WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Scaling:
-    """Per feature, (curve(value) - centre) / scale. Each curve joins its knots and is flat beyond them."""
-
-    centre: Floats
-    scale: Floats
-    knots: Floats | None = None
-    """Quantiles by features."""
-
-    def apply(self, x: Floats) -> Floats:
-        return ((x if self.knots is None else _along_curves(x, self.knots)) - self.centre) / self.scale
-
-    def of_columns(self, columns: Indices) -> "Scaling":
-        return Scaling(
-            self.centre[columns], self.scale[columns], None if self.knots is None else self.knots[:, columns]
-        )
-
-    def curve(self, column: int) -> tuple[tuple[float, float], ...] | None:
-        if self.knots is None:
-            return None
-        knots = self.knots[:, [column]]
-        return tuple(dict(zip(knots[:, 0].tolist(), _heights(knots)[:, 0].tolist(), strict=True)).items())
-
-
-def _heights(knots: Floats) -> Floats:
-    """Quantiles that fall on one value share the mean of their normal scores, as tied ranks do."""
-    tied = knots[:, None] == knots
-    return np.einsum("ijk,j->ik", tied, _NORMAL_SCORES) / tied.sum(axis=1)
-
-
-def _along_curves(x: Floats, knots: Floats) -> Floats:
-    heights, widths = _heights(knots), np.diff(knots, axis=0)
-    slopes = np.diff(heights, axis=0) / np.where(widths > 0, widths, 1)
-    mapped, within = np.tile(heights[0], (len(x), 1)), np.empty_like(x)
-    for low, high, slope in zip(knots, knots[1:], slopes, strict=False):
-        np.minimum(np.maximum(x, low, out=within), high, out=within)
-        within -= low
-        within *= slope
-        mapped += within
-    return mapped
-
-
 @dataclass(eq=False, repr=False)
-class Scale(TransformerMixin, Step):
+class Scale(Transformer):
+    """Scales each feature.
+
+    Args:
+        method: ``z`` for mean 0 and SD 1, ``minmax`` for 0 to 1, or ``rank`` for standardised normal scores.
+    """
+
     step: Literal["scale"] = "scale"
     method: Literal["z", "minmax", "rank"] = "z"
 
     title = "Scaling"
     sees_outcome = False
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
-        knots = None
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         if self.method == "rank":
-            knots = np.sort(x, axis=0)[np.round(_QUANTILES * (len(x) - 1)).astype(int)]
-            x = _along_curves(x, knots)
+            self.knots_ = np.sort(x, axis=0)[np.round(_QUANTILES * (len(x) - 1)).astype(int)]
+            self.heights_ = _heights(self.knots_)
+            x = self._along_curves(x)
         if self.method == "minmax":
-            centre, scale = x.min(axis=0), np.ptp(x, axis=0)
+            self.centre_, scale = x.min(axis=0), np.ptp(x, axis=0)
         else:
-            centre, scale = x.mean(axis=0), x.std(axis=0, ddof=1)
-        self.scaling_ = Scaling(centre, np.where(scale > 1e-12 * np.abs(centre), scale, 1), knots)
+            self.centre_, scale = x.mean(axis=0), x.std(axis=0, ddof=1)
+        self.scale_ = np.where(scale > 1e-12 * np.abs(self.centre_), scale, 1)
 
-    def transform(self, x: Floats) -> Floats:
-        return self.scaling_.apply(np.asarray(x, dtype=float))
+    def stored(self, column: int) -> list[Transform]:
+        linear = Linear(centre=self.centre_[column], scale=self.scale_[column])
+        if self.method != "rank":
+            return [linear]
+        points = dict(zip(self.knots_[:, column].tolist(), self.heights_[:, column].tolist(), strict=True))
+        return [Curve(points=tuple(points.items())), linear]
+
+    def transform(self, x: Floats, sites: Sites | None = None) -> Floats:
+        x = np.asarray(x, dtype=float)
+        if self.method == "rank":
+            x = self._along_curves(x)
+        return (x - self.centre_) / self.scale_
 
     def describe(self) -> str:
         return f"Features were {_WORDS[self.method]}."
+
+    def _along_curves(self, x: Floats) -> Floats:
+        """Every feature's curve at once, a segment at a time."""
+        widths = np.diff(self.knots_, axis=0)
+        slopes = np.diff(self.heights_, axis=0) / np.where(widths > 0, widths, 1)
+        mapped = np.tile(self.heights_[0], (len(x), 1))
+        within = np.empty_like(x)
+        for low, high, slope in zip(self.knots_, self.knots_[1:], slopes, strict=False):
+            np.minimum(np.maximum(x, low, out=within), high, out=within)
+            within -= low
+            within *= slope
+            mapped += within
+        return mapped
+
+
+def _heights(knots: Floats) -> Floats:
+    """Quantiles that fall on one value share the mean of their normal scores, as tied ranks do."""
+    tied = knots[:, None] == knots
+    return np.einsum("ijk,j->ik", tied, _NORMAL_SCORES) / tied.sum(axis=1)

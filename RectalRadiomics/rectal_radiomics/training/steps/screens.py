@@ -10,7 +10,8 @@ from scipy.stats import mannwhitneyu, rankdata, ttest_ind
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.lasso.choice import standardise
 from rectal_radiomics.training.statistics.reliability import icc
-from rectal_radiomics.training.steps.base import Context, Screen
+from rectal_radiomics.training.steps.base import Screen
+from rectal_radiomics.training.steps.context import Context
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -32,7 +33,7 @@ class Reliability(Screen):
     title = "ICC"
     sees_outcome = False
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         self.icc_ = np.min([icc(pair) for pair in context.readings], axis=0) if context.readings else None
         self.support_ = np.ones(x.shape[1], dtype=bool) if self.icc_ is None else self.icc_ > self.above
 
@@ -48,7 +49,7 @@ class Univariate(Screen):
 
     title = "Univariate test"
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         cases, controls = x[y == 1], x[y == 0]
         if self.test == "anova":  # of two groups, which is Student's test
             self.pvalues_ = ttest_ind(cases, controls).pvalue
@@ -71,7 +72,7 @@ class Spearman(Screen):
 
     title = "Spearman pruning"
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         ranks = _unit_rows(rankdata(x, axis=0))
         # The correlation of ranks with the outcome is the rank-sum test's z, up to a constant.
         strength = np.abs(ranks @ y).round(10) if self.drop == "weaker" else np.zeros(len(ranks))
@@ -103,7 +104,7 @@ class Mrmr(Screen):
 
     title = "mRMR"
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         features = _unit_rows(x)
 
         def information(other: Floats) -> Floats:

@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from rectal_radiomics.training.statistics.arrays import Floats
-from rectal_radiomics.training.steps.base import Context, Step
+from rectal_radiomics.training.steps.base import Resampler
+from rectal_radiomics.training.steps.context import Context
 
 
 @dataclass(eq=False, repr=False)
-class Smote(Step):
+class Smote(Resampler):
     """Adds rows between a patient with the rarer outcome and a near one, until the outcomes are equally common."""
 
     step: Literal["smote"] = "smote"
@@ -19,7 +20,7 @@ class Smote(Step):
 
     title = "SMOTE"
 
-    def _learn(self, x: Floats, y: Floats, context: Context) -> None:
+    def learn(self, x: Floats, y: Floats, context: Context) -> None:
         random = np.random.default_rng(context.seed)
         rare = np.flatnonzero(y == (y.mean() < 0.5))
         products = x[rare] @ x[rare].T

@@ -8,7 +8,8 @@ import numpy as np
 from rectal_radiomics.models.terms import NumberTerm
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.evaluation.results import ClosedTest
-from rectal_radiomics.training.fitting.equation import Equation, Training, design, fit_equation
+from rectal_radiomics.training.fitting.equation import Equation, design, fit_equation
+from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.logistic import likelihood_ratio_p, log_likelihood
 

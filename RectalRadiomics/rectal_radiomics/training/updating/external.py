@@ -8,9 +8,10 @@ from rectal_radiomics.models.prediction import predict_row, status_obstacle
 from rectal_radiomics.training.data.joining import Source
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.roster import Endpoint
-from rectal_radiomics.training.evaluation.assembly import CENSORING, patient_fields, subgroups_of
+from rectal_radiomics.training.data.strata import Stratum
+from rectal_radiomics.training.evaluation.assembly import patient_fields, subgroups_of
 from rectal_radiomics.training.evaluation.results import Comparator, Predictions, Role, Settings, StudyResult
-from rectal_radiomics.training.fitting.equation import Stratum
+from rectal_radiomics.training.fitting.methods import CENSORING
 from rectal_radiomics.training.updating.cohort import Cases, read_cases, stored_signature
 
 

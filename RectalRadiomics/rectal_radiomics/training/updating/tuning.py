@@ -15,11 +15,14 @@ from rectal_radiomics.training.data.lists import listed
 from rectal_radiomics.training.data.outcome import FAMILIAR_TITLES
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.roster import Endpoint
-from rectal_radiomics.training.evaluation.assembly import CENSORING, patient_fields, subgroups_of, with_origin
+from rectal_radiomics.training.data.strata import Stratum
+from rectal_radiomics.training.evaluation.assembly import patient_fields, subgroups_of, with_origin
 from rectal_radiomics.training.evaluation.cross_validation import Fit, cross_validate, describe_validation
 from rectal_radiomics.training.evaluation.results import Settings, StudyResult, Tuning
-from rectal_radiomics.training.fitting.equation import Equation, Stratum, Training
+from rectal_radiomics.training.fitting.equation import Equation
+from rectal_radiomics.training.fitting.methods import CENSORING
 from rectal_radiomics.training.fitting.recipe import Validation
+from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.updating.closed_testing import LEVEL, ORIGINAL, REFIT, SLOPE, Update, closed_test
 from rectal_radiomics.training.updating.cohort import Cases, read_cases, stored_signature
 from rectal_radiomics.training.updating.completion import UnscaledSignature, what_is_missing
@@ -48,9 +51,7 @@ def tune_model(
         predictors = [part if isinstance(part, Predictor) else part.completed_on(training.rows) for part in parts]
         update = closed_test(predictors, None if supplied else model.intercept, training)
         if update.name == ORIGINAL and model.cutoffs:
-            groups = iter(strata)
-            cutoffs = tuple((next(groups) if cutoff.term else None, cutoff.probability) for cutoff in model.cutoffs)
-            return [replace(update.equation, cutoffs=cutoffs)], update
+            return [replace(update.equation, cutoffs=model.cutoffs)], update
         return [update.equation.with_cutoffs(training, _still_known(strata, update.equation))], update
 
     validated = cross_validate(procedure, sample, Validation(), None, seed, progress)
