@@ -57,6 +57,7 @@ nav:
       - images.md
       - outputs.md
   - Methods:
+      - measurements.md
       - modelling.md
       - report.md
       - synthetic-patients.md

@@ -1,0 +1,1 @@
+"""What radiologists report of a rectal tumour, measured from its contours."""
