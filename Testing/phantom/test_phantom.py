@@ -9,6 +9,8 @@ from rectal_radiomics import InputError
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.phantom.case import draw_case
+from rectal_radiomics.phantom.machines import MACHINES, machine_for
+from rectal_radiomics.phantom.scanner import Visit
 from rectal_radiomics.tables.sheet import read_sheet
 from support.visits import synthetic_scan
 
@@ -102,6 +104,7 @@ def test_t2w_alone_shows_the_response():
         ({"seed": -1}, "seed"),
         ({"sequences": "t2w,flair"}, "'flair'"),
         ({"visits": []}, "choose from pre, post"),
+        ({"scanners": "A,Z"}, "no scanners 'z'"),
         ({"jobs": 0}, "jobs"),
     ],
 )
@@ -116,3 +119,34 @@ def test_a_real_cohort_is_not_replaced(tmp_path):
     with pytest.raises(InputError, match="not synthetic"):
         rectal_radiomics.phantom(1, tmp_path)
     assert "007" in (tmp_path / "cohort.csv").read_text()
+
+
+def test_another_scanner_shows_the_same_tumour_differently():
+    usual, other = (Visit(draw_case(3, 1), "pre", MACHINES[name]).acquire("t2w") for name in "AC")
+
+    def contrast(scan):
+        tumour, fat = (np.median(scan.frames[0].array[scan.regions[name].array]) for name in ("tumour", "mesorectum"))
+        return tumour / fat
+
+    assert other.frames[0].grid.spacing == pytest.approx([3.4, 0.6, 0.6])
+    assert other.frames[0].source.acquisition.scanner == "Synthetic C 3T"
+    assert volume_ml(other.regions["tumour"]) == pytest.approx(volume_ml(usual.regions["tumour"]), rel=0.05)
+    assert contrast(other) == pytest.approx(contrast(usual) ** 1.25, rel=0.1)
+
+
+def test_scanners_share_the_patients_evenly_and_the_responders_unevenly():
+    responses = {"A": [], "B": []}
+    for case in (draw_case(0, number) for number in range(1, 401)):
+        responses[machine_for(case, "AB").name].append(case.complete_response)
+    assert 170 < len(responses["A"]) < 230
+    assert np.mean(responses["A"]) > np.mean(responses["B"]) + 0.15
+
+
+def test_awkward_tumours_come_in_turn(tmp_path):
+    options = {"sequences": "t2w", "scanners": "b", "tumours": "small,vanished,oblique", "jobs": 1}
+    cohort = rectal_radiomics.phantom(3, tmp_path, **options).cohort
+    assert {row["scanner"] for row in read_sheet(cohort).rows} == {"Synthetic B 1.5T"}
+    small, vanished, oblique = (patient.scans() for patient in read_cohort(cohort).patients)
+    assert 0 < volume_ml(small["pre"].region("tumour")) < 2
+    assert volume_ml(vanished["post"].region("tumour")) == 0
+    assert abs(oblique["pre"].image("t2w").grid.directions[2, 0]) < np.cos(np.radians(30))

@@ -29,6 +29,8 @@ class Case:
     """The tumour's size after treatment, as a share of each of its former dimensions; 0 leaves nothing to contour."""
     complete_response: bool
     record: dict[str, str]
+    kind: str = "usual"
+    """Or small, vanished (after treatment), or oblique (on slices far from any of the patient's planes)."""
 
     @property
     def id(self) -> str:
@@ -39,7 +41,7 @@ class Case:
         return np.random.default_rng([self.seed, self.number, crc32(" ".join(purpose).encode())])
 
 
-def draw_case(seed: int, number: int) -> Case:
+def draw_case(seed: int, number: int, kind: str = "usual") -> Case:
     rng = np.random.default_rng([seed, number])
     female = rng.random() < 0.38
     age = float(np.clip(rng.normal(62, 10), 30, 88))
@@ -48,17 +50,21 @@ def draw_case(seed: int, number: int) -> Case:
     t_stage = 2 + int(np.digitize(0.3 * spread + 0.95 * rng.normal(), [-0.8, 0.85]))
     n_stage = int(np.digitize(0.3 * spread + 0.95 * rng.normal(), [-0.55, 0.55]))
     length = float(np.clip(45 + 4 * (t_stage - 3) + 2 * resistance + rng.normal(0, 7), 28, 62))
+    if kind == "small":
+        t_stage, length = 2, 0.3 * length
     log_cea = 1.4 + 0.15 * resistance + rng.normal(0, 0.9)
 
     burden = 0.9 * (t_stage - 3) + 0.5 * (n_stage - 1) + 0.5 * (log_cea - 1.4)
     response = -3.0 * resistance - burden + 0.02 * (age - 62) + rng.logistic()
+    if kind == "vanished":
+        response = max(response, 2.0)
     complete, good = response > 1.9, response > -0.2
     nodes = not complete and 2.0 * spread + 0.9 * (n_stage - 1) + rng.logistic() > 0.0
     perineural = not complete and 2.2 * spread + 1.1 * (t_stage - 3) + rng.logistic() > 0.4
 
     seen_response = response + rng.normal(0, 2.5)
     residue = float(np.clip(0.66 - 0.04 * seen_response, 0.4, 0.95))
-    if complete and rng.random() < 0.3:
+    if complete and (rng.random() < 0.3 or kind == "vanished"):
         residue = 0.0
     if residue == 0:
         regression_grade, t_after = 1, 0
@@ -97,4 +103,4 @@ def draw_case(seed: int, number: int) -> Case:
         "survival_months": f"{max(1.0, min(survival, follow_up)):.1f}",
         "death": str(int(survival <= follow_up)),
     }
-    return Case(seed, number, female, resistance, spread, t_stage, length, residue, complete, record)
+    return Case(seed, number, female, resistance, spread, t_stage, length, residue, complete, record, kind)

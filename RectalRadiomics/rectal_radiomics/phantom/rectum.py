@@ -58,6 +58,8 @@ def shape_rectum(case: Case, visit: str) -> Rectum:
     invasion = {2: 1.0, 3: 5.5, 4: 8.5}[case.t_stage] * size**2
     outer = wall - _MUSCULARIS_MM + invasion * mound**3 * nodules
     thickness = rng.uniform(13, 18) * size * (1 + 0.1 * _ripple(rng, 4, 8))
+    if case.kind == "small":
+        thickness *= 0.4
     inner = np.maximum(wall - _MUSCULARIS_MM - thickness * mound, 2.0)
 
     side, back = rng.uniform(33, 41), rng.uniform(27, 33)
@@ -93,6 +95,8 @@ def _mounds(case: Case, rng: np.random.Generator, size: float) -> tuple[Field, F
     """The relative thickness of the untreated tumour, and of one shrunk to ``size``."""
     along = (_HEIGHTS - rng.uniform(-3, 5)) / (case.length_mm / 2)
     around = ((_ANGLES - rng.uniform(0, 2 * np.pi)) % (2 * np.pi) - np.pi) / rng.uniform(1.5, 3.4)
+    if case.kind == "small":
+        around *= 2.5
     reach = (along**2 + around**2) * (1 + 0.1 * _ripple(rng, 6, 12))
     whole, shrunk = (np.clip(1 - reach / max(share, 1e-6) ** 2, 0, 1) ** 0.4 for share in (1.0, size))
     return whole, shrunk

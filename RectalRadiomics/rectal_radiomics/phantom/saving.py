@@ -3,20 +3,27 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from rectal_radiomics.imaging.acquisition import SCANNER_COLUMN
 from rectal_radiomics.imaging.writing import write_frames, write_segmentation, write_volume
 from rectal_radiomics.phantom.case import Case
+from rectal_radiomics.phantom.machines import machine_for
 from rectal_radiomics.phantom.scanner import Visit, adc_map
 from rectal_radiomics.phantom.tissues import B_VALUES, DCE_TIMES
 
 
-def save_patient(case: Case, out: Path, sequences: Collection[str], visits: Sequence[str]) -> list[dict[str, str]]:
+def save_patient(
+    case: Case, out: Path, sequences: Collection[str], visits: Sequence[str], scanners: Sequence[str]
+) -> list[dict[str, str]]:
     """Write the images and contours under ``out``, and return the patient's rows of the cohort table."""
     rows = []
+    machine = machine_for(case, scanners)
     for visit in visits:
         files = {name: f"{case.id}/{visit}/{name}.nrrd" for name in sequences}
         files["segmentation"] = f"{case.id}/{visit}/regions.seg.nrrd"
-        _save_visit(Visit(case, visit), {name: out / file for name, file in files.items()})
-        rows.append({"patient": case.id, "visit": visit, **files, **case.record})
+        _save_visit(Visit(case, visit, machine), {name: out / file for name, file in files.items()})
+        rows.append(
+            {"patient": case.id, "visit": visit, **files, SCANNER_COLUMN: machine.header.scanner, **case.record}
+        )
     return rows
 
 

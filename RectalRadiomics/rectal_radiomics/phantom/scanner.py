@@ -1,15 +1,19 @@
 """One visit to the scanner: each sequence on its own oblique grid, with coil shading and noise."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter
 
+from rectal_radiomics.imaging.acquisition import Acquisition
+from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.phantom import tissues
 from rectal_radiomics.phantom.canvas import Body, Canvas, Field
 from rectal_radiomics.phantom.case import Case
+from rectal_radiomics.phantom.machines import MACHINES, Machine
 from rectal_radiomics.phantom.pelvis import neighbours, paint_neighbours
 from rectal_radiomics.phantom.rectum import paint_rectum, shape_rectum
 
@@ -23,34 +27,52 @@ class _Series:
     """From the plane across the rectum, towards the scanner's axial plane."""
     contrast: tissues.Contrast
     noise: float
+    repetition_ms: float
+    echo_ms: float
+
+    def on(self, machine: Machine) -> "_Series":
+        """With another scanner's voxels, noise and contrast."""
+        factors = machine.thickness, machine.pixel, machine.pixel
+        slices, rows, columns = (round(size / factor) for size, factor in zip(self.shape, factors, strict=True))
+        return replace(
+            self,
+            shape=(slices, rows, columns),
+            slice_mm=self.slice_mm * machine.thickness,
+            pixel_mm=self.pixel_mm * machine.pixel,
+            contrast=lambda tissue: self.contrast(machine.sees(tissue)),
+            noise=self.noise * machine.noise * machine.gain,
+        )
 
 
 _SERIES = {
-    "t2w": _Series((20, 224, 224), 4.0, 0.75, 0, tissues.t2_weighted, 21),
-    "t1w": _Series((22, 160, 160), 4.6, 1.1, -9, tissues.t1_weighted, 14),
-    "dwi": _Series((21, 96, 96), 4.6, 1.8, -5, tissues.diffusion_weighted, 6),
-    "dce": _Series((30, 120, 120), 3.4, 1.45, -10, tissues.contrast_enhanced, 11),
+    "t2w": _Series((20, 224, 224), 4.0, 0.75, 0, tissues.t2_weighted, 21, 4500, 100),
+    "t1w": _Series((22, 160, 160), 4.6, 1.1, -9, tissues.t1_weighted, 14, 600, 10),
+    "dwi": _Series((21, 96, 96), 4.6, 1.8, -5, tissues.diffusion_weighted, 6, 5000, 70),
+    "dce": _Series((30, 120, 120), 3.4, 1.45, -10, tissues.contrast_enhanced, 11, 5, 2),
 }
 
 
 @dataclass(frozen=True)
-class Acquisition:
+class Acquired:
     frames: list[Volume]
     regions: dict[str, Volume]
 
 
 class Visit:
-    def __init__(self, case: Case, name: str) -> None:
-        self._case, self._name = case, name
+    def __init__(self, case: Case, name: str, machine: Machine = MACHINES["A"]) -> None:
+        self._case, self._name, self._machine = case, name, machine
         self._body = Body.draw(case.random("body"))
         self._neighbours, self._rectum = neighbours(case, name), shape_rectum(case, name)
         today = case.random("position", name)
         slope = case.random("position").uniform(12, 26)
-        self._body_to_patient = _pose(today.normal((slope, 0, 0), 2.5), today.normal((0, 30, -20), 7))
+        angles = np.array([slope, 0, 0])
+        if case.kind == "oblique":
+            angles = case.random("oblique").uniform((35, -25, -20), (70, 25, 20))
+        self._body_to_patient = _pose(today.normal(angles, 2.5), today.normal((0, 30, -20), 7))
 
-    def acquire(self, sequence: str) -> Acquisition:
+    def acquire(self, sequence: str) -> Acquired:
         """The frames of t2w, t1w, dwi or dce, and the true regions on their grid."""
-        series, rng = _SERIES[sequence], self._case.random(sequence, self._name)
+        series, rng = _SERIES[sequence].on(self._machine), self._case.random(sequence, self._name)
         in_body = _plan(series, rng)
         canvas = Canvas(in_body, series.contrast, self._body, tissues.FAT)
         paint_neighbours(canvas, self._neighbours)
@@ -61,8 +83,21 @@ class Visit:
         for name, region in regions.items():
             region.array[box] = painted[name]
             region.array[[0, -1]] = False  # as readers do, leave the outermost slices out
-        canvas.frames *= _coil_shading(series.shape, rng)
-        return Acquisition([Volume(_measured(f, series.noise, rng), grid, True) for f in canvas.frames], regions)
+        signal, machine = canvas.frames, self._machine
+        signal *= machine.gain * _coil_shading(series.shape, rng) ** machine.shading
+        if machine.blur_mm:
+            signal = gaussian_filter(signal, machine.blur_mm / series.pixel_mm, axes=(2, 3))
+        source = Source(modality="MR", acquisition=self._header(sequence, series))
+        return Acquired([Volume(_measured(frame, series.noise, rng), grid, True, source) for frame in signal], regions)
+
+    def _header(self, sequence: str, series: _Series) -> Acquisition:
+        machine = self._machine
+        header = replace(machine.header, repetition_ms=series.repetition_ms, echo_ms=series.echo_ms)
+        if sequence in ("t2w", "dwi"):
+            header = replace(header, echo_ms=round(series.echo_ms * machine.echo, 1))
+        if sequence == "dwi":
+            header = replace(header, b_values=tissues.B_VALUES)
+        return header
 
 
 def adc_map(diffusion: list[Volume]) -> Volume:

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.findings import Finding, refuse_everyone
+from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.parallel import run_jobs
-from rectal_radiomics.phantom import SEQUENCES, VISITS
+from rectal_radiomics.phantom import SCANNERS, SEQUENCES, TUMOURS, VISITS
 from rectal_radiomics.phantom.case import ID_PATTERN, draw_case
 from rectal_radiomics.phantom.saving import save_patient
 from rectal_radiomics.progress import Progress, silent
@@ -29,16 +31,20 @@ class SyntheticCohort(Result):
         patients: The IDs of the patients in it.
         sequences: The images that each has.
         visits: The visits that each has.
+        scanners: The scanners that they are shared among.
     """
 
     cohort: Path
     patients: tuple[str, ...]
     sequences: tuple[str, ...]
     visits: tuple[str, ...]
+    scanners: tuple[str, ...]
 
     @property
     def summary(self) -> str:
         count = f"{len(self.patients)} synthetic patient{'s' * (len(self.patients) != 1)}"
+        if len(self.scanners) > 1:
+            count += f" from {len(self.scanners)} scanners"
         return f"Wrote {count} ({', '.join(self.sequences)}; {' and '.join(self.visits)}) to {self.cohort}"
 
 
@@ -49,10 +55,12 @@ def phantom(
     seed: int = 0,
     sequences: str | Sequence[str] = SEQUENCES,
     visits: str | Sequence[str] = VISITS,
+    scanners: str | Sequence[str] = "A",
+    tumours: str | Sequence[str] = "usual",
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> SyntheticCohort:
-    """Write ``out/cohort.csv`` and its images. A seed's nth patient is the same whatever else is asked for.
+    """Write ``out/cohort.csv`` and its images. A seed's nth patient is the same on any scanner, sequence and visit.
 
     Args:
         patients: How many to write.
@@ -60,6 +68,8 @@ def phantom(
         seed: Each seed gives other patients.
         sequences: Any of ``t2w``, ``t1w``, ``adc``, ``dwi`` and ``dce``, as a list or joined by commas.
         visits: ``pre``, ``post`` or both.
+        scanners: Any of ``A`` to ``D``, among which the patients are shared.
+        tumours: Any of ``usual``, ``small``, ``vanished`` and ``oblique``, which the patients have in turn.
         jobs: Patients made at a time; by default one for each core.
         progress: Called with a stage's name, the steps done and the steps in all.
     """
@@ -68,37 +78,39 @@ def phantom(
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"The seed cannot be {seed}; give a whole number from 0 to {MAX_SEED}.")
     sequences, visits = _chosen(sequences, SEQUENCES, "sequences"), _chosen(visits, VISITS, "visits")
+    scanners, tumours = _chosen(scanners, SCANNERS, "scanners"), _chosen(tumours, TUMOURS, "tumours")
     table = Path(out) / "cohort.csv"
     if table.exists() and not all(ID_PATTERN.fullmatch(row.get("patient", "")) for row in read_sheet(table).rows):
         raise InputError(f"{table} lists patients who are not synthetic and would be replaced; choose another folder.")
-    table.parent.mkdir(parents=True, exist_ok=True)  # an unusable folder fails once, not for each patient
 
-    cases = [draw_case(seed, number) for number in range(1, patients + 1)]
-    save = partial(save_patient, out=table.parent.resolve(), sequences=sequences, visits=visits)
-    written, findings = {}, []
-    progress("Making synthetic patients", 0, patients)
-    for done, (index, result) in enumerate(run_jobs(save, cases, jobs), 1):
-        if isinstance(result, InputError):
-            findings.append(Finding.from_error(result, cases[index].id))
-        else:
-            written[index] = result
-        progress("Making synthetic patients", done, patients)
-    if not written:
-        refuse_everyone(findings)
+    cases = [draw_case(seed, number, kind) for number, kind in zip(range(1, patients + 1), cycle(tumours))]
+    with Outputs(out, "phantom", names=[table.name, "SYN*/*/*.nrrd"]) as outputs:
+        folder = outputs.staging.resolve()
+        save = partial(save_patient, out=folder, sequences=sequences, visits=visits, scanners=scanners)
+        written, findings = {}, []
+        progress("Making synthetic patients", 0, patients)
+        for done, (index, result) in enumerate(run_jobs(save, cases, jobs), 1):
+            if isinstance(result, InputError):
+                findings.append(Finding.from_error(result, cases[index].id))
+            else:
+                written[index] = result
+            progress("Making synthetic patients", done, patients)
+        if not written:
+            refuse_everyone(findings)
 
-    rows = []
-    for index in sorted(written):
-        rows += written[index]
-    write_sheet(table, list(rows[0]), rows)
+        rows = []
+        for index in sorted(written):
+            rows += written[index]
+        write_sheet(folder / table.name, list(rows[0]), rows)
     ids = tuple(cases[index].id for index in sorted(written))
-    return SyntheticCohort(table, ids, sequences, visits, findings=tuple(findings))
+    return SyntheticCohort(table, ids, sequences, visits, scanners, findings=(*findings, *outputs.findings))
 
 
 def _chosen(asked: str | Sequence[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
     if isinstance(asked, str):
         asked = asked.split(",")
     names = {name.strip().lower() for name in asked}
-    if not names or not names <= set(known):
-        unknown = ", ".join(sorted(names - set(known)))
+    unknown = ", ".join(sorted(names - {name.lower() for name in known}))
+    if unknown or not names - {""}:
         raise InputError(f"Synthetic patients have no {what} '{unknown}'; choose from {', '.join(known)}.")
-    return tuple(name for name in known if name in names)
+    return tuple(name for name in known if name.lower() in names)

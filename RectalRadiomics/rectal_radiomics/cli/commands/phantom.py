@@ -1,6 +1,6 @@
 import argparse
 
-from rectal_radiomics.phantom import SEQUENCES, VISITS
+from rectal_radiomics.phantom import SCANNERS, SEQUENCES, TUMOURS, VISITS
 
 HELP = "Write synthetic patients: images, contours and a cohort table."
 
@@ -11,4 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for cohort.csv and the images")
     parser.add_argument("--sequences", default=",".join(SEQUENCES), metavar="A,B", help="default: %(default)s")
     parser.add_argument("--visits", default=",".join(VISITS), metavar="A,B", help="default: %(default)s")
+    parser.add_argument("--scanners", default="A", metavar="A,B", help=f"any of {','.join(SCANNERS)} (default: A)")
+    parser.add_argument(
+        "--tumours", default="usual", metavar="A,B", help=f"any of {','.join(TUMOURS)} (default: usual)"
+    )
     parser.add_argument("--jobs", type=int, metavar="N", help="patients at a time (default: one for each core)")

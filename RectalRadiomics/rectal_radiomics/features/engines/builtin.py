@@ -64,7 +64,7 @@ def _features(sample: Sample, requests: list[Request]) -> Iterator[tuple[str, fl
     """For requests that differ only in their features and in how directions are summarised."""
     feature_class = requests[0].feature_class
     formulas = feature_class.formulas
-    wanted = {}
+    wanted: dict[str, Any] = {}
     for request in requests:
         wanted |= {feature: formulas[feature] for feature in request.features}
     directions: list[Offset] = []
