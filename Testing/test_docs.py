@@ -5,10 +5,17 @@ import shlex
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
+import SimpleITK as sitk
 
+import rectal_radiomics as rr
 from rectal_radiomics.cli.main import build_parser, main
+from rectal_radiomics.features import registry
+from rectal_radiomics.models.prediction import predict_row
+from rectal_radiomics.models.store import load_model
 from rectal_radiomics.tables.sheet import read_sheet
+from rectal_radiomics.training.steps import Step
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -55,6 +62,36 @@ def test_the_python_page(study):
     for block in blocks("python.md", "python"):
         exec(block, {})
     assert (study / "python-result/predictions.csv").is_file()
+
+
+def test_the_extending_pages_feature_class(monkeypatch):
+    monkeypatch.setattr(registry, "_REGISTERED", dict(registry.feature_classes()))
+    exec(blocks("extending.md", "python")[0], {})
+    voxels = np.zeros((4, 8, 8), np.float32)
+    voxels[0] = 100
+    image, mask = sitk.GetImageFromArray(voxels), sitk.GetImageFromArray(np.ones(voxels.shape, np.uint8))
+    assert rr.extract_image(image, mask, {"featureClass": {"bright": []}})["original_bright_Share"] == 0.25
+
+
+def test_the_extending_pages_step_changes_a_stored_models_predictions(study, monkeypatch):
+    monkeypatch.setattr(Step, "by_name", dict(Step.by_name))
+    _, step, run = blocks("extending.md", "python")
+    (protocol,) = blocks("extending.md", "yaml")
+
+    def scores(protocol):
+        """Of one patient, with a feature far above the clip's limit, and further still."""
+        (study / "mine.yaml").write_text(protocol)
+        names = {"__name__": "__main__"}
+        exec(step + run, names)
+        model = load_model(names["trained"].model_path)
+        table = names["features"].frame
+        column = "pre_tumour_adc_original_firstorder_Mean"
+        rows = table.iloc[[0, 0]].assign(patient=["A", "B"], **{column: table[column].quantile([0.85, 0.95]).values})
+        return [predict_row(model, row, synthetic=True).probability for row in rows.to_dict("records")]
+
+    clipped, plain = scores(protocol), scores(protocol.replace("- {step: clip, share: 0.2}", ""))
+    assert clipped[0] == pytest.approx(clipped[1])
+    assert plain[0] != pytest.approx(plain[1])
 
 
 def test_a_model_entered_by_hand(study):
