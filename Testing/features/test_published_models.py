@@ -8,7 +8,7 @@ from rectal_radiomics.features.extraction import block_columns
 from rectal_radiomics.features.protocol import load_protocol
 from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.store import load_model
-from rectal_radiomics.models.term_values import signature_score
+from rectal_radiomics.models.term_values import read_term
 from rectal_radiomics.names import feature_column
 
 PROTOCOLS = {
@@ -41,7 +41,7 @@ def score(name, values):
     features = tuple(feature.model_copy(update={"centre": 0.0, "scale": 1.0}) for feature in term.features)
     assert {feature.published_as for feature in features} == values.keys()
     row = {feature.column: values[feature.published_as] for feature in features}
-    return signature_score(term.model_copy(update={"features": features}), row)
+    return read_term(term.model_copy(update={"features": features}), row).value
 
 
 def test_survival_formula():

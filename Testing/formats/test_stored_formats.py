@@ -27,7 +27,7 @@ SHIPPED_FINGERPRINTS = {
 
 def test_model_1_opens_whole():
     stored = json.loads((HERE / "model-1.json").read_text())
-    assert load_model(HERE / "model-1.json").model_dump(mode="json", exclude_none=True) == stored
+    assert load_model(HERE / "model-1.json").model_dump(mode="json", exclude_unset=True) == stored | {"version": 2}
 
 
 def test_protocol_1_is_the_one_that_its_table_and_model_record():

@@ -41,7 +41,7 @@ class TwoFaced(Transformer):
     def stored(self, column):
         return [Linear(centre=0, scale=1)]
 
-    def transform(self, x, sites=None):
+    def transform(self, x):
         return np.square(x)
 
 

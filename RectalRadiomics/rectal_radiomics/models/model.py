@@ -1,14 +1,22 @@
 """The model file: everything that a prediction needs, and no patient rows."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from rectal_radiomics.documents import Document
 from rectal_radiomics.features.protocol import Extraction
-from rectal_radiomics.models.terms import CategoryTerm, NumberTerm, SignatureTerm, Term
+from rectal_radiomics.models.domain import Domain
+from rectal_radiomics.models.evidence import Evidence, Origin, Summary
+from rectal_radiomics.models.terms import CategoryTerm, NumberTerm, SignatureFeature, SignatureTerm, Term
+from rectal_radiomics.names import Moment
+from rectal_radiomics.tables.sites import Site
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+Status = Literal["ready", "unproven", "needs tuning", "demonstration"]
+
+_YEARS_SHOWN = (1, 3, 5)
 
 
 class Cutoff(Document):
@@ -19,46 +27,70 @@ class Cutoff(Document):
     levels: tuple[str, ...] = ()
 
 
-class Origin(Document):
-    """Where a model came from, and how well it did there."""
+class BaselineHazard(Document):
+    """A Cox model's cumulative hazard by one time, for a linear predictor of nil."""
 
-    summary: str
-    doi: str | None = None
-    patients: int | None = None
-    events: int | None = None
-    auc: float | None = None
-    """From this product's own validation; a paper's figure belongs in ``summary``."""
-    brier: float | None = None
-    software: str | None = None
-    cohort: str | None = None
-    """A fingerprint of all the patients together, by which validation on those same patients is noticed."""
+    years: float = Field(gt=0)
+    cumulative: float = Field(gt=0)
+    covariance: tuple[float, ...] | None = None
+    """Of its logarithm with itself and then with each coefficient: the model's first row, for this time."""
+
+
+class Rival(Document):
+    """A simpler model of the same patients, such as one from clinical values alone, for ``validate`` to compare."""
+
+    name: str
+    role: Literal["clinical", "volume", "clinical+volume"]
+    intercept: float
+    terms: tuple[Term, ...]
+    cutoffs: tuple[Cutoff, ...] = ()
+    baseline: tuple[BaselineHazard, ...] = ()
+    site_offsets: dict[str, float] = Field(default_factory=dict)
 
 
 class Model(Document):
-    """A logistic model: logit = intercept + the sum over its terms."""
+    """A logistic model, or with ``baseline`` a Cox model. Its linear predictor is the intercept plus its terms."""
 
     format: Literal["rectal-radiomics-model"] = "rectal-radiomics-model"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     name: str
     title: str
     outcome: str
     """Completes "Probability of ...". """
     horizon_years: float | None = Field(default=None, gt=0)
     """Set where the probability is that of being alive, or free of the event, after this long."""
-    status: Literal["ready", "needs tuning", "demonstration"]
+    moment: Moment | None = None
+    """When it is meant to be used; None where the file does not say."""
+    status: Status
     origin: Origin
+    evidence: tuple[Evidence, ...] = ()
+    """In the order in which it was gathered."""
     gaps: tuple[str, ...] = ()
     """What the source leaves out, for a model that needs tuning."""
     intercept: float | None = None
     terms: tuple[Term, ...]
+    baseline: tuple[BaselineHazard, ...] = ()
     covariance: tuple[tuple[float, ...], ...] | None = None
     """Of the intercept and then the coefficients in order, without each category's first level."""
+    residual_variance: float | None = Field(default=None, ge=0)
+    """Of the true linear predictor about the model's, from choosing and weighting features on a finite cohort."""
     cutoffs: tuple[Cutoff, ...] = ()
     """The first that fits a patient applies."""
+    sites: tuple[Site, ...] = ()
+    """Those that it was trained on, adapted to or validated at."""
+    site_offsets: dict[str, float] = Field(default_factory=dict)
+    """What a site's own rate of the outcome adds to the linear predictor."""
+    site_variance: float | None = Field(default=None, ge=0)
+    """Of those offsets; it widens the interval at a site that has none."""
+    domain: Domain | None = None
+    case_mix: tuple[Summary, ...] = ()
+    rivals: tuple[Rival, ...] = ()
     protocol: str | None = None
     """The name of the protocol that ``extraction`` came from."""
     extraction: Extraction | None = None
     """None where the model has no features, or was trained on a table made elsewhere."""
+    settings: dict[str, str] | None = None
+    """Those that pyradiomics recorded in a table made elsewhere."""
 
     @property
     def signatures(self) -> tuple[SignatureTerm, ...]:
@@ -69,24 +101,92 @@ class Model(Document):
         return tuple(term for term in self.terms if not isinstance(term, SignatureTerm))
 
     @property
+    def features(self) -> tuple[SignatureFeature, ...]:
+        return sum((term.features for term in self.signatures), ())
+
+    @property
     def feature_columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(feature.column for term in self.signatures for feature in term.features))
+        return tuple(dict.fromkeys(feature.column for feature in self.features))
+
+    @property
+    def harmonised(self) -> bool:
+        """Whether a feature's value depends on the patient's site."""
+        return any(feature.harmonisation and feature.harmonisation.sites for feature in self.features)
+
+    @property
+    def hazards_shown(self) -> tuple[BaselineHazard, ...]:
+        """A Cox model's at 1, 3 and 5 years and its horizon, as far as its patients were followed."""
+        return tuple(hazard for hazard in self.baseline if hazard.years in (*_YEARS_SHOWN, self.horizon_years))
+
+    def with_evidence(self, evidence: Evidence) -> Self:
+        """With one more validation, from which the status of a complete model of real patients follows."""
+        status = self.status
+        if status == "ready" and not evidence.beats_chance:
+            status = "unproven"
+        elif status == "unproven" and evidence.beats_chance:
+            status = "ready"
+        return self.model_copy(update={"evidence": (*self.evidence, evidence), "status": status})
+
+    def rival_model(self, rival: Rival) -> "Model":
+        """One of ``rivals`` as a model, to be scored like any other."""
+        return Model(
+            **rival.model_dump(exclude={"role"}),
+            title=rival.name,
+            outcome=self.outcome,
+            horizon_years=self.horizon_years,
+            moment=self.moment,
+            status=self.status,
+            origin=self.origin,
+            sites=self.sites,
+        )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, content: Any) -> Any:
+        """Version 2 only adds keys. Without ``residual_variance``, an older model's signature gets no interval."""
+        if isinstance(content, dict) and content.get("version") == 1:
+            return content | {"version": FORMAT_VERSION}
+        return content
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         names = [term.name.casefold() for term in self.terms]
         if len(set(names)) < len(names):
             raise ValueError("two terms have the same name")
-        if self.status != "needs tuning" and (unknown := self._unknown_numbers()):
+        unknown = self._unknown_numbers()
+        if unknown and self.status != "needs tuning":
             raise ValueError(f"{unknown[0]} is missing; give it, or set the status to 'needs tuning'")
-        size = 1 + sum(len(term.levels) - 1 if isinstance(term, CategoryTerm) else 1 for term in self.terms)
+        self._check_covariance()
+        self._check_cutoffs()
+        self._check_baseline()
+        inputs = {*self.feature_columns, *(term.name for term in self.terms if isinstance(term, NumberTerm))}
+        if self.domain and not {each.column for each in self.domain.inputs} <= inputs:
+            raise ValueError("the domain names a column that is no feature or number of the model")
+        return self
+
+    def _check_covariance(self) -> None:
+        size = 1 + sum(term.size for term in self.terms)
         if self.covariance is not None and [len(row) for row in self.covariance] != [size] * size:
             raise ValueError(f"the covariance must have {size} rows and columns")
-        levels = {t.name: {level.name for level in t.levels} for t in self.terms if isinstance(t, CategoryTerm)}
+        if any(hazard.covariance and len(hazard.covariance) != size for hazard in self.baseline):
+            raise ValueError(f"a baseline hazard's covariance must have {size} numbers")
+
+    def _check_cutoffs(self) -> None:
+        categories = {term.name: term for term in self.terms if isinstance(term, CategoryTerm)}
         for cutoff in self.cutoffs:
-            if cutoff.term is not None and not (cutoff.levels and set(cutoff.levels) <= levels.get(cutoff.term, set())):
+            if cutoff.term is None:
+                continue
+            term = categories.get(cutoff.term)
+            if not (term and cutoff.levels and set(cutoff.levels) <= {level.name for level in term.levels}):
                 raise ValueError(f"the cut-off for '{cutoff.term}' must name a category term and some of its levels")
-        return self
+
+    def _check_baseline(self) -> None:
+        years = [hazard.years for hazard in self.baseline]
+        cumulative = [hazard.cumulative for hazard in self.baseline]
+        if years and self.horizon_years not in years:
+            raise ValueError("the baseline hazard must be given at horizon_years")
+        if years != sorted(set(years)) or cumulative != sorted(cumulative):
+            raise ValueError("the baseline hazard is cumulative, so its years and values must rise")
 
     def _unknown_numbers(self) -> list[str]:
         needed: dict[str, object] = {"the intercept": self.intercept}
@@ -97,7 +197,7 @@ class Model(Document):
                 needed |= {f"the coefficient of {term.name}": term.coefficient, f"the range of {term.name}": term.range}
         for term in self.signatures:
             needed[f"the intercept of {term.name}"] = term.intercept
-            for feature in term.features:
-                needed |= {f"the centre of {feature.column}": feature.centre}
-                needed |= {f"the scale of {feature.column}": feature.scale}
+        for feature in self.features:
+            needed[f"the centre of {feature.column}"] = feature.centre
+            needed[f"the scale of {feature.column}"] = feature.scale
         return [what for what, value in needed.items() if value is None]

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.prediction import Prediction, logistic, status_obstacle
+from rectal_radiomics.models.prediction import Prediction, status_obstacle
+from rectal_radiomics.models.scorer import Link, Scorer
 from rectal_radiomics.models.term_values import TermValue, effect_of
-from rectal_radiomics.models.terms import CategoryTerm, Term
+from rectal_radiomics.models.terms import CategoryTerm, Level, Term
+
+_OTHER_SITE = "Other"
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,9 @@ class Axis:
     @property
     def patient_points(self) -> float | None:
         """Below 0 or past the axis's length for a value outside the model's range."""
-        return None if self.patient is None or self.patient.value is None else self.points(self.patient.value)
+        if self.patient is None or self.patient.value is None:
+            return None
+        return self.points(self.patient.value)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Nomogram:
     logit_at_zero: float
     points_per_logit: float
     """Chosen so that the longest axis runs from 0 to 100."""
+    link: Link
+    """At the model's own horizon."""
 
     @property
     def highest_total(self) -> float:
@@ -43,28 +50,60 @@ class Nomogram:
     @property
     def patient_total(self) -> float | None:
         points = [axis.patient_points for axis in self.axes if axis.patient_points is not None]
-        return sum(points) if len(points) == len(self.axes) else None
+        if len(points) < len(self.axes):
+            return None
+        return sum(points)
 
     def probability(self, total: float) -> float:
-        return logistic(self.logit_at_zero + total / self.points_per_logit)
+        return float(self.link.probability(self.logit_at_zero + total / self.points_per_logit))
 
-    def total(self, logit: float) -> float:
-        return (logit - self.logit_at_zero) * self.points_per_logit
+    def total(self, linear_predictor: float) -> float:
+        return (linear_predictor - self.logit_at_zero) * self.points_per_logit
 
 
 def landmarks(term: Term) -> tuple[float | str, ...]:
     """The values at which a term's effect is least and greatest: its levels, or the ends of its range."""
-    return tuple(level.name for level in term.levels) if isinstance(term, CategoryTerm) else term.range or ()
+    if isinstance(term, CategoryTerm):
+        return tuple(level.name for level in term.levels)
+    return term.range or ()
 
 
 def nomogram(model: Model, prediction: Prediction | None = None) -> Nomogram:
-    if unpublished := status_obstacle(model, synthetic=True):
+    unpublished = status_obstacle(model, synthetic=True)
+    if unpublished:
         raise InputError(unpublished)
-    effects = [[effect_of(term, value) or 0.0 for value in landmarks(term)] for term in model.terms]
+    terms = list(model.terms)
+    patients: list[TermValue | None] = [None] * len(terms)
+    if prediction:
+        patients = list(prediction.terms)
+    if any(model.site_offsets.values()):
+        site = _site_term(model)
+        terms.append(site)
+        patients.append(prediction and _site_value(site, model, prediction))
+
+    effects = [_effects(term) for term in terms]
     points_per_logit = 100 / (max((max(found) - min(found) for found in effects), default=0.0) or 1.0)
-    patients = prediction.terms if prediction else (None,) * len(model.terms)
     axes = tuple(
         Axis(term, min(found), points_per_logit, patient)
-        for term, found, patient in zip(model.terms, effects, patients, strict=True)
+        for term, found, patient in zip(terms, effects, patients, strict=True)
     )
-    return Nomogram(axes, (model.intercept or 0.0) + sum(map(min, effects)), points_per_logit)
+    return Nomogram(axes, (model.intercept or 0.0) + sum(map(min, effects)), points_per_logit, Scorer.of(model).link)
+
+
+def _effects(term: Term) -> list[float]:
+    return [effect_of(term, value) or 0.0 for value in landmarks(term)]
+
+
+def _site_term(model: Model) -> CategoryTerm:
+    """The sites' offsets have an axis like any category's."""
+    other = _OTHER_SITE
+    while other in model.site_offsets:
+        other += " site"
+    levels = tuple(Level(name=name, coefficient=offset) for name, offset in {other: 0.0, **model.site_offsets}.items())
+    return CategoryTerm.model_construct(name="site", label="Site", levels=levels, typical=other)
+
+
+def _site_value(term: CategoryTerm, model: Model, prediction: Prediction) -> TermValue:
+    if prediction.site in model.site_offsets:
+        return TermValue(term, prediction.site)
+    return TermValue(term, term.typical)

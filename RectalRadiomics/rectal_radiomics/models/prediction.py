@@ -1,99 +1,207 @@
 """A model applied to one patient's row of values."""
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
 
-from rectal_radiomics.models import scorer
+from rectal_radiomics.findings import Finding
+from rectal_radiomics.models.applicability import (
+    NEW_SCANNER,
+    OTHER_SETTINGS,
+    OUTSIDE_DOMAIN,
+    UNMEASURED,
+    UNPROVEN,
+    origin_findings,
+    status_finding,
+    value_findings,
+)
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.scorer import Scorer, design_columns
-from rectal_radiomics.models.term_values import Row, TermValue, as_numbers, read_term
+from rectal_radiomics.models.scorer import Link, Scorer
+from rectal_radiomics.models.term_values import Row, TermValue, design_of, read_term
 from rectal_radiomics.models.transforms import Floats
+from rectal_radiomics.tables.sites import site_of
 
-__all__ = ["Prediction", "TermValue", "predict_row", "read_term", "status_obstacle"]
+__all__ = ["Horizon", "Prediction", "TermValue", "predict_row", "read_term", "status_obstacle"]
 
 _Z95 = NormalDist().inv_cdf(0.975)
+_DOUBTS = (NEW_SCANNER, OUTSIDE_DOMAIN, UNMEASURED)
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """A Cox model's probability of being alive, or free of the event, after some years."""
+
+    years: float
+    probability: float
+    interval: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
 class Prediction:
+    """What a model says of one patient.
+
+    Attributes:
+        terms: The patient's value of each of the model's terms.
+        findings: The errors that withhold the probability, and what else should be read with it.
+        probability: Of the model's outcome; None where a finding is an error.
+        linear_predictor: The log odds or, for a Cox model, the log of the relative hazard.
+        interval: The 95% limits of the probability, where the model can give honest ones.
+        cutoff: The probability from which this patient is in the high group.
+        horizons: For a Cox model, the probability at 1, 3 and 5 years.
+        site: The patient's scanner or centre, by the model's name for it; empty where it is not known.
+    """
+
     terms: tuple[TermValue, ...]
-    obstacles: tuple[str, ...] = ()
-    """Why there is no probability; empty when there is one."""
-    logit: float | None = None
+    findings: tuple[Finding, ...] = ()
+    probability: float | None = None
+    linear_predictor: float | None = None
     interval: tuple[float, float] | None = None
-    """95% confidence limits of the probability."""
     cutoff: float | None = None
+    horizons: tuple[Horizon, ...] = ()
+    site: str = ""
 
     @property
-    def probability(self) -> float | None:
-        return None if self.logit is None else logistic(self.logit)
-
-    @property
-    def group(self) -> Literal["high", "low"] | None:
-        if self.probability is None or self.cutoff is None:
-            return None
-        return "high" if self.probability >= self.cutoff else "low"
+    def obstacles(self) -> tuple[str, ...]:
+        """Why there is no probability; empty when there is one."""
+        return tuple(finding.message for finding in self.findings if finding.severity == "error")
 
     @property
     def notes(self) -> tuple[str, ...]:
-        outside = [
-            f"{value.term.label} ({value.text}) is outside the model's range, so the probability is extrapolated."
-            for value in self.terms
-            if value.outside
-        ]
-        return (*outside, *(note for value in self.terms for note in value.notes))
+        """What should be read with the probability."""
+        return tuple(finding.message for finding in self.findings if finding.severity != "error")
+
+    @property
+    def unproven(self) -> bool:
+        """Whether it comes from a model that did not beat chance."""
+        return any(finding.kind == UNPROVEN for finding in self.findings)
+
+    @property
+    def doubted(self) -> bool:
+        """Whether the patient's scanner or values are unlike the model's, accepted or not."""
+        return any(found.kind in _DOUBTS and (found.accepted or found.severity == "error") for found in self.findings)
+
+    @property
+    def logit(self) -> float | None:
+        """The log odds of the probability."""
+        if self.horizons and self.probability is not None:
+            return float(Link().linear(self.probability))
+        return self.linear_predictor
+
+    @property
+    def group(self) -> Literal["high", "low"] | None:
+        """The side of the cut-off on which the probability lies."""
+        if self.probability is None or self.cutoff is None:
+            return None
+        if self.probability >= self.cutoff:
+            return "high"
+        return "low"
 
 
-def logistic(logit: float) -> float:
-    return float(scorer.logistic(logit))
-
-
-def status_obstacle(model: Model, *, synthetic: bool) -> str | None:
+def status_obstacle(model: Model, *, synthetic: bool, unproven: bool = True) -> str | None:
     """Why this model gives no probability for such a patient, whatever the values."""
-    if model.status == "needs tuning":
-        return (
-            f"'{model.name}' was not published in full, so it gives no probability; "
-            "complete it on your own cohort with tune."
-        )
-    if model.status == "demonstration" and not synthetic:
-        return (
-            f"'{model.name}' was fitted on synthetic patients and says nothing of a real one; "
-            "make a model from your own cohort with train or tune."
-        )
+    finding = status_finding(model, synthetic=synthetic, unproven=unproven)
+    if finding and finding.severity == "error":
+        return finding.message
     return None
 
 
-def predict_row(model: Model, row: Row, *, synthetic: bool, despite_doubts: bool = False) -> Prediction:
-    """Never guesses: a value that is missing, unknown or impossible gives obstacles in place of a probability.
+def predict_row(
+    model: Model,
+    row: Row,
+    *,
+    synthetic: bool,
+    unproven: bool = False,
+    accept: Collection[str] = (),
+    despite_doubts: bool = False,
+    site: str | None = None,
+) -> Prediction:
+    """Never guesses: a value that is missing, unknown or impossible gives findings in place of a probability.
 
-    ``despite_doubts`` is for validation, which would flatter a model by leaving out the patients least like its own.
+    Args:
+        model: The stored model.
+        row: The patient's features, clinical values, and scanner or centre, by column.
+        synthetic: Whether the patient is a synthetic one.
+        unproven: Give the probability of a model that did not beat chance, marked as such.
+        accept: The keys of the findings that someone has looked at and accepted.
+        despite_doubts: For validation, which would flatter a model by leaving out the patients least like its own.
+        site: The name of the patient's site, where it is not to be read from the row.
     """
-    if refusal := status_obstacle(model, synthetic=synthetic):
-        return Prediction(tuple(TermValue(term) for term in model.terms), (refusal,))
-    terms = tuple(read_term(term, row) for term in model.terms)
-    if not despite_doubts:
-        terms = tuple(TermValue(value.term, obstacle=value.doubt) if value.doubt else value for value in terms)
-    if obstacles := tuple(dict.fromkeys(value.obstacle for value in terms if value.obstacle)):
-        return Prediction(terms, obstacles)
-    # A ready model has every coefficient, and without an obstacle every term has a value.
-    values = np.hstack([np.empty(0), *(as_numbers(value.term, value.value or 0.0) for value in terms)])[None]
-    equation = Scorer(model.intercept or 0.0, model.terms, model.cutoffs)
-    logit = float(equation.logits(values)[0])
-    cutoff = float(equation.predict(values).cutoff[0])
-    prediction = Prediction(terms, logit=logit, interval=_interval(model, values, logit))
-    if math.isnan(cutoff):
-        return prediction
-    return replace(prediction, cutoff=cutoff)
+    status = status_finding(model, synthetic=synthetic, unproven=unproven or despite_doubts)
+    if status and status.severity == "error":
+        return Prediction(tuple(TermValue(term) for term in model.terms), (status,))
+    if site is None:
+        site = site_of(row, model.sites)
+    terms = tuple(read_term(term, row, site) for term in model.terms)
+    findings = [value.error for value in terms if value.error]
+    if not findings:
+        findings += value_findings(model, terms)
+    findings = [*filter(None, [status]), *origin_findings(model, row, site), *dict.fromkeys(findings)]
+    findings = [_judged(finding, accept, despite_doubts) for finding in findings]
+
+    errors = tuple(finding for finding in findings if finding.severity == "error")
+    if errors:
+        if any(error.kind in (*_DOUBTS, OTHER_SETTINGS) for error in errors):
+            terms = tuple(map(_without_score, terms))
+        return Prediction(terms, errors, site=site)
+    return _scored(model, Prediction(terms, tuple(findings), site=site))
 
 
-def _interval(model: Model, values: Floats, logit: float) -> tuple[float, float] | None:
-    if model.covariance is None:
+def _without_score(value: TermValue) -> TermValue:
+    """So that the probability cannot be read off the nomogram."""
+    if value.features:
+        return replace(value, value=None)
+    return value
+
+
+def _judged(finding: Finding, accept: Collection[str], despite_doubts: bool) -> Finding:
+    allowed = (finding.acceptable and finding.key in accept) or (despite_doubts and finding.kind in _DOUBTS)
+    if finding.severity == "error" and allowed:
+        return replace(finding, severity="note", accepted=True)
+    return finding
+
+
+def _scored(model: Model, unscored: Prediction) -> Prediction:
+    scorer = Scorer.of(model)
+    columns = [design_of(value.term, value.value or 0.0) for value in unscored.terms]
+    offsets = np.array([model.site_offsets.get(unscored.site, 0.0)])
+    linear = float(scorer.linear_predictor(columns, offsets)[0])
+    predictions = scorer.predict(columns, offsets)
+    design = np.hstack([np.ones((1, 1)), *columns])[0]
+
+    def interval(link: Link, first_row: Sequence[float] | None) -> tuple[float, float] | None:
+        variance = _variance(model, design, first_row, unscored.site)
+        if variance is None:
+            return None
+        low, high = sorted(link.probability(linear + _Z95 * math.sqrt(variance) * np.array([-1, 1])).tolist())
+        return low, high
+
+    horizons = []
+    for hazard in model.hazards_shown:
+        link = Link(hazard.cumulative)
+        horizons.append(Horizon(hazard.years, float(link.probability(linear)), interval(link, hazard.covariance)))
+    scored = replace(
+        unscored,
+        probability=float(predictions.probability[0]),
+        linear_predictor=linear,
+        interval=interval(scorer.link, model.covariance and model.covariance[0]),
+        horizons=tuple(horizons),
+    )
+    if np.isnan(predictions.cutoff[0]):
+        return scored
+    return replace(scored, cutoff=float(predictions.cutoff[0]))
+
+
+def _variance(model: Model, design: Floats, first_row: Sequence[float] | None, site: str) -> float | None:
+    """Of the linear predictor. The covariance alone takes a signature as given, and would cover half of patients."""
+    if model.covariance is None or first_row is None or (model.signatures and model.residual_variance is None):
         return None
-    columns = (design_columns(term, value)[0] for term, value in zip(model.terms, values.T, strict=True))
-    design = np.hstack([1.0, *columns])
-    margin = _Z95 * math.sqrt(max(design @ np.array(model.covariance) @ design, 0.0))
-    return logistic(logit - margin), logistic(logit + margin)
+    covariance = np.array(model.covariance)
+    covariance[0] = covariance[:, 0] = first_row
+    variance = max(design @ covariance @ design, 0.0) + (model.residual_variance or 0.0)
+    if site not in model.site_offsets:
+        variance += model.site_variance or 0.0
+    return float(variance)

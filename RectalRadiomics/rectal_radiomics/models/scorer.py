@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.models.model import Cutoff
+from rectal_radiomics.models.model import Cutoff, Model
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm, SignatureFeature, SignatureTerm, Term
-from rectal_radiomics.models.transforms import Curve, Floats, Sites
+from rectal_radiomics.models.transforms import Curve, Floats, SiteNames
 
 
 @dataclass(frozen=True)
@@ -21,44 +22,63 @@ class Predictions:
 
 
 @dataclass(frozen=True)
+class Link:
+    """Between the linear predictor and the probability."""
+
+    hazard: float | None = None
+    """A Cox model's cumulative baseline hazard by the time in question; None for a logistic model."""
+
+    def probability(self, linear: Floats | float) -> Floats:
+        if self.hazard is None:
+            return np.exp(-np.logaddexp(0, np.negative(linear)))
+        return np.exp(-self.hazard * np.exp(np.minimum(linear, 700)))
+
+    def linear(self, probability: Floats | float) -> Floats:
+        probability = np.clip(probability, 1e-300, 1 - 1e-16)
+        if self.hazard is None:
+            return np.log(probability) - np.log1p(-probability)
+        return np.log(-np.log(probability) / self.hazard)
+
+
+@dataclass(frozen=True)
 class Scorer:
-    """A logistic model as stored. Its methods take ``values``: patients by terms, with a level as its position."""
+    """A model's equation. Its methods take each term's ``design_columns``, and each patient's site offset."""
 
     intercept: float
     terms: Sequence[Term]
     cutoffs: Sequence[Cutoff] = ()
+    link: Link = Link()
 
-    def logits(self, values: Floats) -> Floats:
-        logits = np.full(len(values), self.intercept)
-        for term, column in zip(self.terms, values.T, strict=True):
-            logits += term_effects(term, column)
-        return logits
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        hazards = {hazard.years: hazard.cumulative for hazard in model.baseline}
+        return cls(model.intercept or 0.0, model.terms, model.cutoffs, Link(hazards.get(model.horizon_years or 0)))
 
-    def predict(self, values: Floats) -> Predictions:
-        return Predictions(logistic(self.logits(values)), self._cutoffs(values))
+    def linear_predictor(self, columns: Sequence[Floats], offsets: Floats) -> Floats:
+        linear = self.intercept + offsets
+        for term, design in zip(self.terms, columns, strict=True):
+            linear = linear + term_effects(term, design)
+        return linear
 
-    def _cutoffs(self, values: Floats) -> Floats:
-        """The first that fits each patient."""
-        found = np.full(len(values), np.nan)
-        for cutoff in reversed(self.cutoffs):
-            found[self._fits(cutoff, values)] = cutoff.probability
-        return found
+    def predict(self, columns: Sequence[Floats], offsets: Floats) -> Predictions:
+        found = np.full(len(offsets), np.nan)
+        for cutoff in reversed(self.cutoffs):  # so that the first that fits is written last
+            found[self._fits(cutoff, columns)] = cutoff.probability
+        return Predictions(self.link.probability(self.linear_predictor(columns, offsets)), found)
 
-    def _fits(self, cutoff: Cutoff, values: Floats) -> np.ndarray:
-        for term, column in zip(self.terms, values.T, strict=True):
+    def _fits(self, cutoff: Cutoff, columns: Sequence[Floats]) -> np.ndarray | slice:
+        for term, design in zip(self.terms, columns, strict=True):
             if isinstance(term, CategoryTerm) and term.name == cutoff.term:
-                return np.isin(column, [term.position(level) for level in cutoff.levels])
-        return np.ones(len(values), dtype=bool)
-
-
-def logistic(logits: Floats | float) -> Floats:
-    return np.exp(-np.logaddexp(0, np.negative(logits)))
+                inside = np.array([level.name in cutoff.levels for level in term.levels], dtype=float)
+                return _by_level(inside, design) > 0.5
+        return slice(None)
 
 
 def design_columns(term: Term, values: Floats) -> Floats:
-    """Patients by what the term's coefficients multiply. A category's first level has no column."""
+    """Patients by what the term's coefficients multiply. A level is given by position, and the first has no column."""
     if isinstance(term, CategoryTerm):
-        return (values[:, None] == np.arange(1, len(term.levels))).astype(float)
+        indicators = values[:, None] == np.arange(1, len(term.levels))
+        return np.where(np.isnan(values[:, None]), np.nan, indicators)
     if isinstance(term, NumberTerm) and term.transform == "log":
         values = np.log(values)
     elif isinstance(term, NumberTerm) and term.transform == "log1p":
@@ -66,15 +86,18 @@ def design_columns(term: Term, values: Floats) -> Floats:
     return values[:, None]
 
 
-def term_effects(term: Term, values: Floats) -> Floats:
-    """Each patient's share of the logit from this term; NaN where its coefficient was not published."""
+def term_effects(term: Term, design: Floats) -> Floats:
+    """Each patient's share of the linear predictor from this term; NaN where a coefficient was not published."""
     if isinstance(term, CategoryTerm):
-        coefficients = np.array([level.coefficient for level in term.levels], dtype=float)
-        return coefficients[values.astype(int)]
-    return np.array(term.coefficient, dtype=float) * design_columns(term, values)[:, 0]
+        return _by_level(np.array([level.coefficient for level in term.levels], dtype=float), design)
+    return np.array(term.coefficient, dtype=float) * design[:, 0]
 
 
-def signature_scores(term: SignatureTerm, raw: Floats, sites: Sites | None = None) -> Floats:
+def _by_level(values: Floats, design: Floats) -> Floats:
+    return values[0] * (1 - design.sum(axis=1)) + design @ values[1:]
+
+
+def signature_scores(term: SignatureTerm, raw: Floats, sites: SiteNames | None = None) -> Floats:
     """``raw`` is patients by the term's features, with NaN for one that could not be computed."""
     scores = np.full(len(raw), term.intercept or 0.0)
     for feature, values in zip(term.features, raw.T, strict=True):
@@ -82,24 +105,32 @@ def signature_scores(term: SignatureTerm, raw: Floats, sites: Sites | None = Non
     return scores
 
 
-def feature_shares(feature: SignatureFeature, raw: Floats, sites: Sites | None = None) -> Floats:
+def feature_shares(feature: SignatureFeature, raw: Floats, sites: SiteNames | None = None) -> Floats:
     """What each patient's raw value adds to the signature."""
     values = unscaled_values(feature, raw, sites)
     if feature.centre is None or feature.scale is None:
-        raise InputError(f"The scaling of '{feature.column}' was not published; tune this model on your own cohort.")
+        raise InputError(f"The scaling of '{feature.column}' was not published", "tune this model on your own cohort.")
     return feature.weight * (values - feature.centre) / feature.scale
 
 
-def unscaled_values(feature: SignatureFeature, raw: Floats, sites: Sites | None = None) -> Floats:
-    """After imputation and the feature's transforms, ready for its centre and scale."""
-    values = raw
-    missing = np.isnan(raw)
-    if missing.any():
-        if feature.fill is None:
-            raise InputError(f"The feature '{feature.column}' could not be computed; check the image and its contour.")
-        values = np.where(missing, feature.fill, raw)
+def unscaled_values(feature: SignatureFeature, raw: Floats, sites: SiteNames | None = None) -> Floats:
+    """After the feature's transforms, ready for its centre and scale."""
+    values = comparable_values(feature, raw, sites)
     for transform in feature.transforms or ():
-        values = transform.apply(values, sites)
+        values = transform.apply(values)
     if feature.curve:
         values = Curve.model_construct(points=feature.curve).apply(values)
     return values
+
+
+def comparable_values(feature: SignatureFeature, raw: Floats, sites: SiteNames | None = None) -> Floats:
+    """Harmonised and then imputed, in the feature's own unit."""
+    values = raw
+    if feature.harmonisation:
+        values = feature.harmonisation.apply(raw, sites)
+    missing = np.isnan(values)
+    if not missing.any():
+        return values
+    if feature.fill is None:
+        raise InputError(f"The feature '{feature.column}' could not be computed", "check the image and its contour.")
+    return np.where(missing, feature.fill, values)

@@ -36,10 +36,13 @@ def measure_variations(model: Model, scans: Mapping[str, Scan], engine: str, cou
 
 def contour_range(model: Model, drawn: Prediction, rows: list[Row], *, synthetic: bool) -> ContourRange | None:
     """``rows`` hold the clinical values with each variation's features."""
-    predictions = [predict_row(model, row, synthetic=synthetic) for row in rows]
+    # A variation may cross the domain's edge where the drawn contours do not, and still counts.
+    predictions = [predict_row(model, row, synthetic=synthetic, despite_doubts=True, site=drawn.site) for row in rows]
     probabilities = [p.probability for p in predictions if p.probability is not None]
     if drawn.probability is None or not probabilities:
         return None
-    changes = sum(p.group not in (None, drawn.group) for p in predictions) if drawn.group else None
+    changes = None
+    if drawn.group:
+        changes = sum(prediction.group not in (None, drawn.group) for prediction in predictions)
     every = [drawn.probability, *probabilities]
     return ContourRange(len(probabilities), min(every), max(every), changes)

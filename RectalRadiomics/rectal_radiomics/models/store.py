@@ -11,7 +11,7 @@ from rectal_radiomics.models.model import FORMAT_VERSION, Model
 
 MAX_BYTES = 50 * 2**20
 _SHIPPED = Path(__file__).with_name("shipped")
-_STATUS_ORDER = ("ready", "demonstration", "needs tuning")
+_STATUS_ORDER = ("ready", "unproven", "demonstration", "needs tuning")
 
 
 def load_model(name_or_path: StrPath) -> Model:
@@ -36,7 +36,8 @@ def load_model(name_or_path: StrPath) -> Model:
 
 def parse_model(content: str | bytes, source: str) -> Model:
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-        if len(merged := dict(pairs)) < len(pairs):
+        merged = dict(pairs)
+        if len(merged) < len(pairs):
             keys = [key for key, _ in pairs]
             raise InputError(f"{source} gives '{max(merged, key=keys.count)}' twice in one place; keep one.")
         return merged
@@ -47,7 +48,8 @@ def parse_model(content: str | bytes, source: str) -> Model:
         raise InputError(f"{source} is not JSON ({error}); correct it, or choose a model.json.") from None
     if not isinstance(document, dict) or document.get("format") != "rectal-radiomics-model":
         raise InputError(f'{source} lacks "format": "rectal-radiomics-model"; add it, or choose a model.json.')
-    if isinstance(version := document.get("version"), int) and version > FORMAT_VERSION:
+    version = document.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
             f"{source} has model format {version}, which is newer than this program; update RectalRadiomics."
         )
@@ -55,7 +57,8 @@ def parse_model(content: str | bytes, source: str) -> Model:
 
 
 def save_model(model: Model, path: StrPath) -> None:
-    spread = model.model_dump_json(indent=1, exclude_none=True)
+    unused = {name for name, value in model if value in ((), {}) and name != "terms"}
+    spread = model.model_dump_json(indent=1, exclude_none=True, exclude=unused)
     # Lists of numbers go on one line. JSON text has no raw line break, so no string can match.
     compact = re.sub(
         r"\[\n[\s\d.,eE+\-\[\]]*\](?=,?\n)",

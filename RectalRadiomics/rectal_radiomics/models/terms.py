@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from rectal_radiomics.documents import Document
-from rectal_radiomics.models.transforms import Transform
+from rectal_radiomics.models.transforms import Harmonisation, Transform
 
 Range = tuple[float, float]
 
@@ -21,8 +21,10 @@ class SignatureFeature(Document):
     scale: float | None = Field(default=None, gt=0)
     curve: tuple[tuple[float, float], ...] | None = None
     """Points of a piecewise linear map applied before scaling, flat beyond its ends: clipping or ranks."""
+    harmonisation: Harmonisation | None = None
+    """Applied first. ``fill`` and ``range`` are on its common scale."""
     transforms: tuple[Transform, ...] | None = None
-    """Applied in order to the raw value, before ``curve``."""
+    """Applied in order after imputation, before ``curve``."""
     fill: float | None = None
     """The raw value that is imputed where the images were there but the feature could not be computed."""
     range: Range | None = None
@@ -34,6 +36,11 @@ class _Term(Document):
     name: str
     """The table column that holds the value; for a signature, the column that receives its score."""
     label: str
+
+    @property
+    def size(self) -> int:
+        """How many coefficients are fitted for it."""
+        return 1
 
     def with_coefficients(self, coefficients: Sequence[float]) -> Self:
         return self.model_copy(update={"coefficient": coefficients[0]})
@@ -49,6 +56,8 @@ class SignatureTerm(_Term):
     range: Range | None = None
     typical: float | None = None
     """The training mean, against which a patient's drivers are shown."""
+    published_cutoff: float | None = None
+    """The score at which a paper divided its patients. It rests on the paper's scaling, so no group follows from it."""
 
 
 class NumberTerm(_Term):
@@ -86,6 +95,10 @@ class CategoryTerm(_Term):
     """Read values as stages: with "T", the level "T3" is also typed 3, cT3 or ymrT3b."""
     typical: str | None = None
     """The commonest level in training."""
+
+    @property
+    def size(self) -> int:
+        return len(self.levels) - 1
 
     def position(self, level: str) -> int:
         return [known.name for known in self.levels].index(level)

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from rectal_radiomics.documents import Document
 
 Floats = NDArray[np.float64]
-Sites = NDArray[np.str_]
+SiteNames = NDArray[np.str_]
 """The name of each patient's scanner or centre."""
 
 
@@ -21,7 +21,7 @@ class Linear(Document):
     centre: float
     scale: float
 
-    def apply(self, values: Floats, sites: Sites | None = None) -> Floats:
+    def apply(self, values: Floats) -> Floats:
         return (values - self.centre) / self.scale
 
 
@@ -37,7 +37,7 @@ class Curve(Document):
             raise ValueError("a curve's points must be in rising order of the feature's value")
         return self
 
-    def apply(self, values: Floats, sites: Sites | None = None) -> Floats:
+    def apply(self, values: Floats) -> Floats:
         knots, heights = np.array(self.points).T
         return np.interp(values, knots, heights)
 
@@ -47,8 +47,26 @@ class SignedLog(Document):
 
     kind: Literal["log"] = "log"
 
-    def apply(self, values: Floats, sites: Sites | None = None) -> Floats:
+    def apply(self, values: Floats) -> Floats:
         return np.sign(values) * np.log1p(np.abs(values))
 
 
 Transform = Annotated[Linear | Curve | SignedLog, Field(discriminator="kind")]
+
+
+class Harmonisation(Document):
+    """How a feature's raw value at each site is brought to the training patients' common scale."""
+
+    mean: float
+    sd: float = Field(ge=0)
+    """With ``mean``, that common scale, to which a new site can be adapted."""
+    sites: dict[str, tuple[float, Annotated[float, Field(gt=0)]]] = Field(default_factory=dict)
+    """Each site's shift and stretch. A value from any other site stays as it is."""
+
+    def apply(self, raw: Floats, sites: SiteNames | None) -> Floats:
+        if not self.sites:
+            return raw
+        if sites is None:
+            raise TypeError("a harmonised feature cannot be scored without its patients' sites")
+        shift, stretch = np.array([self.sites.get(site, (0.0, 1.0)) for site in sites.tolist()]).reshape(-1, 2).T
+        return self.mean + (raw - self.mean - shift) / stretch

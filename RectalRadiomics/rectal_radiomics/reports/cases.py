@@ -49,7 +49,7 @@ class Case:
 
 
 def failed_case(patient: str, error: InputError) -> Case:
-    return Case(patient, {}, Prediction((), (str(error),)), error=error)
+    return Case(patient, {}, Prediction((), (Finding.from_error(error),)), error=error)
 
 
 def table_cases(model: Model, table: FeatureTable) -> Iterator[Case]:

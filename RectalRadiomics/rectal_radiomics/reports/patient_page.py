@@ -6,7 +6,7 @@ from contextlib import suppress
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.nomogram import Axis, nomogram
-from rectal_radiomics.models.term_values import Row, effect_of, feature_share, feature_value, format_number
+from rectal_radiomics.models.term_values import effect_of, feature_value, format_number
 from rectal_radiomics.models.terms import SignatureFeature, SignatureTerm
 from rectal_radiomics.reports.cases import Case
 from rectal_radiomics.reports.nomogram import format_points, nomogram_svg
@@ -39,9 +39,7 @@ def patient_page(model: Model, case: Case) -> str:
             region: colour for region, colour in COLOURS.items() if any(colour in svg for _, svg in case.pictures)
         },
         notes=case.notes,
-        signatures=[
-            _signature(term, case.row, scored=probability is not None) for term in model.signatures if case.row
-        ],
+        signatures=[_signature(term, case, scored=probability is not None) for term in model.signatures if case.row],
     )
 
 
@@ -71,13 +69,15 @@ def _driver(axis: Axis) -> dict[str, object]:
     }
 
 
-def _signature(term: SignatureTerm, row: Row, *, scored: bool) -> dict[str, object]:
+def _signature(term: SignatureTerm, case: Case, *, scored: bool) -> dict[str, object]:
+    read = next((value.features for value in case.prediction.terms if value.term is term), ())
+    shares = {value.feature.column: value.share for value in read if scored}
+
     def describe(feature: SignatureFeature) -> tuple[float, dict[str, str]]:
-        value, share = "missing", 0.0
+        value, share = "missing", shares.get(feature.column, 0.0)
         with suppress(InputError):  # The result above names the obstacle.
-            number = feature_value(feature, row)
+            number = feature_value(feature, case.row)
             value = "not computable" if math.isnan(number) else format_number(number)
-            share = feature_share(feature, number) if scored else 0.0
         span = " to ".join(map(format_number, feature.range or ()))
         return abs(share), {
             "column": feature.column,

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from rectal_radiomics.models.scorer import design_columns
 from rectal_radiomics.models.term_values import Row, read_term
 from rectal_radiomics.models.terms import CategoryTerm, Term
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
-from rectal_radiomics.training.statistics.tables import regression_columns
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Predictor:
     """Numbers, or positions among the term's levels; NaN where prediction would refuse the value."""
 
     @classmethod
-    def read(cls, term: Term, rows: Sequence[Row]) -> Self:
+    def read(cls, term: Term, rows: Sequence[Row], sites: Sequence[str] | None = None) -> Self:
         """Through prediction's own reader, so that training and prediction cannot disagree."""
         positions = {level.name: i for i, level in enumerate(term.levels)} if isinstance(term, CategoryTerm) else {}
-        values = (read_term(term, row).value for row in rows)
+        values = (read_term(term, row, site).value for row, site in zip(rows, sites or [None] * len(rows), strict=True))
         return cls(term, np.array([positions[v] if isinstance(v, str) else v for v in values], dtype=float))
 
     def of_rows(self, rows: Flags | Indices) -> Self:
@@ -39,7 +39,7 @@ class Predictor:
     @property
     def columns(self) -> Floats:
         """What the coefficients multiply, in the order of a model's covariance."""
-        return np.column_stack([regression_columns(self.variable)])
+        return design_columns(self.term, self.values)
 
     @property
     def steps(self) -> Floats:

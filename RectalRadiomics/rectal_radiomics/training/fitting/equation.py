@@ -34,8 +34,8 @@ class Equation:
         """For each of the ``rows`` rows of the sample, by the code that applies a stored model."""
         pairs = zip(self.predictors, self._coefficients_by_predictor(), strict=True)
         terms = [predictor.term.with_coefficients(coefficients.tolist()) for predictor, coefficients in pairs]
-        values = np.column_stack([np.empty((rows, 0)), *(predictor.values for predictor in self.predictors)])
-        return Scorer(float(self.coefficients[0]), terms, self.cutoffs).predict(values)
+        columns = [predictor.columns for predictor in self.predictors]
+        return Scorer(float(self.coefficients[0]), terms, self.cutoffs).predict(columns, np.zeros(rows))
 
     def with_cutoffs(self, training: Training, strata: Sequence[Stratum] = ()) -> "Equation":
         """Youden's, for each stratum that has enough of both outcomes and then for everyone."""

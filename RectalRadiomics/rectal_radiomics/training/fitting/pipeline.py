@@ -67,7 +67,7 @@ def _check_stored_form(step: Transformer, before: Batch, after: Batch) -> None:
     for column in np.linspace(0, len(before.columns) - 1, _FEATURES_CHECKED).astype(int).tolist():
         values = before.x[:, column]
         for transform in step.stored(column):
-            values = transform.apply(values, before.context.sites)
+            values = transform.apply(values)
         agrees = agrees and np.allclose(values, after.x[:, column], atol=1e-6 * np.abs(values).max())
     if not agrees:
         raise InputError(

@@ -9,6 +9,7 @@ from pydantic import Field, PlainValidator, model_validator
 from rectal_radiomics.documents import Document
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.names import Moment
 from rectal_radiomics.training.steps.base import Regression, Step
 from rectal_radiomics.training.steps.registry import parse_step
 from rectal_radiomics.training.steps.scaling import Scale
@@ -56,6 +57,8 @@ class Comparison(Document):
 
 class Recipe(Document):
     name: str = "custom"
+    moment: Moment | None = None
+    """When the model is meant to be used, unless the user names another moment."""
     features: tuple[str, ...] | None = None
     """Patterns for the final signature's candidates, where the table has any that match; otherwise all are used."""
     steps: tuple[AnyStep, ...]

@@ -7,7 +7,7 @@ import numpy as np
 
 from rectal_radiomics.models.scorer import signature_scores
 from rectal_radiomics.models.terms import SignatureFeature, SignatureTerm
-from rectal_radiomics.models.transforms import Sites
+from rectal_radiomics.models.transforms import SiteNames
 from rectal_radiomics.training.fitting.pipeline import Pipeline, fit_pipeline
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.training.statistics.lasso.trace import LassoPath
@@ -38,7 +38,7 @@ class FittedSignature:
         """For a wider table, in which the candidates have these positions."""
         return replace(self, columns=positions[self.columns])
 
-    def score(self, candidates: Floats, sites: Sites | None = None) -> Floats:
+    def score(self, candidates: Floats, sites: SiteNames | None = None) -> Floats:
         """By the code that applies a stored model."""
         term = SignatureTerm.model_construct(name="", label=LABEL, intercept=self.intercept, features=self.unnamed)
         return signature_scores(term, candidates[:, self.columns], sites)
@@ -69,7 +69,7 @@ def fit_signature(
         return replace(signature, held_out_scores=last.held_out_scores_)
 
     # Signatures differ in offset and spread from fold to fold, so each is put on the scale of the whole one.
-    whole = signature.score(x, context.sites)
+    whole = signature.score(x)
     scores = _standard_held_out_scores(steps, x, y, fills, context)
     return replace(signature, held_out_scores=whole.mean() + whole.std() * scores)
 
@@ -80,7 +80,7 @@ def _standard_held_out_scores(steps: Sequence[Step], x: Floats, y: Floats, fills
     for fold in np.unique(folds):
         rest = folds != fold
         pipeline = fit_pipeline(steps, x[rest], y[rest], fills, context.of_rows(rest))
-        score = _signature_of(pipeline).score(x, context.sites)
+        score = _signature_of(pipeline).score(x)
         if np.ptp(score[rest]) > 0:
             scores[~rest] = (score[~rest] - score[rest].mean()) / score[rest].std()
     return scores

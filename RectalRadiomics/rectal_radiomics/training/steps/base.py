@@ -8,7 +8,7 @@ from pydantic import ConfigDict
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 
-from rectal_radiomics.models.transforms import Sites, Transform
+from rectal_radiomics.models.transforms import Transform
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
 from rectal_radiomics.training.statistics.lasso.trace import LassoPath
 from rectal_radiomics.training.steps.context import Context
@@ -90,17 +90,17 @@ class Transformer(TransformerMixin, Step):
         """What is done to the feature at position ``column`` of the ``x`` that was learnt from."""
         raise NotImplementedError
 
-    def transform(self, x: Floats, sites: Sites | None = None) -> Floats:
+    def transform(self, x: Floats) -> Floats:
         """``x`` after the stored transforms. A step may override this with a faster way to the same values."""
         changed = np.array(x, dtype=float)
         for column in range(changed.shape[1]):
             for transform in self.stored(column):
-                changed[:, column] = transform.apply(changed[:, column], sites)
+                changed[:, column] = transform.apply(changed[:, column])
         return changed
 
     def apply(self, batch: Batch) -> Batch:
         transformers = (*batch.transformers, (self, np.arange(len(batch.columns))))
-        return replace(batch, x=self.transform(batch.x, batch.context.sites), transformers=transformers)
+        return replace(batch, x=self.transform(batch.x), transformers=transformers)
 
 
 class Resampler(Step):

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from rectal_radiomics.models.transforms import Sites
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
 from rectal_radiomics.training.statistics.folds import draw_folds, usable_folds
 
@@ -19,17 +18,13 @@ class Context:
     seed: int = 0
     readings: tuple[Floats, ...] = ()
     """For each other reading of the contours: both readings, by the patients who have it, by features."""
-    sites: Sites | None = None
 
     @classmethod
     def plain(cls, rows: int) -> Self:
         return cls(np.ones(rows), np.arange(rows))
 
     def of_rows(self, rows: Flags | Indices) -> Self:
-        context = replace(self, weights=self.weights[rows], groups=self.groups[rows])
-        if self.sites is not None:
-            context = replace(context, sites=self.sites[rows])
-        return context
+        return replace(self, weights=self.weights[rows], groups=self.groups[rows])
 
     def of_columns(self, columns: Flags | Indices) -> Self:
         return replace(self, readings=tuple(pair[..., columns] for pair in self.readings))

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri
 
-from rectal_radiomics.models.transforms import Curve, Linear, Sites, Transform
+from rectal_radiomics.models.transforms import Curve, Linear, Transform
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.steps.base import Transformer
 from rectal_radiomics.training.steps.context import Context
@@ -52,7 +52,7 @@ class Scale(Transformer):
         points = dict(zip(self.knots_[:, column].tolist(), self.heights_[:, column].tolist(), strict=True))
         return [Curve(points=tuple(points.items())), linear]
 
-    def transform(self, x: Floats, sites: Sites | None = None) -> Floats:
+    def transform(self, x: Floats) -> Floats:
         x = np.asarray(x, dtype=float)
         if self.method == "rank":
             x = self._along_curves(x)

@@ -10,6 +10,7 @@ import numpy as np
 from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.term_values import Row, read_term
 from rectal_radiomics.models.terms import CategoryTerm, Level, SignatureTerm, Term
 from rectal_radiomics.tables.values import read_stage
@@ -59,7 +60,7 @@ def read_cases(model: Model, source: Source, endpoint: Endpoint) -> Cases:
         if isinstance(term, SignatureTerm) and model.status == "needs tuning":
             continue
         obstacles = [
-            read_term(term, row).obstacle if kept else None for row, kept in zip(rows, roster.kept, strict=True)
+            read_term(term, row, "").obstacle if kept else None for row, kept in zip(rows, roster.kept, strict=True)
         ]
         for obstacle in dict.fromkeys(filter(None, obstacles)):
             reason = f"could not be scored ({obstacle.rstrip('.')})"
@@ -70,7 +71,7 @@ def read_cases(model: Model, source: Source, endpoint: Endpoint) -> Cases:
         notes.append("These are the very patients that the model was made on, so every figure here flatters it.")
     rows = [rows[index] for index in sample.rows]
     pairs = zip(sample.patients, rows, strict=True)
-    if doubted := [patient for patient, row in pairs if any(read_term(term, row).doubt for term in model.signatures)]:
+    if doubted := [patient for patient, row in pairs if predict_row(model, row, synthetic=True).doubted]:
         notes.append(
             f"The stored model would refuse {counted(len(doubted), 'patient')} whose features are mostly missing or "
             f"beyond its range ({listed(doubted)}); they are scored here, since leaving them out would flatter it."

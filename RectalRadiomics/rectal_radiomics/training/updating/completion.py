@@ -4,7 +4,7 @@ import numpy as np
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.term_values import feature_share
+from rectal_radiomics.models.scorer import signature_scores
 from rectal_radiomics.models.terms import CategoryTerm, SignatureTerm
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.roster import Sample
@@ -42,8 +42,7 @@ class UnscaledSignature:
             missing = {key: value for key, value in local.items() if key == "weight" or getattr(feature, key) is None}
             features.append(feature.model_copy(update=missing))
         term = self._term.model_copy(update={"features": tuple(features), "intercept": self._term.intercept or 0.0})
-        scores = [sum(map(feature_share, features, row)) for row in self._x.tolist()]
-        return Predictor(term, np.array(scores) + term.intercept)
+        return Predictor(term, signature_scores(term, self._x))
 
 
 def what_is_missing(model: Model) -> tuple[str, ...]:
