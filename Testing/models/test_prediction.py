@@ -127,7 +127,7 @@ def test_a_saved_model_reloads_unchanged(tmp_path):
         ({"intercpt": 1}, "unknown key 'intercpt'"),
         ({"intercept": None}, "intercept is missing"),
         ({"intercept": math.nan}, "finite"),
-        ({"version": 2}, "newer than this program"),
+        ({"version": 3}, "newer than this program"),
         ({"covariance": [[1]]}, "6 rows and columns"),
         ({"format": "other"}, "choose a model.json"),
     ],

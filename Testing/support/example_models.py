@@ -34,6 +34,7 @@ def made_up_model(**changes):
             {"kind": "category", "name": "cT", "label": "T stage", "stage": "T", "levels": levels, "typical": "T3"},
         ],
         "covariance": [[v * (i == j) for j in range(6)] for i, v in enumerate((0.04, 0.01, 1e-5, 0.001, 0.05, 0.09))],
+        "residual_variance": 0.0,
         "cutoffs": [{"probability": 0.5, "term": "cT", "levels": ["T2"]}, {"probability": 0.25}],
     }
     return Model.parse(document | changes, "the test")

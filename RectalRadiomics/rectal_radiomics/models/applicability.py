@@ -103,7 +103,7 @@ def _domain_findings(model: Model, terms: Sequence[TermValue]) -> Iterator[Findi
         return
     known = {}
     for value in terms:
-        known |= {each.feature.column: each.comparable for each in value.features}
+        known |= {each.column: each.comparable for each in value.features}
         if isinstance(value.term, NumberTerm) and value.value is not None:
             known[value.term.name] = design_of(value.term, value.value).item()
     values = np.array([[known[each.column] for each in model.domain.inputs]])
@@ -118,5 +118,5 @@ def _domain_findings(model: Model, terms: Sequence[TermValue]) -> Iterator[Findi
 
 
 def _may_vanish(value: FeatureValue) -> bool:
-    column = feature_column(value.feature.column)
+    column = feature_column(value.column)
     return column is not None and column.region == "tumour" and column.visit != "pre"

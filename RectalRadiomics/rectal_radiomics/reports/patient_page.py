@@ -71,7 +71,7 @@ def _driver(axis: Axis) -> dict[str, object]:
 
 def _signature(term: SignatureTerm, case: Case, *, scored: bool) -> dict[str, object]:
     read = next((value.features for value in case.prediction.terms if value.term is term), ())
-    shares = {value.feature.column: value.share for value in read if scored}
+    shares = {value.column: value.share for value in read if scored}
 
     def describe(feature: SignatureFeature) -> tuple[float, dict[str, str]]:
         value, share = "missing", shares.get(feature.column, 0.0)

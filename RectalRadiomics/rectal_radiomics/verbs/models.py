@@ -7,6 +7,7 @@ from rectal_radiomics.models.store import shipped_models
 
 _MEANINGS = {
     "ready": "gives a probability and a nomogram",
+    "unproven": "did not beat chance in validation; gives a probability only with --unproven",
     "demonstration": "fitted on synthetic patients, and refused for real ones",
     "needs tuning": "not published in full; 'tune' completes it on your cohort",
 }

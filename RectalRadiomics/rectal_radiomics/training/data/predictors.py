@@ -20,7 +20,7 @@ class Predictor:
     """Numbers, or positions among the term's levels; NaN where prediction would refuse the value."""
 
     @classmethod
-    def read(cls, term: Term, rows: Sequence[Row], sites: Sequence[str] | None = None) -> Self:
+    def read(cls, term: Term, rows: Sequence[Row], sites: Sequence[str | None] | None = None) -> Self:
         """Through prediction's own reader, so that training and prediction cannot disagree."""
         positions = {level.name: i for i, level in enumerate(term.levels)} if isinstance(term, CategoryTerm) else {}
         values = (read_term(term, row, site).value for row, site in zip(rows, sites or [None] * len(rows), strict=True))
