@@ -73,6 +73,12 @@ class Finding:
         return f"Patient {self.patient} ({self.visit}): {self.message}"
 
 
+class Refusal(InputError):
+    """A run in which every patient was stopped. It carries all their findings, so that each can be looked at."""
+
+    findings: tuple[Finding, ...] = ()
+
+
 def errors_by_patient(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     """The findings that stop each patient, in their order."""
     errors: dict[str, list[Finding]] = {}
@@ -102,4 +108,6 @@ def refuse_everyone(findings: Sequence[Finding]) -> NoReturn:
         text += " Every other patient failed too; 'check' lists every cause."
     elif others:
         text += " Every other patient failed in this way."
-    raise InputError(text, kind=first.kind, file=first.file)
+    refusal = Refusal(text, kind=first.kind, file=first.file)
+    refusal.findings = tuple(findings)
+    raise refusal

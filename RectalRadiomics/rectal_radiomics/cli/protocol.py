@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import Field, TypeAdapter
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.findings import Finding
+from rectal_radiomics.findings import Finding, Refusal
 from rectal_radiomics.tables.questions import OpenQuestions, Question
 from rectal_radiomics.verbs.result import Result
 
@@ -60,18 +60,27 @@ class Refused:
     finding: Finding
     questions: tuple[Question, ...] = ()
     """What has to be answered about a table's columns before it can be read."""
+    findings: tuple[Finding, ...] = ()
+    """All that was found, where every patient was stopped."""
 
     @classmethod
     def of(cls, error: InputError) -> Self:
         if isinstance(error, OpenQuestions):
             return cls(finding=Finding.from_error(error), questions=error.questions)
+        if isinstance(error, Refusal):
+            return cls(finding=Finding.from_error(error), findings=error.findings)
         return cls(finding=Finding.from_error(error))
 
     def error(self) -> InputError:
         """The error as the verb raised it."""
         if self.questions:
             return OpenQuestions(self.questions)
-        return InputError(self.finding.cause, self.finding.remedy, kind=self.finding.kind, file=self.finding.file)
+        cause, remedy, kind, file = self.finding.cause, self.finding.remedy, self.finding.kind, self.finding.file
+        if not self.findings:
+            return InputError(cause, remedy, kind=kind, file=file)
+        refusal = Refusal(cause, remedy, kind=kind, file=file)
+        refusal.findings = self.findings
+        return refusal
 
 
 Event = Started | Progressed | Done | Refused

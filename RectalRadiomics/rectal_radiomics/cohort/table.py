@@ -6,11 +6,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rectal_radiomics.cohort.gate.acceptance import read_keys
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.contour_states import STATES, ContourState
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.names import REGIONS, VISITS
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, TableSource, read_sheet
@@ -25,16 +27,30 @@ _ROLES = {
     "images": re.compile(_IMAGE),
     "regions": re.compile(rf"segmentation|(?:{_REGION})(?:_(?:{_IMAGE}))?"),
     "labels": re.compile(rf"(?:{_REGION})_label"),
-    "settings": re.compile("visit|b_values|dce_times|align"),
+    "settings": re.compile("visit|b_values|dce_times|align|sagittal|accept|contour_state|reader"),
 }
 _SYNONYMS = {"t2": "t2w", "t2wi": "t2w", "t1": "t1w", "t1wi": "t1w", "mask": "tumour", "timepoint": "visit"}
 
 
 @dataclass(frozen=True)
 class Patient:
+    """One patient's rows of a cohort table.
+
+    Attributes:
+        id: The ID, as exact text.
+        visits: Each visit's files, earliest first.
+        clinical: The other cells, by column.
+        accepted: For each visit, the keys of the findings that someone has accepted.
+        states: The state of a visit's contours, where the table gives one.
+        readers: Who drew a visit's contours, where the table says.
+    """
+
     id: str
     visits: dict[str, ScanFiles]
     clinical: dict[str, str]
+    accepted: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    states: dict[str, ContourState] = field(default_factory=dict)
+    readers: dict[str, str] = field(default_factory=dict)
 
     def scans(self) -> dict[str, Scan]:
         from rectal_radiomics.imaging.scan import Scan
@@ -124,15 +140,13 @@ def cohort_from(sheet: Sheet) -> Cohort:
     carried = [h for h in sheet.headers if h != id_header and (id_header is None or h not in columns.values())]
     clinical = _clinical_values(sheet, carried, rows)
     folder = sheet.path.absolute().parent
-    patients = tuple(
-        Patient(
-            patient,
-            {visit: _scan_files(cells[at[visit]], folder, places[at[visit]]) for visit in VISITS if visit in at},
-            {name: values.get(patient, "") for name, values in clinical.items()},
-        )
-        for patient, at in rows.items()
-    )
-    return Cohort(sheet.path, patients, tuple(clinical))
+    patients = []
+    for patient_id, at in rows.items():
+        patient = Patient(patient_id, {}, {name: values.get(patient_id, "") for name, values in clinical.items()})
+        for visit in filter(at.__contains__, VISITS):
+            _add_visit(patient, visit, cells[at[visit]], folder, places[at[visit]])
+        patients.append(patient)
+    return Cohort(sheet.path, tuple(patients), tuple(clinical))
 
 
 def _visit(text: str, place: str) -> str:
@@ -159,31 +173,55 @@ def _clinical_values(sheet: Sheet, headers: list[str], rows: dict[str, dict[str,
     return columns
 
 
+def _add_visit(patient: Patient, visit: str, cells: dict[str, str], folder: Path, place: str) -> None:
+    patient.visits[visit] = _scan_files(cells, folder, place)
+    if "accept" in cells:
+        patient.accepted[visit] = read_keys(cells["accept"], f"the column accept, {place},")
+    if "contour_state" in cells:
+        patient.states[visit] = _state(cells["contour_state"], place)
+    if "reader" in cells:
+        patient.readers[visit] = cells["reader"]
+
+
+def _state(text: str, place: str) -> ContourState:
+    for state in STATES:
+        if header_key(state) == header_key(text):
+            return state
+    raise InputError(f"The contour_state in {place} is '{text}'", f"write one of {', '.join(STATES)}, or nothing.")
+
+
 def _scan_files(cells: dict[str, str], folder: Path, place: str) -> ScanFiles:
     def role(name: str) -> dict[str, str]:
         return {key: text for key, text in cells.items() if _ROLES[name].fullmatch(key)}
 
-    def paths(name: str) -> dict[str, Path]:
-        return {key: folder / text.strip('"').replace("\\", "/") for key, text in role(name).items()}
+    def path(key: str) -> Path:
+        return folder / cells[key].strip('"').replace("\\", "/")
 
     def numbers(key: str) -> tuple[float, ...]:
-        found = read_number_list(cells[key]) if key in cells else ()
+        if key not in cells:
+            return ()
+        found = read_number_list(cells[key])
         if found is None:
-            raise InputError(f"The {key} in {place} are '{cells[key]}'; write numbers with spaces between them.")
+            raise InputError(f"The {key} in {place} are '{cells[key]}'", "write numbers with spaces between them.")
         return found
 
     align = tuple(re.findall(r"\w+", plain(cells.get("align", ""))))
     if not set(align) <= {"t1w", "adc", "dwi", "dce"}:
         raise InputError(
-            f"'align' in {place} is '{cells['align']}'; list some of t1w, adc, dwi and dce, or leave it empty."
+            f"'align' in {place} is '{cells['align']}'", "list some of t1w, adc, dwi and dce, or leave it empty."
         )
+    labels = {}
+    for key, text in role("labels").items():
+        labels[key.removesuffix("_label")] = re.sub(r"^(\d+)[.,]0+$", r"\1", text)  # A spreadsheet writes 1 as 1.0.
+    sagittal = None
+    if "sagittal" in cells:
+        sagittal = path("sagittal")
     return ScanFiles(
-        images=paths("images"),
-        regions=paths("regions"),
-        labels={
-            key.removesuffix("_label"): re.sub(r"^(\d+)[.,]0+$", r"\1", text) for key, text in role("labels").items()
-        },
+        images={key: path(key) for key in role("images")},
+        regions={key: path(key) for key in role("regions")},
+        labels=labels,
         b_values=numbers("b_values"),
         dce_times=numbers("dce_times"),
         align=align,
+        sagittal=sagittal,
     )

@@ -28,12 +28,13 @@ def recorded_state(path: Path) -> ContourState:
     """That of a file's least finished segment, from the header alone. A file without the tag counts as approved."""
     states: list[ContourState] = ["approved"]
     if path.name.lower().endswith((".nrrd", ".nhdr")):
-        for word in _STATE.findall(_nrrd_header(path)):
+        for word in _STATE.findall(nrrd_header(path)):
             states.append(next((state for state in STATES if state.encode() == word), "draft"))
     return least_finished(states)
 
 
-def _nrrd_header(path: Path) -> bytes:
+def nrrd_header(path: Path) -> bytes:
+    """A NRRD file's header as it stands, read many times quicker than ITK parses it."""
     header = bytearray()
     with path.open("rb") as file:
         while len(header) < _HEADER_BYTES:
