@@ -144,7 +144,7 @@ def test_frames_keep_their_order_b_values_and_times(tmp_path):
 def test_three_frames_of_bytes_are_a_list_and_no_colour_and_carry_no_date(tmp_path):
     write_frames([IMAGE.with_array(IMAGE.array.astype(np.uint8))] * 3, tmp_path / "a.nrrd")
     header = (tmp_path / "a.nrrd").read_bytes().partition(b"\n\n")[0]
-    assert b"kinds: list domain domain domain" in header and b"GMT" not in header
+    assert b"kinds: domain domain domain list" in header and b"GMT" not in header
     assert len(read_frames(tmp_path / "a.nrrd").volumes) == 3
 
 

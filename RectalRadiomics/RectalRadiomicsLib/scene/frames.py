@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import slicer
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, TIMES_KEY
+from rectal_radiomics.imaging.formats.header import B_VALUES_KEY, TIMES_KEY
 from rectal_radiomics.imaging.volume import Frames
 from rectal_radiomics.tables.values import read_number_list
 from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, nodesOf, removeNode, transformStamp

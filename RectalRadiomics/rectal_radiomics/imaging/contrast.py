@@ -43,13 +43,13 @@ def arrival_time(dce: Frames, phase_times: Sequence[float], name: str) -> float:
         return 0.0
     first = first_enhanced(dce.volumes)
     if first is None:
-        raise InputError(f"No phase of {name} is brighter than its first; start it with the image before contrast.")
+        raise InputError(f"No phase of {name} is brighter than its first", "start it with the image before contrast.")
     gap = dce.times[first] - dce.times[first - 1]
     if gap <= MAX_ARRIVAL_GAP:
         return dce.times[first - 1]
     if first == 1 and len(dce.volumes) == 1 + len(phase_times):  # as without times, but their intervals are checked
         return dce.times[1] - phase_times[0]
-    raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s; {_TYPE_TIMES}.")
+    raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s", f"{_TYPE_TIMES}.")
 
 
 def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[list[int], str]:
@@ -59,7 +59,8 @@ def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[l
         if len(dce.volumes) != 1 + len(phase_times):
             raise InputError(
                 f"{name} has {len(dce.volumes)} phases without times, and the protocol needs one before contrast "
-                f"and one at each of {wanted} s; {_TYPE_TIMES}."
+                f"and one at each of {wanted} s",
+                f"{_TYPE_TIMES}.",
             )
         return list(range(len(dce.volumes))), f"The DCE phases have no times, and were taken to be at {wanted} s."
     after = np.array(dce.times) - arrival_time(dce, phase_times, name)
@@ -69,8 +70,8 @@ def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[l
         if nearest in picked or abs(after[nearest] - time) > max(20, time / 2):
             found = ", ".join(f"{seconds:.0f}" for seconds in after[after > 0][:12])
             raise InputError(
-                f"{name} has no phase of its own near {time:g} s after contrast (it has {found or 'none'} s); "
-                "correct dce_times, or use a protocol with other times."
+                f"{name} has no phase of its own near {time:g} s after contrast (it has {found or 'none'} s)",
+                "correct dce_times, or use a protocol with other times.",
             )
         picked.append(nearest)
     found = ", ".join(f"{after[n]:.0f}" for n in picked[1:])

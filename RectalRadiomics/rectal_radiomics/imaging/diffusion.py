@@ -21,8 +21,8 @@ def standard_adc(adc: Volume, name: str) -> Volume:
     factor = next((factor for factor in UNITS.values() if peak * factor >= _LEAST_PEAK), 0)
     if not factor or median * factor > _GREATEST_MEDIAN or (factor > 1 and adc.array.dtype.kind != "f"):
         raise InputError(
-            f"{name} has typical values of {median:.3g}, which is no ADC in any of {', '.join(UNITS)}; "
-            "give the scanner's ADC map with its scaling, or the DWI."
+            f"{name} has typical values of {median:.3g}, which is no ADC in any of {', '.join(UNITS)}",
+            "give the scanner's ADC map with its scaling, or the DWI.",
         )
     if adc.array.dtype.kind != "f":
         return adc
@@ -45,8 +45,8 @@ def compute_adc(dwi: Frames, name: str) -> Volume:
     images = _by_b_value(dwi) if dwi.b_values else {}
     if len(images) < 2:
         raise InputError(
-            f"ADC needs two different b-values and {name} records {len(images) or 'none'}; "
-            "type one for each volume in the column b_values, or give the ADC map."
+            f"ADC needs two different b-values and {name} records {len(images) or 'none'}",
+            "type one for each volume in the column b_values, or give the ADC map.",
         )
     _require_decay(images, name)
     first = next(iter(images.values()))
@@ -65,8 +65,8 @@ def compute_adc(dwi: Frames, name: str) -> Volume:
     median, peak = _median_and_peak(fitted)
     if peak < _LEAST_PEAK or median > _GREATEST_MEDIAN:
         raise InputError(
-            f"The ADC computed from {name} is typically {median:.0f}e-6 mm2/s, which no tissue has; "
-            "check its b-values, which are in s/mm2."
+            f"The ADC computed from {name} is typically {median:.0f}e-6 mm2/s, which no tissue has",
+            "check its b-values, which are in s/mm2.",
         )
     return fitted
 
@@ -97,8 +97,8 @@ def _require_decay(images: dict[float, Volume], name: str) -> None:
     for (low, brighter), (high, darker) in pairwise(images.items()):
         if _brightness(darker) > 1.02 * _brightness(brighter):
             raise InputError(
-                f"In {name} the image at b = {high:g} is brighter than that at b = {low:g}; "
-                "give the b-values in the order of the volumes, all from one acquisition."
+                f"In {name} the image at b = {high:g} is brighter than that at b = {low:g}",
+                "give the b-values in the order of the volumes, all from one acquisition.",
             )
 
 

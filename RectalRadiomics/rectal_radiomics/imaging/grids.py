@@ -6,7 +6,6 @@ from itertools import permutations, product
 from typing import Any
 
 import numpy as np
-import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from rectal_radiomics.imaging.volume import Grid, Volume
@@ -30,8 +29,12 @@ def slice_axis(grid: Grid) -> int:
     spacing = grid.spacing
     square = [axis for axis in range(3) if np.isclose(spacing[axis - 1], spacing[axis - 2], rtol=0.01)]
     if len(square) > 1:
-        return grid.shape.index(1) if grid.shape.count(1) == 1 else head_foot_axis(grid)
-    return square[0] if square else int(spacing.argmax())
+        if grid.shape.count(1) == 1:
+            return grid.shape.index(1)
+        return head_foot_axis(grid)
+    if square:
+        return square[0]
+    return int(spacing.argmax())
 
 
 def voxel_size(grid: Grid) -> tuple[float, float]:
@@ -50,13 +53,23 @@ def canonical(volume: Volume) -> Volume:
 
 def same_grid(first: Grid, second: Grid) -> bool:
     """Whether the same index is the same place on both."""
-    steps = _whole_steps(first, second) if tuple(first.shape) == tuple(second.shape) else None
+    if tuple(first.shape) != tuple(second.shape):
+        return False
+    if first is second or np.array_equal(first.affine, second.affine):
+        return True
+    steps = _whole_steps(first, second)
     return steps is not None and np.array_equal(steps, np.eye(4))
 
 
 def same_lattice(first: Grid, second: Grid) -> bool:
     """Whether one grid is the other but for cropping, flips and the order of its axes."""
     return _whole_steps(first, second) is not None
+
+
+def furthest_apart_mm(first: Grid, second: Grid) -> float:
+    """The greatest distance between the places that two grids give to one index."""
+    corners = _corners(first)
+    return float(np.linalg.norm(first.to_patient(corners) - second.to_patient(corners), axis=1).max())
 
 
 def bounding_box(mask: NDArray[Any]) -> Box | None:
@@ -76,9 +89,8 @@ def crop(volume: Volume, box: Box) -> Volume:
 
 def enclosing(grids: Sequence[Grid]) -> Grid:
     """The first grid, extended to hold the others."""
-    corners = np.rint(np.concatenate([grids[0].to_index(grid.to_patient(_corners(grid))) for grid in grids])).astype(
-        int
-    )
+    places = np.concatenate([grid.to_patient(_corners(grid)) for grid in grids])
+    corners = np.rint(grids[0].to_index(places)).astype(int)
     return window(grids[0], tuple(map(slice, corners.min(axis=0).tolist(), (corners.max(axis=0) + 1).tolist())))
 
 
@@ -93,7 +105,9 @@ def covered_share(mask: Volume, grid: Grid) -> float:
         there = grid.to_index(mask.grid.to_patient(indices))
         return np.asarray(((there >= -0.5) & (there <= np.array(grid.shape) - 0.5)).all(axis=1))
 
-    return 1.0 if inside(_corners(mask.grid)).all() else float(inside(np.argwhere(mask.array)).mean())
+    if inside(_corners(mask.grid)).all():
+        return 1.0
+    return float(inside(np.argwhere(mask.array)).mean())
 
 
 def carry_mask(mask: Volume, grid: Grid) -> Volume:
@@ -123,6 +137,8 @@ def resample(volume: Volume, grid: Grid) -> Volume:
     """An image on another grid, by linear interpolation; 0 outside its field of view."""
     if same_grid(volume.grid, grid):
         return replace(volume, grid=grid)
+    import SimpleITK as sitk
+
     image = sitk.Resample(
         volume.to_sitk(),
         size=[int(size) for size in grid.shape[::-1]],
@@ -176,7 +192,9 @@ def _whole_steps(source: Grid, target: Grid) -> NDArray[np.int64] | None:
     error = (exact - steps)[:3]
     drift = np.abs(_corners(source) @ error[:, :3].T + error[:, 3]).max()
     permutes = np.array_equal(steps[:3, :3] @ steps[:3, :3].T, np.eye(3))
-    return steps if permutes and max(drift, np.abs(error).max()) < _SAME_VOXEL else None
+    if permutes and max(drift, np.abs(error).max()) < _SAME_VOXEL:
+        return steps
+    return None
 
 
 def _paste(source: NDArray[np.bool_], steps: NDArray[np.int64], target: NDArray[np.bool_]) -> None:

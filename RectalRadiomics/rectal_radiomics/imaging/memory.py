@@ -4,7 +4,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.itk_files import grid_of, voxels_by_frame
+from rectal_radiomics.imaging.formats.itk import grid_of, voxels_by_frame
 from rectal_radiomics.imaging.volume import Frames, Volume
 
 

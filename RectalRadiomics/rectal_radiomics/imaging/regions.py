@@ -41,8 +41,10 @@ def read_regions(path: StrPath, reference: Grid | None = None) -> dict[str, Volu
 
     They lie on ``reference`` when that is given, which an RT structure set needs, and otherwise on the file's grid.
     """
-    regions = all_regions(read_segments(Path(path), lambda: [reference] if reference else []), Path(path), {})
-    return {name: carry_mask(mask, reference) for name, mask in regions.items()} if reference else regions
+    if reference is None:
+        return all_regions(read_segments(Path(path), list), Path(path), {})
+    regions = all_regions(read_segments(Path(path), lambda: [reference]), Path(path), {})
+    return {name: carry_mask(mask, reference) for name, mask in regions.items()}
 
 
 def all_regions(segments: Sequence[Segment], path: Path | str, labels: Mapping[str, str]) -> dict[str, Volume]:
@@ -50,39 +52,48 @@ def all_regions(segments: Sequence[Segment], path: Path | str, labels: Mapping[s
     if _is_label_map(segments) and not labels:
         if not {segment.value for segment in segments} <= {0, 1, 2, 3}:
             raise InputError(
-                f"{path} holds the labels {_listed(segments)}, not 1 tumour, 2 mesorectum and 3 rectum; "
-                "say which is which in the columns tumour_label and mesorectum_label."
+                f"{path} holds the labels {_listed(segments)}, not 1 tumour, 2 mesorectum and 3 rectum",
+                "say which is which in the columns tumour_label and mesorectum_label.",
+                kind="labels",
             )
         # A label map cannot name an empty segment, and a complete responder has no tumour left to draw.
         found = {REGIONS[segment.value - 1]: segment.mask() for segment in segments if segment.value}
         return {"tumour": _empty(segments)} | found
     regions = {}
     for region in REGIONS:
-        mask = _chosen(segments, path, region, labels) if region in labels else _named(segments, path, region)
+        mask = _find(segments, path, region, labels)
         if mask is not None:
             regions[region] = mask
     if not regions:
         raise InputError(
-            f"No segment in {path} is named as a tumour, mesorectum or rectum (it has {_listed(segments)}); "
-            "rename them, or give the name in the column tumour_label."
+            f"No segment in {path} is named as a tumour, mesorectum or rectum (it has {_listed(segments)})",
+            "rename them, or give the name in the column tumour_label.",
+            kind="labels",
         )
     return regions
 
 
 def one_region(segments: Sequence[Segment], path: Path | str, region: str, labels: Mapping[str, str]) -> Volume:
     """The mask in a file that was given for this one region."""
-    mask = _chosen(segments, path, region, labels) if region in labels else _named(segments, path, region)
+    mask = _find(segments, path, region, labels)
     if mask is not None:
         return mask
-    drawn = segments[1:] if _is_label_map(segments) else segments
-    if _is_label_map(segments) and not drawn:
-        return _empty(segments)
+    drawn = segments
+    if _is_label_map(segments):
+        drawn = segments[1:]
+        if not drawn:
+            return _empty(segments)
     if len(drawn) == 1 and not region_named(drawn[0].name or ""):
         return drawn[0].mask()
-    raise InputError(f"{path} holds {_listed(segments)}; say which is the {region} in the column {region}_label.")
+    raise InputError(
+        f"{path} holds {_listed(segments)}", f"say which is the {region} in the column {region}_label.", kind="labels"
+    )
 
 
-def _named(segments: Sequence[Segment], path: Path | str, region: str) -> Volume | None:
+def _find(segments: Sequence[Segment], path: Path | str, region: str, labels: Mapping[str, str]) -> Volume | None:
+    """The segment that the user chose for a region, or else the one that is named as it."""
+    if region in labels:
+        return _chosen(segments, path, region, labels)
     return _only([segment for segment in segments if region_named(segment.name or "") == region], path, region)
 
 
@@ -96,16 +107,23 @@ def _chosen(segments: Sequence[Segment], path: Path | str, region: str, labels: 
     claimed = {0, *map(_value, labels.values())}
     if _is_label_map(segments) and _value(label) and all(segment.value in claimed for segment in segments):
         return _empty(segments)
-    raise InputError(f'{path} has no "{label}", only {_listed(segments)}; correct the label given for the {region}.')
+    raise InputError(
+        f'{path} has no "{label}", only {_listed(segments)}',
+        f"correct the label given for the {region}.",
+        kind="labels",
+    )
 
 
 def _only(matches: Sequence[Segment], path: Path | str, region: str) -> Volume | None:
     if len(matches) > 1:
         raise InputError(
-            f"In {path}, {_listed(matches)} could each be the {region}; "
-            f"merge or rename them, or give one name in the column {region}_label."
+            f"In {path}, {_listed(matches)} could each be the {region}",
+            f"merge or rename them, or give one name in the column {region}_label.",
+            kind="labels",
         )
-    return matches[0].mask() if matches else None
+    if not matches:
+        return None
+    return matches[0].mask()
 
 
 def _value(label: str) -> int | None:
@@ -123,5 +141,12 @@ def _empty(label_map: Sequence[Segment]) -> Volume:
 
 
 def _listed(segments: Sequence[Segment]) -> str:
-    names = [str(s.value) if s.name is None else f'"{s.name}"' for s in segments if s.name is not None or s.value]
-    return ", ".join(names[:12]) + (" and more" if len(names) > 12 else "") if names else "none"
+    names = []
+    for segment in segments:
+        if segment.name is not None:
+            names.append(f'"{segment.name}"')
+        elif segment.value:
+            names.append(str(segment.value))
+    if len(names) > 12:
+        return ", ".join(names[:12]) + " and more"
+    return ", ".join(names) or "none"

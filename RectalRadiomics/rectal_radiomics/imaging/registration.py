@@ -5,8 +5,8 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.formats.itk import quiet_itk
 from rectal_radiomics.imaging.grids import canonical
-from rectal_radiomics.imaging.itk_files import quiet_itk
 from rectal_radiomics.imaging.volume import Grid, Volume
 
 MAX_SHIFT_MM = 30.0
@@ -16,7 +16,7 @@ MAX_TURN_DEGREES = 15.0
 _WORKING_MM = 2.0
 _LEVER_MM = 60
 """A turn weighs as much as the shift that it causes this far from the centre."""
-_LEVELS = ((5, 3000), (2, 4000), (0, 12_000))
+_LEVELS: tuple[tuple[int, int], ...] = ((5, 3000), (2, 4000), (0, 12_000))
 """The smoothing in millimetres, and the voxels sampled, from coarse to fine."""
 
 
@@ -31,28 +31,35 @@ def rigid_motion(moving: Volume, fixed: Volume, name: str, *, rough: bool = Fals
     search = sitk.ImageRegistrationMethod()
     search.SetMetricAsMattesMutualInformation(32)
     search.SetMetricSamplingStrategy(search.RANDOM)
-    levels, voxels = _LEVELS[1:2] if rough else _LEVELS, target.GetNumberOfPixels()
+    levels, least_step, lever = _LEVELS, 0.05, _LEVER_MM
+    if rough:
+        levels, least_step, lever = _LEVELS[1:2], 0.4, 3 * _LEVER_MM
+    voxels = target.GetNumberOfPixels()
     search.SetMetricSamplingPercentagePerLevel([min(1.0, samples / voxels) for _, samples in levels], seed=1)
     search.SetShrinkFactorsPerLevel([1] * len(levels))
     search.SetSmoothingSigmasPerLevel([sigma for sigma, _ in levels])
     search.SetInterpolator(sitk.sitkLinear)
-    search.SetOptimizerAsRegularStepGradientDescent(2.0, 0.4 if rough else 0.05, 80, gradientMagnitudeTolerance=1e-8)
-    search.SetOptimizerScales([(_LEVER_MM * (3 if rough else 1)) ** 2] * 3 + [1] * 3)
+    search.SetOptimizerAsRegularStepGradientDescent(2.0, least_step, 80, gradientMagnitudeTolerance=1e-8)
+    search.SetOptimizerScales([lever**2] * 3 + [1] * 3)
     search.SetInitialTransform(transform)
     search.SetNumberOfWorkUnits(1)  # threads would add in varying order, and features would vary between runs
-    advice = "remove it from the column align, or register it in Slicer"
+    advice = "remove it from the column align, or register it in Slicer."
     try:
         with quiet_itk():
             search.Execute(target, _coarse(moving))
     except RuntimeError as error:
-        raise InputError(f"{name} has too little in common with the T2w image to be aligned; {advice}.") from error
+        raise InputError(
+            f"{name} has too little in common with the T2w image to be aligned", advice, kind="misaligned"
+        ) from error
     onto_moving = np.eye(4)
     onto_moving[:3, :3] = np.reshape(transform.GetMatrix(), (3, 3))
     onto_moving[:3, 3] = transform.TransformPoint((0, 0, 0))
     motion = np.linalg.inv(onto_moving)
     shift, turn = motion_size(motion, fixed.grid)
     if shift > MAX_SHIFT_MM or turn > MAX_TURN_DEGREES:
-        raise InputError(f"Aligning {name} gave an implausible {shift:.0f} mm and {turn:.0f} degrees; {advice}.")
+        raise InputError(
+            f"Aligning {name} gave an implausible {shift:.0f} mm and {turn:.0f} degrees", advice, kind="misaligned"
+        )
     return motion
 
 

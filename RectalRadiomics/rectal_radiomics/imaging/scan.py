@@ -7,20 +7,22 @@ from contextlib import suppress
 from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.acquisition import Acquisition
 from rectal_radiomics.imaging.grids import carry_mask, covered_share, same_grid, same_lattice
-from rectal_radiomics.imaging.memory import frames_from_sitk
 from rectal_radiomics.imaging.regions import all_regions, one_region
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.segments import Segment, label_segments, read_segments
 from rectal_radiomics.imaging.sequences import Sequences, family
 from rectal_radiomics.imaging.volume import Frames, Grid, Volume, moved
+
+if TYPE_CHECKING:
+    import SimpleITK as sitk
 
 MIN_COVERAGE = 0.8
 """The share of a contour that an image must cover."""
@@ -45,7 +47,7 @@ class Scan:
     def of(cls, images: Mapping[str, Volume], regions: Mapping[str, Volume]) -> Scan:
         """A scan from volumes in memory, named like the columns of a cohort table."""
         scan = cls(ScanFiles({}, {}))
-        scan._sequences = Sequences({column: Frames((image,)) for column, image in images.items()})
+        scan._sequences = Sequences(images)
         scan.contours = {name: mask.with_array(mask.array.astype(bool, copy=False)) for name, mask in regions.items()}
         return scan
 
@@ -60,6 +62,8 @@ class Scan:
         dce_times: Sequence[float] = (),
     ) -> Scan:
         """A scan from SimpleITK images, named like the columns of a cohort table and read by the same rules."""
+        from rectal_radiomics.imaging.memory import frames_from_sitk
+
         scan = cls(ScanFiles({}, {}, labels or {}))
         frames = {column: frames_from_sitk(image, f"The {column} image") for column, image in images.items()}
         scan._sequences = Sequences(frames, b_values, dce_times)
@@ -85,6 +89,14 @@ class Scan:
         """The volumes in one of ``image_columns`` as they were read, each with its ``source``."""
         return self._sequences.given(column)
 
+    def image_file(self, sequence: str) -> Path | None:
+        """The file or folder behind a sequence; None for an image in memory."""
+        return self._sequences.file(sequence)
+
+    def contour_file(self, key: str) -> Path | None:
+        """The file behind one of ``contours``; None for a mask in memory."""
+        return self.files.regions.get(key) or self.files.regions.get("segmentation")
+
     def acquisition(self, sequence: str) -> Acquisition:
         """The scanner and settings behind a sequence, with its voxel size."""
         return self._sequences.acquisition(sequence)
@@ -100,8 +112,7 @@ class Scan:
     def image(self, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
         """An image as acquired or derived. Alignment moves its grid and leaves its voxels alone."""
         image = self._sequences.image(sequence, phase_times)
-        motion = self._motion(sequence)
-        return image if motion is None else moved(image, motion)
+        return self._aligned(image, sequence)
 
     def region(self, name: str) -> Volume:
         """A contour on its own grid. The mesorectum is as drawn, less any rectum and tumour."""
@@ -113,12 +124,13 @@ class Scan:
         behind = frozenset(self._sequences.grids_behind(sequence, phase_times))
         case = key, self._sequences.image(sequence, phase_times).grid, behind
         if case not in self._masks:
-            contour, motion = self._placed(key), self._motion(sequence)
-            there = contour if motion is None else moved(contour, np.linalg.inv(motion))
+            contour = self._placed(key)
+            there = self._aligned(contour, sequence, undo=True)
             self._require_coverage(min(covered_share(there, part) for part in behind), key, sequence)
             mask = carry_mask(contour, grid)
-            for inner in [] if same_grid(contour.grid, grid) else self._inside(region):  # both may claim a coarse voxel
-                mask = _without(mask, self._placed(self._key(inner, sequence)))
+            if not same_grid(contour.grid, grid):  # two regions may now claim one coarse voxel
+                for inner in self._inside(region):
+                    mask = _without(mask, self._placed(self._key(inner, sequence)))
             self._masks[case] = mask
         return self._masks[case]
 
@@ -148,6 +160,8 @@ class Scan:
 
     def _segments(self, source: Path | sitk.Image, name: str, sequence: str) -> list[Segment]:
         if not isinstance(source, Path):
+            from rectal_radiomics.imaging.memory import frames_from_sitk
+
             layers = frames_from_sitk(source, name).volumes
             if len(layers) > 1:
                 raise InputError(f"{name} holds {len(layers)} volumes", "give one 3D mask for each region.")
@@ -176,7 +190,7 @@ class Scan:
         for key in (f"{region}_{sequence}", *related, region, f"{region}_t2w", *own):
             if key in self.contours:
                 return key
-        raise InputError(f"There is no {region} contour; draw one and add it to the cohort table.")
+        raise InputError(f"There is no {region} contour", "draw one and add it to the cohort table.", kind="missing")
 
     def _region(self, key: str) -> Volume:
         if key not in self._regions:
@@ -192,8 +206,16 @@ class Scan:
 
     def _placed(self, key: str) -> Volume:
         """A contour drawn on an aligned image moves with it."""
-        motion = self._motion(key.partition("_")[2])
-        return self._region(key) if motion is None else moved(self._region(key), motion)
+        return self._aligned(self._region(key), key.partition("_")[2])
+
+    def _aligned(self, volume: Volume, sequence: str, *, undo: bool = False) -> Volume:
+        """A volume after the motion, if any, that aligns this sequence."""
+        motion = self._motion(sequence)
+        if motion is None:
+            return volume
+        if undo:
+            motion = np.linalg.inv(motion)
+        return moved(volume, motion)
 
     def _motion(self, sequence: str) -> NDArray[np.floating] | None:
         acquisition = family(sequence)
@@ -211,14 +233,17 @@ class Scan:
     def _require_coverage(self, share: float, key: str, sequence: str) -> None:
         region, percent = key.partition("_")[0], int(100 * share)
         if share < MIN_COVERAGE:
-            source = self.files.regions.get(key) or self.files.regions.get("segmentation")
-            contour, image = f"The {region}" + (f" in {source}" if source else ""), self._sequences.name(sequence)
-            raise InputError(
-                f"{contour} lies outside {image}; check that both come from the same examination."
-                if share == 0
-                else f"{contour} is only {percent}% inside {image}, and {MIN_COVERAGE:.0%} is needed; "
-                "trim the contour, give this image a contour of its own, or leave the image out."
-            )
+            file, image = self.contour_file(key), self._sequences.name(sequence)
+            contour = f"The {region}"
+            if file:
+                contour += f" in {file}"
+            if share == 0:
+                cause = f"{contour} lies outside {image}"
+                remedy = "check that both come from the same examination."
+            else:
+                cause = f"{contour} is only {percent}% inside {image}, and {MIN_COVERAGE:.0%} is needed"
+                remedy = "trim the contour, give this image a contour of its own, or leave the image out."
+            raise InputError(cause, remedy, kind="misaligned", file=file)
         note = f"{family(sequence)} covers {percent}% of the {region}."
         if percent < 99 and note not in self.notes:
             self.notes.append(note)

@@ -3,17 +3,23 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.itk_files import itk_reader
-from rectal_radiomics.imaging.reading import existing, read_file
+from rectal_radiomics.imaging.formats.header import damaged
+from rectal_radiomics.imaging.label_names import Label, stored_labels
+from rectal_radiomics.imaging.reading import existing, is_volume_file, read_file
 from rectal_radiomics.imaging.volume import Grid, Volume
 
 MAX_LABELS = 255
+
+_ROUNDING_NOISE = 1e-6
+_NOISE_BESIDE_LABELS = 0.003
+"""Below 1/255, which is a label."""
 
 References = Callable[[], Iterable[Grid]]
 """Gives the grids that contours may have been drawn on, reading images only if they are needed."""
@@ -31,45 +37,62 @@ class Segment:
 
 def read_segments(path: Path, references: References) -> list[Segment]:
     """A file's segments; a label map's first is its background. RT structures are drawn on one of ``references``."""
-    if not itk_reader(existing(path)):
+    if not is_volume_file(existing(path)):
         from rectal_radiomics.imaging.dicom.contours import read_contours
 
         return read_contours(path, references)
     layers, fields = read_file(path)
-    numbers = list(
-        takewhile(lambda number: f"Segment{number}_ID" in fields or f"Segment{number}_Name" in fields, count())
-    )
-    if numbers:
-        return [_slicer_segment(number, layers, fields, path) for number in numbers]
+    try:
+        labels = stored_labels(fields, len(layers))
+    except ValueError:
+        raise damaged(path) from None
+    if labels:
+        return [_named_segment(label, layers, path) for label in labels]
     if len(layers) > 1:
-        raise InputError(f"{path} holds {len(layers)} volumes and no segment names; save it from Slicer as .seg.nrrd.")
+        cause = f"{path} holds {len(layers)} volumes and no segment names"
+        raise InputError(cause, "save it from Slicer as .seg.nrrd.", kind="labels", file=path)
     return label_segments(layers[0], path)
 
 
-def _slicer_segment(number: int, layers: tuple[Volume, ...], fields: dict[str, str], path: Path) -> Segment:
-    name = fields.get(f"Segment{number}_Name", "")
-    try:
-        # Before Slicer 4.11 each segment had a layer to itself, and the header gave neither field.
-        layer = layers[int(fields.get(f"Segment{number}_Layer", number if len(layers) > 1 else 0))]
-        value = int(fields.get(f"Segment{number}_LabelValue", 1 if len(layers) > 1 else number + 1))
-    except (IndexError, ValueError):
-        if not any(layer.array.any() for layer in layers):  # Slicer writes one voxel, whatever layers it names
-            return Segment(name, None, partial(_equal, layers[0], 1))
-        raise InputError(f'{path} has no layer for its segment "{name}"; save it again from Slicer.') from None
-    return Segment(name, value, partial(_equal, layer, value))
+def _named_segment(label: Label, layers: tuple[Volume, ...], path: Path) -> Segment:
+    if 0 <= label.layer < len(layers) and 0 < label.value < 2**31:
+        return Segment(label.name, label.value, partial(_equal, layers[label.layer], label.value))
+    if not any(layer.array.any() for layer in layers):  # Slicer writes one voxel, whatever layers it names
+        return Segment(label.name, None, partial(_equal, layers[0], 1))
+    cause = f'{path} has no layer or label for its segment "{label.name}"'
+    raise InputError(cause, "save it again from Slicer.", kind="damaged", file=path)
 
 
 def label_segments(volume: Volume, path: Path | str) -> list[Segment]:
     """The labels of a plain label map, the background first."""
     if volume.array.dtype.kind == "f":
-        stored = np.nan_to_num(volume.array, nan=0, posinf=0.5, neginf=0.5)
-        volume = volume.with_array(np.rint(stored))
-        if np.abs(stored - volume.array).max() > 0.01:
-            raise InputError(f"{path} holds fractions, not labels; threshold it, or give the mask as it was drawn.")
+        volume = volume.with_array(_whole_labels(volume.array, path))
     values = np.unique(volume.array[volume.array != 0])
     if len(values) > MAX_LABELS:
-        raise InputError(f"{path} holds {len(values):,} different values, like an image; give the mask in its place.")
+        cause = f"{path} holds {len(values):,} different values, like an image"
+        raise InputError(cause, "give the mask in its place.", kind="labels")
     return [Segment(None, int(value), partial(_equal, volume, value)) for value in (0, *values)]
+
+
+def _whole_labels(stored: NDArray[Any], path: Path | str) -> NDArray[np.int32]:
+    """The labels of a mask that was stored as floating point. No voxel that was drawn is rounded away."""
+    drawn = np.abs(stored) > _ROUNDING_NOISE  # which NaN is not
+    values = stored[drawn].astype(float)
+    labels = np.zeros(stored.shape, np.int32)
+    if not values.size:
+        return labels
+    if np.abs(values).max() < 2**23:
+        # Scripts divide a mask by 255 as they would a picture.
+        for scaled in (values, values * 255):
+            whole = np.rint(scaled)
+            lost = np.abs(scaled[whole == 0])
+            if np.abs(scaled - whole).max() <= 0.01 and whole.any() and not (lost > _NOISE_BESIDE_LABELS).any():
+                labels[drawn] = whole
+                return labels
+        if np.ptp(values) <= 0.01 * np.abs(values).max():
+            return drawn.astype(np.int32)
+    cause = f"{path} holds fractions, not labels"
+    raise InputError(cause, "threshold it, or give the mask as it was drawn.", kind="labels")
 
 
 def _equal(volume: Volume, value: float) -> Volume:

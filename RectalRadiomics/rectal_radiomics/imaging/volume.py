@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import SimpleITK as sitk
 from numpy.typing import ArrayLike, NDArray
 
 from rectal_radiomics.imaging.source import UNKNOWN, Source
+
+if TYPE_CHECKING:
+    import SimpleITK as sitk
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,15 @@ class Grid:
     """4 x 4, from an array index to patient space (LPS, mm)."""
     stored: tuple[tuple[float, ...], tuple[float, ...]] | None = None
     """SimpleITK's spacing and direction, to the last bit, which decides ties when pyradiomics resamples a mask."""
+
+    @classmethod
+    def from_itk(cls, shape: Sequence[int], origin: ArrayLike, spacing: ArrayLike, direction: ArrayLike) -> Grid:
+        """From the array's shape, and the rest in ITK's axis order."""
+        spacing, direction = np.asarray(spacing, float), np.reshape(direction, (3, 3))
+        affine = np.eye(4)
+        affine[:3, :3] = (direction * spacing)[:, ::-1]
+        affine[:3, 3] = origin
+        return cls(tuple(shape), affine, (tuple(spacing.tolist()), tuple(direction.ravel().tolist())))
 
     @property
     def spacing(self) -> NDArray[np.float64]:
@@ -65,16 +77,14 @@ class Volume:
 
     @classmethod
     def from_sitk(cls, image: sitk.Image, synthetic: bool = False) -> Volume:
-        affine = np.eye(4)
-        affine[:3, :3] = (np.reshape(image.GetDirection(), (3, 3)) * image.GetSpacing())[:, ::-1]
-        affine[:3, 3] = image.GetOrigin()
-        return cls(
-            sitk.GetArrayFromImage(image),
-            Grid(image.GetSize()[::-1], affine, (image.GetSpacing(), image.GetDirection())),
-            synthetic,
-        )
+        import SimpleITK as sitk
+
+        grid = Grid.from_itk(image.GetSize()[::-1], image.GetOrigin(), image.GetSpacing(), image.GetDirection())
+        return cls(sitk.GetArrayFromImage(image), grid, synthetic)
 
     def to_sitk(self) -> sitk.Image:
+        import SimpleITK as sitk
+
         image = sitk.GetImageFromArray(self.array.view(np.uint8) if self.array.dtype == bool else self.array)
         derived = self.grid.spacing[::-1].tolist(), self.grid.directions[:, ::-1].ravel().tolist()
         spacing, direction = self.grid.stored or derived

@@ -1,36 +1,39 @@
-"""Writing images and segmentations."""
+"""Writing images and segmentations.
 
-import re
+A volume's ``source`` is stored only where the caller passes it, since it identifies the patient.
+"""
+
+import errno
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
+from rectal_radiomics.imaging.formats import nrrd_file
+from rectal_radiomics.imaging.formats.header import B_VALUES_KEY, SOURCE_KEY, SYNTHETIC_KEY, TIMES_KEY, source_text
 from rectal_radiomics.imaging.grids import bounding_box, carry_mask, enclosing, same_grid
-from rectal_radiomics.imaging.itk_files import B_VALUES_KEY, SYNTHETIC_KEY, TIMES_KEY, write_with_itk
+from rectal_radiomics.imaging.reading import read_file
 from rectal_radiomics.imaging.regions import region_named
+from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.names import REGION_COLOURS
 
+_OTHER_COLOUR = (0.5, 0.68, 0.5)
 
-def write_volume(volume: Volume, path: StrPath, *, compress: bool = True) -> None:
-    """Write NRRD, NIfTI or MHA, as the suffix says."""
+
+def write_volume(volume: Volume, path: StrPath, *, compress: bool = True, source: Source | None = None) -> None:
+    """Write NRRD, NIfTI or MHA, as the suffix says. Only NRRD can hold a ``source``."""
     path = Path(path)
     if path.name.endswith(".nrrd"):
-        write_frames([volume], path, compress=compress)
-        return
-    if not path.name.endswith((".nii", ".nii.gz", ".mha")):
-        raise InputError(f"{path} does not name a format that can be written; end it in .nrrd, .nii.gz, .nii or .mha.")
-    image = volume.to_sitk()
-    if volume.synthetic:
-        image.SetMetaData(SYNTHETIC_KEY, "1")
-        image.SetMetaData("ITK_FileNotes", SYNTHETIC_KEY)  # NIfTI keeps no other text
-    write_with_itk(image, path, compress)
+        write_frames([volume], path, compress=compress, source=source)
+    elif path.name.endswith((".nii", ".nii.gz", ".mha")):
+        _write_with_itk(volume, path, compress)
+    else:
+        cause = f"{path} does not name a format that can be written"
+        raise InputError(cause, "end it in .nrrd, .nii.gz, .nii or .mha.")
 
 
 def write_frames(
@@ -40,35 +43,30 @@ def write_frames(
     b_values: Sequence[float] | None = None,
     times: Sequence[float] | None = None,
     compress: bool = True,
+    source: Source | None = None,
 ) -> None:
     """Write volumes that share a grid as one 4D NRRD file, with their b-values or times (seconds) in its header."""
-    import nrrd
-
-    path, grid = _nrrd_path(path), volumes[0].grid
+    grid = volumes[0].grid
     if not all(same_grid(volume.grid, grid) for volume in volumes):
         raise ValueError("The frames of one file must share a grid.")
-    # Slicer opens a fourth axis of the kind "list" as a sequence. ITK's writer would call it "vector", a colour.
-    listed = len(volumes) > 1
-    voxels = np.stack([volume.array for volume in volumes], axis=-1) if listed else volumes[0].array
-    header = {
-        "space": "left-posterior-superior",
-        "space directions": [np.full(3, np.nan)] * listed + list(grid.affine[:3, 2::-1].T),
-        "space origin": grid.affine[:3, 3],
-        "kinds": ["list"] * listed + ["domain"] * 3,
-        "encoding": "gzip" if compress else "raw",
-    }
-    recorded = {B_VALUES_KEY: b_values, TIMES_KEY: times}
-    header |= {key: _join(values) for key, values in recorded.items() if values is not None and len(values)}
-    if any(volume.synthetic for volume in volumes):
-        header[SYNTHETIC_KEY] = "1"
-    with replacing(path) as scratch, scratch.open("w+b") as file:
-        stored = voxels.view(np.uint8) if voxels.dtype == bool else voxels
-        nrrd.write(file, stored, header, compression_level=1, index_order="C")
-        _blank_date(file)
+    fields = _own_fields(volumes, source)
+    for key, numbers in ((B_VALUES_KEY, b_values), (TIMES_KEY, times)):
+        if numbers is not None and len(numbers):
+            fields[key] = _join(numbers)
+    nrrd_file.write(_nrrd_path(path), [volume.array for volume in volumes], grid, fields, compress=compress)
 
 
-def write_segmentation(regions: Mapping[str, Volume], path: StrPath) -> None:
-    """Write a .seg.nrrd on a grid that holds every region. As in Slicer, segments share a layer unless they overlap."""
+def write_segmentation(
+    regions: Mapping[str, Volume], path: StrPath, *, tags: Mapping[str, str] | None = None, source: Source | None = None
+) -> None:
+    """Write a .seg.nrrd on a grid that holds every region. As in Slicer, segments share a layer unless they overlap.
+
+    Args:
+        regions: The mask of each segment, by its name.
+        path: The file, ending in ``.nrrd``.
+        tags: Slicer's tags, given to every segment.
+        source: What the contours were drawn on.
+    """
     grid = enclosing([region.grid for region in regions.values()])
     layers: list[NDArray[np.uint8]] = []
     fields = {
@@ -84,7 +82,7 @@ def write_segmentation(regions: Mapping[str, Volume], path: StrPath) -> None:
         layers[layer][inside] = number + 1
         box = bounding_box(inside) or (slice(0, 0),) * 3
         segment = {
-            "Color": _join(REGION_COLOURS.get(region_named(name) or "", (0.5, 0.68, 0.5))),
+            "Color": _join(REGION_COLOURS.get(region_named(name) or "", _OTHER_COLOUR)),
             "ColorAutoGenerated": "0",
             "Extent": " ".join(f"{span.start} {span.stop - 1}" for span in reversed(box)),
             "ID": f"Segment_{number + 1}",
@@ -92,31 +90,47 @@ def write_segmentation(regions: Mapping[str, Volume], path: StrPath) -> None:
             "Layer": str(layer),
             "Name": " ".join(name.split()),
             "NameAutoGenerated": "0",
-            "Tags": "|",
+            "Tags": _tags_text(tags or {}),
         }
         fields |= {f"Segment{number}_{key}": value for key, value in segment.items()}
-    if any(region.synthetic for region in regions.values()):
+    fields |= _own_fields(regions.values(), source)
+    nrrd_file.write(_nrrd_path(path), layers, grid, fields, compress=True, interleave=True)
+
+
+def _own_fields(volumes: Iterable[Volume], source: Source | None) -> dict[str, str]:
+    fields = {}
+    if any(volume.synthetic for volume in volumes):
         fields[SYNTHETIC_KEY] = "1"
-    # By ITK, since pynrrd writes no name that is not ASCII.
-    images = [Volume(layer, grid).to_sitk() for layer in layers]
-    image = sitk.Compose(images) if len(images) > 1 else images[0]
-    for key, value in fields.items():
-        image.SetMetaData(key, value)
-    write_with_itk(image, _nrrd_path(path), compress=True)
+    if source:
+        fields[SOURCE_KEY] = source_text(source)
+    return fields
+
+
+def _tags_text(tags: Mapping[str, str]) -> str:
+    """Slicer's form, in which a bar ends each tag and cannot be escaped."""
+    pairs = [" ".join(f"{key}:{value}".replace("|", " ").split()) for key, value in tags.items()]
+    return "|".join(pairs) + "|"
+
+
+def _write_with_itk(volume: Volume, path: Path, compress: bool) -> None:
+    from rectal_radiomics.imaging.formats.itk import write_with_itk
+
+    image = volume.to_sitk()
+    if volume.synthetic:
+        image.SetMetaData(SYNTHETIC_KEY, "1")
+        image.SetMetaData("ITK_FileNotes", SYNTHETIC_KEY)  # NIfTI keeps no other text
+    with replacing(path) as scratch:
+        try:
+            write_with_itk(image, scratch, compress)
+            read_file(scratch)  # ITK does not report a disk that fills up
+        except (InputError, RuntimeError) as error:
+            raise OSError(errno.EIO, "it could not be written in full", str(path)) from error
 
 
 def _nrrd_path(path: StrPath) -> Path:
     if not Path(path).name.endswith(".nrrd"):
-        raise InputError(f"{path} is written as NRRD; end its name in .nrrd.")
+        raise InputError(f"{path} is written as NRRD", "end its name in .nrrd.")
     return Path(path)
-
-
-def _blank_date(file: BinaryIO) -> None:
-    """pynrrd notes the time in a comment. Without it the same image gives the same bytes, and saved features stand."""
-    file.seek(0)
-    if date := re.search(rb"# on .*", file.read(128)):
-        file.seek(date.start())
-        file.write(b"#".ljust(len(date[0])))
 
 
 def _join(numbers: Iterable[float]) -> str:

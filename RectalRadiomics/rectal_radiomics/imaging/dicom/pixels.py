@@ -15,7 +15,7 @@ from pydicom.pixels.decoders import ExplicitVRLittleEndianDecoder
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.headers import Slice
 from rectal_radiomics.imaging.dicom.stacks import Layout
-from rectal_radiomics.imaging.itk_files import quiet_itk
+from rectal_radiomics.imaging.formats.itk import quiet_itk
 from rectal_radiomics.imaging.volume import Frames, Volume
 
 
