@@ -139,9 +139,10 @@ def test_import_then_extract_on_real_mri(shared_data, tmp_path):
     first, second = found = rows(result.cohort)
     numbers = [{role: cell.split("-")[-2] for role, cell in row.items() if "/" in cell} for row in found]
     assert numbers == [
-        {"t2w": "4", "dwi": "6", "adc": "7"},
-        {"t2w": "5", "dwi": "8", "adc": "9", "t1w": "26", "dce": "27"},
+        {"t2w": "4", "dwi": "6", "adc": "7", "sagittal": "3", "high_b": "8"},
+        {"t2w": "5", "dwi": "8", "adc": "9", "t1w": "26", "dce": "27", "high_b": "10"},
     ]
+    assert [row["scanner"] for row in found] == ["Siemens Skyra 3T", "Siemens TrioTim 3T"]
     times = read_frames(tmp_path / second["dce"]).times
     assert times == pytest.approx([0, 30.06, 42.76, 51.23, 59.69, 76.63, 123.19, 178.22, 296.74], abs=0.01)
     on = read_volume(tmp_path / second["t2w"]).grid

@@ -1,39 +1,50 @@
 """Giving each SEG and RTSTRUCT to the examination that it was drawn on."""
 
-import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rectal_radiomics.dicom_import.choice import Candidate
 from rectal_radiomics.dicom_import.images import Destination
 from rectal_radiomics.dicom_import.outcome import Line, Sorted, problem, question
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.dicom.contours import segments_in
-from rectal_radiomics.imaging.dicom.headers import Series
-from rectal_radiomics.imaging.dicom.stacks import Stack, layout_of
+from rectal_radiomics.files import file_sha256
+from rectal_radiomics.imaging.dicom.contours import Contours
+from rectal_radiomics.imaging.dicom.layout import layout_of
+from rectal_radiomics.imaging.dicom.listing import ContourFile
+from rectal_radiomics.imaging.dicom.stacks import Stack
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.segments import MAX_LABELS
 from rectal_radiomics.imaging.sequences import family
+from rectal_radiomics.imaging.volume import Grid
 from rectal_radiomics.imaging.writing import write_segmentation
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """A contour file, with the series and frames of reference that it names."""
+    """A contour file, with the series that it names. Where it names a copy, the original stands in its place."""
 
-    series: Series
-    path: str
-    on_series: set[str]
-    on_frames: set[str]
+    file: ContourFile
+    contours: Contours
+    on_series: frozenset[str]
 
     def fit(self, stacks: Sequence[Stack]) -> int:
         """How surely it was drawn on one of these: 3 by series, 2 by study and frame, 1 by frame alone, else 0."""
         if any(stack.series.uid in self.on_series for stack in stacks):
             return 3
-        framed = [stack.series for stack in stacks if stack.series.frame_uid in self.on_frames]
-        return bool(framed) + any(series.study_uid == self.series.study_uid for series in framed)
+        framed = [stack.series for stack in stacks if stack.series.frame_uid in self.contours.frame_uids]
+        if any(series.study_uid == self.file.series.study_uid for series in framed):
+            return 2
+        return int(bool(framed))
+
+
+@dataclass(frozen=True)
+class _Claim:
+    """A segment that is named as a region."""
+
+    cell: str
+    name: str
 
 
 def place_contours(
@@ -44,65 +55,86 @@ def place_contours(
     result: Sorted,
 ) -> None:
     """Convert each file, and fill a region's cell where exactly one segment claims it."""
-    claims: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    role_of = _roles_by_stack(stacks, roles)
+    claims: dict[tuple[str, str], list[_Claim]] = defaultdict(list)
     for drawing in drawings:
-        series = drawing.series
-        name, description = f"{series.modality} {series.number}", to.identity.scrub(series.description)
-        bases = [(role, s) for role, candidates in roles.items() for candidate in candidates for s in candidate]
-        bases += [("", stack) for stack in stacks]
-        bases = [base for base in bases if base[1].series.uid in drawing.on_series] or bases
+        series = drawing.file.series
+        description = to.identity.scrub(series.description)
+        bases = [stack for stack in role_of if stack.series.uid in drawing.on_series] or list(role_of)
         try:
-            cell, names = _convert(drawing, [stack for _, stack in bases], name, to)
+            cell, names = _convert(drawing, bases, to)
         except InputError as error:
             cause = f"no contours, because {to.identity.scrub(error.cause)}"
             result.findings.append(problem(error.kind, cause, error.remedy))
             result.lines.append(Line(series.number, description, "", "could not be used; see above"))
             continue
-        listed = ", ".join(f'"{each}"' for each in names)
-        for each in names:
-            if region := region_named(each):
-                claims[region, family(bases[0][0] or "t2w")].append((cell, each))
-        known = any(map(region_named, names))
-        result.lines.append(
-            Line(series.number, description, "contours" + "?" * (not known), f"{series.modality} with {listed}")
-        )
-        if not known:
-            cause = f"no segment of {name} is named as a region ({listed})"
+        for name in names:
+            region = region_named(name)
+            if region:
+                claims[region, family(role_of[bases[0]])].append(_Claim(cell, name))
+        listed = ", ".join(f'"{name}"' for name in names)
+        mark = "contours"
+        if not any(map(region_named, names)):
+            mark = "contours?"
+            cause = f"no segment of {drawing.contours.name} is named as a region ({listed})"
             remedy = f"put {cell} in the column tumour, and the segment's name in tumour_label."
             result.findings.append(question("unnamed segments", cause, remedy))
+        result.lines.append(Line(series.number, description, mark, f"{series.modality} with {listed}"))
     _fill_cells(claims, result)
 
 
-def _fill_cells(claims: Mapping[tuple[str, str], list[tuple[str, str]]], result: Sorted) -> None:
+def _roles_by_stack(stacks: Sequence[Stack], roles: Mapping[str, list[Candidate]]) -> dict[Stack, str]:
+    """The chosen stacks first. A contour on any other counts as the general one, as that on the T2w does."""
+    role_of: dict[Stack, str] = {}
+    for role, candidates in roles.items():
+        for candidate in candidates:
+            for stack in candidate:
+                role_of.setdefault(stack, role)
+    return role_of | {stack: "t2w" for stack in stacks if stack not in role_of}
+
+
+def _fill_cells(claims: Mapping[tuple[str, str], list[_Claim]], result: Sorted) -> None:
     images = Counter(region for region, _ in claims)
     cells = {}
     for (region, image), found in claims.items():
-        column = region if image == "t2w" or images[region] == 1 else f"{region}_{image}"
+        column = region
+        if image != "t2w" and images[region] > 1:
+            column = f"{region}_{image}"
         if len(found) == 1:
-            cells[column] = found[0][0]
+            cells[column] = found[0].cell
         else:
-            options = " or ".join(f'"{name}" in {cell}' for cell, name in found)
+            options = " or ".join(f'"{claim.name}" in {claim.cell}' for claim in found)
             remedy = f"put the file in the column {column} and the name in {region}_label: {options}"
             result.findings.append(question("equal segments", f"several segments could be the {region}", remedy))
-    one_file = len(set(cells.values())) == 1 and len(cells) == len(claims)
-    result.cells |= {"segmentation": next(iter(cells.values()))} if one_file else cells
+    files = set(cells.values())
+    if len(files) == 1 and len(cells) == len(claims):
+        cells = {"segmentation": files.pop()}
+    result.cells |= cells
 
 
-def _convert(drawing: Drawing, stacks: Sequence[Stack], name: str, to: Destination) -> tuple[str, list[str]]:
+def _convert(drawing: Drawing, bases: Sequence[Stack], to: Destination) -> tuple[str, list[str]]:
     """The file's cell and its segments' names. A plan's other organs are left out once a region is found."""
-    segments = segments_in(drawing.path, lambda: (layout_of(s, f"series {s.series.number}").grid for s in stacks), name)
+
+    def grids() -> Iterator[Grid]:
+        for stack in bases:
+            yield layout_of(stack, f"series {stack.series.number}").grid
+
+    segments = drawing.contours.segments(grids)
     segments = [segment for segment in segments if region_named(segment.name or "")] or segments
     if not 0 < len(segments) <= MAX_LABELS:
-        raise InputError(f"{name} has {len(segments)} segments; export it again with the tumour and mesorectum.")
-    names: list[str] = []
-    for segment in segments:
-        own = segment.name or "segment"
-        own = own if region_named(own) else to.identity.scrub(own)
-        names.append(f"{own} {len(names) + 1}" if own in names else own)
-    cell = to.cell(
-        "contours", drawing.series.number, [hashlib.sha256(Path(drawing.path).read_bytes()).hexdigest()], ".seg.nrrd"
-    )
-    if not (to.out / cell).exists():
-        masks = [segment.mask() for segment in segments]
-        write_segmentation(dict(zip(names, masks, strict=True)), to.out / cell)
-    return cell, names
+        cause = f"{drawing.contours.name} has {len(segments)} segments"
+        raise InputError(cause, "export it again with the tumour and mesorectum.", kind="labels")
+    masks = {}
+    for number, segment in enumerate(segments, start=1):
+        name = segment.name or "segment"
+        if not region_named(name):
+            name = to.identity.scrub(name)
+        if name in masks:
+            name = f"{name} {number}"
+        masks[name] = segment.mask()
+    source = drawing.contours.source
+    if bases[0].series.uid in drawing.on_series:
+        source = replace(bases[0].source, modality=source.modality, sequence="", unlike="")
+    cell = to.cell("contours", drawing.file.series.number, [file_sha256(Path(drawing.file.path))], ".seg.nrrd")
+    write_segmentation(masks, to.out / cell, source=to.safe(source))
+    return cell, list(masks)

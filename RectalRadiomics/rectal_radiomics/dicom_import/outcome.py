@@ -26,7 +26,7 @@ class Sorted:
     visit: str = ""
     cells: dict[str, str] = field(default_factory=dict)
     acquisitions: dict[str, Acquisition] = field(default_factory=dict)
-    """For each image in ``cells``."""
+    """By role."""
     lines: list[Line] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 

@@ -1,46 +1,69 @@
 """Sorting and converting all that was found of one patient."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rectal_radiomics.dicom_import.choice import choose
 from rectal_radiomics.dicom_import.contours import Drawing, place_contours
-from rectal_radiomics.dicom_import.images import Destination, place_images
+from rectal_radiomics.dicom_import.examinations import Examination, examinations_of
+from rectal_radiomics.dicom_import.images import Destination, place_images, place_view
 from rectal_radiomics.dicom_import.outcome import Line, Outcome, Sorted, problem, question
 from rectal_radiomics.dicom_import.survey import Folder
+from rectal_radiomics.dicom_import.views import views_in
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.dicom.contours import drawn_on
-from rectal_radiomics.imaging.visits import read_date, visits_by_date
+from rectal_radiomics.imaging.dicom.contours import Contours
+from rectal_radiomics.imaging.dicom.copies import without_copies
+from rectal_radiomics.imaging.dicom.stacks import Stack
+from rectal_radiomics.imaging.visits import iso_date, visits_by_date
 
 
 def sort_patient(folder: Folder, out: Path) -> Outcome:
-    identity, to = folder.identity, Destination(out, folder.identity)
-    outcome = Outcome(identity.id)
-    if identity.note:
+    to = Destination(out, folder.identity)
+    outcome = Outcome(folder.identity.id)
+    if folder.identity.note:
         remedy = "find the patient by the study UID in import.txt, and type an ID of your own."
-        outcome.findings.append(question("alias", identity.note, remedy))
+        outcome.findings.append(question("alias", folder.identity.note, remedy))
     for series in folder.unreadable:
         outcome.findings.append(problem("damaged", f"no file of series {series.number} is whole", "export it again."))
-    drawings = _drawings(folder, outcome)
+    stacks, originals = without_copies(folder.stacks)
+    for copy, original in originals.items():
+        outcome.lines.append(to.line(copy, "", f"a copy of series {original.series.number}"))
+    examinations = examinations_of(stacks, folder.others)
+    drawings = _by_examination(_drawings(folder, originals, outcome), examinations, to, outcome)
     usable = []
-    for index, examination in enumerate(folder.examinations):
-        own = drawings.get(index, [])
-        choice = choose(examination.stacks, {uid for drawing in own for uid in drawing.on_series})
-        result = Sorted(str(read_date(examination.date) or ""), examination.study_uid)
-        for role, candidates in choice.roles.items():
-            place_images(role, candidates, to, result)
-        if choice.roles and "t2w" not in choice.roles:
-            remedy = "if there is one, put its DICOM folder in the cell."
-            result.findings.append(question("missing", "no axial T2w was recognised", remedy))
-        place_contours(own, examination.stacks, choice.roles, to, result)
-        passed = [(stack.series, reason) for stack, reason in choice.passed_over.items()]
-        passed += [(series, "a screenshot, report or other object") for series in examination.others]
-        result.lines += [Line(series.number, identity.scrub(series.description), "", why) for series, why in passed]
+    for index, examination in enumerate(examinations):
+        result = Sorted(iso_date(examination.date), examination.study_uid)
+        has_roles = _sort_examination(examination, drawings[index], to, result)
         outcome.examinations.append(result)
         # A damaged examination keeps its place in the order, or the next would be taken for it.
-        if choice.roles or any(stack.damaged for stack in examination.stacks):
+        if has_roles or any(stack.damaged for stack in examination.stacks):
             usable.append(result)
     _name_visits(usable, folder, outcome)
     return outcome
+
+
+def _sort_examination(examination: Examination, drawings: Sequence[Drawing], to: Destination, result: Sorted) -> bool:
+    """Fill in the result, and say whether any series took a role."""
+    contoured: set[str] = set()
+    for drawing in drawings:
+        contoured |= drawing.on_series
+    choice = choose(examination.stacks, contoured)
+    for role, candidates in choice.roles.items():
+        place_images(role, candidates, to, result)
+    if choice.roles:
+        for column, stack in views_in(choice).items():
+            place_view(column, stack, to, result)
+            del choice.passed_over[stack]
+        if "t2w" not in choice.roles:
+            remedy = "if there is one, put its DICOM folder in the cell."
+            result.findings.append(question("missing", "no axial T2w was recognised", remedy))
+    place_contours(drawings, examination.stacks, choice.roles, to, result)
+    result.lines += [to.line(stack, "", reason) for stack, reason in choice.passed_over.items()]
+    for series in examination.others:
+        description = to.identity.scrub(series.description)
+        result.lines.append(Line(series.number, description, "", "a screenshot, report or other object"))
+    return bool(choice.roles)
 
 
 def _name_visits(usable: list[Sorted], folder: Folder, outcome: Outcome) -> None:
@@ -58,24 +81,32 @@ def _name_visits(usable: list[Sorted], folder: Folder, outcome: Outcome) -> None
         outcome.findings.append(question("unclear visits", f"the visits cannot be told, since {obstacle}", remedy))
 
 
-def _drawings(folder: Folder, outcome: Outcome) -> dict[int, list[Drawing]]:
-    """The contour files of each examination, by its index."""
-    drawings: dict[int, list[Drawing]] = {}
-    copies = set()
-    for series, path in folder.contours:
+def _drawings(folder: Folder, originals: Mapping[Stack, Stack], outcome: Outcome) -> list[Drawing]:
+    """Each contour file once."""
+    original_uids = {copy.series.uid: original.series.uid for copy, original in originals.items()}
+    drawings: dict[tuple[bytes, frozenset[str]], Drawing] = {}
+    for file in folder.contours:
         try:
-            uid, on_series, on_frames = drawn_on(path, f"{series.modality} {series.number}")
+            contours = Contours(file.path, f"{file.series.modality} {file.series.number}")
+            digest = contours.digest
         except InputError as error:
             outcome.findings.append(problem(error.kind, error.cause, error.remedy))
             continue
-        if uid in copies:
-            continue
-        copies.add(uid)
-        drawing = Drawing(series, path, on_series, on_frames)
-        fits = [drawing.fit(examination.stacks) for examination in folder.examinations]
+        on_series = frozenset(original_uids.get(uid, uid) for uid in contours.source.series_uids)
+        drawings.setdefault((digest, on_series or frozenset(contours.frame_uids)), Drawing(file, contours, on_series))
+    return list(drawings.values())
+
+
+def _by_examination(
+    drawings: Sequence[Drawing], examinations: Sequence[Examination], to: Destination, outcome: Outcome
+) -> dict[int, list[Drawing]]:
+    by_index = defaultdict(list)
+    for drawing in drawings:
+        fits = [drawing.fit(examination.stacks) for examination in examinations]
         if any(fits) and fits.count(max(fits)) == 1:
-            drawings.setdefault(fits.index(max(fits)), []).append(drawing)
+            by_index[fits.index(max(fits))].append(drawing)
         else:
+            series = drawing.file.series
             reason = f"{series.modality} that was not drawn on one of these examinations"
-            outcome.lines.append(Line(series.number, folder.identity.scrub(series.description), "", reason))
-    return drawings
+            outcome.lines.append(Line(series.number, to.identity.scrub(series.description), "", reason))
+    return by_index

@@ -5,10 +5,24 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from rectal_radiomics.imaging.dicom.headers import Person, Series
+from rectal_radiomics.imaging.series_names import one_line
 
 _PLACEHOLDERS = re.compile(r"anon\w*|patient|case|subject|unknown|none|name|test|rect\w*|study", re.IGNORECASE)
+
+
+@dataclass(frozen=True, order=True)
+class Study:
+    """A study, with whom its headers say it is of."""
+
+    person: Person
+    uid: str
+
+    @classmethod
+    def of(cls, series: Series) -> Self:
+        return cls(series.person, series.study_uid)
 
 
 @dataclass(frozen=True)
@@ -17,50 +31,63 @@ class Identity:
 
     id: str
     note: str
-    private: tuple[str, ...]
-    """Patterns for what must not be written."""
+    """Why that is an alias; empty if it is the patient's own."""
+    private: str
+    """A pattern for what must not be written."""
 
     def scrub(self, text: str) -> str:
         """Free text from a header, such as a series' name, as one line that is safe to write."""
-        text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
-        return re.sub("|".join(self.private), "***", text, flags=re.IGNORECASE) if self.private else text
+        if not self.private:
+            return one_line(text)
+        return re.sub(self.private, "***", one_line(text), flags=re.IGNORECASE)
 
 
-def identify(series: Iterable[Series]) -> dict[tuple[Person, str], Identity]:
-    """The identity for each person and study UID. The patient ID is kept, to join clinical data, where it is safe."""
-    by_id: dict[str, set[tuple[Person, str]]] = defaultdict(set)
+def identify(series: Iterable[Series]) -> dict[Study, Identity]:
+    """Whose each study is. The patient ID is kept, to join clinical data, where that is safe."""
+    by_id: dict[str, set[Study]] = defaultdict(set)
     for each in series:
-        by_id[each.person.id].add((each.person, each.study_uid))
-    identities: dict[tuple[Person, str], Identity] = {}
+        by_id[each.person.id].add(Study.of(each))
+    identities: dict[Study, Identity] = {}
     for patient_id, studies in by_id.items():
         people = _people(patient_id, sorted(studies))
         for own in people:
-            private = tuple(sorted({p for person, _ in own for p in _private(person)}, key=lambda p: (-len(p), p)))
-            if not patient_id:
-                note = "the files have no patient ID"
-            elif len(people) > 1:
-                note = "the patient ID is shared with someone of another name or birth date"
-            elif private and re.search("|".join(private), patient_id, re.IGNORECASE):
-                note = "the patient ID holds the name or birth date"
-            else:
-                note = ""
-            # From the study's UID: a hash of a name or a date could be reversed by trying them all.
-            alias = "patient-" + hashlib.sha256(min(uid for _, uid in own).encode()).hexdigest()[:8]
-            identities |= dict.fromkeys(own, Identity(alias if note else patient_id, note, private))
+            identities |= dict.fromkeys(own, _identity(patient_id, own, shared=len(people) > 1))
     return identities
 
 
-def _people(patient_id: str, studies: Sequence[tuple[Person, str]]) -> list[list[tuple[Person, str]]]:
+def _identity(patient_id: str, studies: Sequence[Study], *, shared: bool) -> Identity:
+    patterns = set()
+    for study in studies:
+        patterns.update(_private(study.person))
+    private = "|".join(sorted(patterns, key=lambda pattern: (-len(pattern), pattern)))
+    if not patient_id:
+        note = "the files have no patient ID"
+    elif shared:
+        note = "the patient ID is shared with someone of another name or birth date"
+    elif private and re.search(private, patient_id, re.IGNORECASE):
+        note = "the patient ID holds the name or birth date"
+    else:
+        return Identity(patient_id, "", private)
+    # From the study's UID: a hash of a name or a date could be reversed by trying them all.
+    digest = hashlib.sha256(min(study.uid for study in studies).encode()).hexdigest()
+    return Identity(f"patient-{digest[:8]}", note, private)
+
+
+def _people(patient_id: str, studies: Sequence[Study]) -> list[list[Study]]:
     """Under one ID, birth dates tell people apart. Names, which change and are misspelt, do so only without them."""
-    births = {person.birth_date for person, _ in studies} - {""}
-    names = {_letters(person.name) for person, _ in studies} - {""}
+    births = {study.person.birth_date for study in studies} - {""}
+    names = {_letters(study.person.name) for study in studies} - {""}
     if patient_id and (len(births) == 1 or (not births and len(names) <= 1)):
         return [list(studies)]
     people = defaultdict(list)
-    for person, uid in studies:
-        who = person.birth_date if patient_id and births else (person.birth_date, _letters(person.name))
-        anonymous = not patient_id and not person.birth_date and not _private(person)
-        people[(who, uid) if anonymous else who].append((person, uid))
+    for study in studies:
+        person = study.person
+        signs = [person.birth_date]
+        if not patient_id or not births:
+            signs.append(_letters(person.name))
+        if not patient_id and not person.birth_date and not _private(person):  # nothing tells, so no two are joined
+            signs.append(study.uid)
+        people[tuple(signs)].append(study)
     return list(people.values())
 
 
@@ -69,15 +96,28 @@ def _letters(name: str) -> str:
 
 
 def _private(person: Person) -> list[str]:
-    patterns = []
+    return _name_patterns(person) + _date_patterns(person.birth_date)
+
+
+def _name_patterns(person: Person) -> list[str]:
     words = [word for word in re.findall(r"[^\W\d_]{2,}", person.name) if not _PLACEHOLDERS.fullmatch(word)]
     # Anonymisers put a code such as RC-001 in place of the name, and often the same one as the ID.
-    coded = re.search(r"\d", person.name) and (len(words) < 2 or ("^" not in person.name and person.name == person.id))
-    for word in [] if coded else words:
-        # A short name, such as Li, is also part of ordinary words.
-        patterns.append(rf"(?<![a-z]){word}(?![a-z])" if len(word) < 4 and word.isascii() else word)
-    if date := re.fullmatch(r"(\d\d)(\d\d)\W?(\d\d)\W?(\d\d)", person.birth_date):
-        century, year, month, day = date.groups()
-        year = f"(?:{century})?{year}"
-        patterns += [r"[-./_ ]?".join(order) for order in ((year, month, day), (day, month, year), (month, day, year))]
+    is_the_id = "^" not in person.name and person.name == person.id
+    if re.search(r"\d", person.name) and (len(words) < 2 or is_the_id):
+        return []
+    patterns = []
+    for word in words:
+        if len(word) < 4 and word.isascii():  # A short name, such as Li, is also part of ordinary words.
+            patterns.append(rf"(?<![a-z]){word}(?![a-z])")
+        else:
+            patterns.append(word)
     return patterns
+
+
+def _date_patterns(birth_date: str) -> list[str]:
+    date = re.fullmatch(r"(\d\d)(\d\d)\W?(\d\d)\W?(\d\d)", birth_date)
+    if not date:
+        return []
+    century, year, month, day = date.groups()
+    year = f"(?:{century})?{year}"
+    return [r"[-./_ ]?".join(order) for order in ((year, month, day), (day, month, year), (month, day, year))]

@@ -1,31 +1,21 @@
-"""Reading every header in a folder, and gathering the series into patients and examinations."""
+"""Reading every header in a folder, and gathering the series by patient."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
-from rectal_radiomics.dicom_import.people import Identity, identify
+from rectal_radiomics.dicom_import.people import Identity, Study, identify
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.dicom.headers import Series
-from rectal_radiomics.imaging.dicom.listing import Listing, files_under, list_files
+from rectal_radiomics.imaging.dicom.listing import ContourFile, Listing, files_under, list_files
 from rectal_radiomics.imaging.dicom.stacks import Stack, stacks_of
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress
 
 MAX_FILES = 3_000_000
-FILES_PER_JOB = 250
-FILES_WORTH_WORKERS = 2000
+FILES_PER_JOB = 1000
+FILES_WORTH_WORKERS = 4000
 """One core reads fewer than these in the time that it takes to start others."""
-
-
-@dataclass
-class Examination:
-    """The series of one session in the scanner."""
-
-    date: str
-    study_uid: str
-    stacks: list[Stack] = field(default_factory=list)
-    others: list[Series] = field(default_factory=list)
 
 
 @dataclass
@@ -33,19 +23,21 @@ class Folder:
     """All that was found of one patient."""
 
     identity: Identity
-    examinations: list[Examination] = field(default_factory=list)
-    contours: list[tuple[Series, str]] = field(default_factory=list)
+    stacks: list[Stack] = field(default_factory=list)
+    contours: list[ContourFile] = field(default_factory=list)
+    others: list[Series] = field(default_factory=list)
     unreadable: list[Series] = field(default_factory=list)
     """Series of which no file is whole."""
 
 
-def read_headers(folder: Path, skip: Path, jobs: int | None, progress: Progress) -> Listing:
-    files = []
-    for file in files_under(folder, skip):
-        files.append(file)
-        if len(files) > MAX_FILES:
-            raise InputError(f"The folder holds over {MAX_FILES:,} files; import its subfolders one at a time.")
-    size = FILES_PER_JOB if len(files) > FILES_WORTH_WORKERS else FILES_WORTH_WORKERS
+def read_headers(folder: Path, skip: Path | None, jobs: int | None, progress: Progress) -> Listing:
+    """Of every file under ``folder`` but those under ``skip``."""
+    files = list(islice(files_under(folder, skip), MAX_FILES + 1))
+    if len(files) > MAX_FILES:
+        raise InputError(f"The folder holds over {MAX_FILES:,} files", "import its subfolders one at a time.")
+    size = FILES_WORTH_WORKERS
+    if len(files) > FILES_WORTH_WORKERS:
+        size = FILES_PER_JOB
     batches = [files[start : start + size] for start in range(0, len(files), size)]
     parts, done = {}, 0
     progress("Reading headers", 0, len(files))
@@ -64,36 +56,24 @@ def read_headers(folder: Path, skip: Path, jobs: int | None, progress: Progress)
 def patients_in(listing: Listing) -> list[Folder]:
     stacks = stacks_of(listing)
     placed = {stack.series.uid for stack in stacks}
-    others = {series.uid: series for series in sorted(listing.others, key=lambda s: (s.number, s.uid, s.description))}
-    lost = {series.uid: series for _, series in listing.damaged if series and series.uid not in placed}
-    contours = [series for series, _ in listing.contours]
-    identities = identify([*(stack.series for stack in stacks), *others.values(), *contours, *lost.values()])
+    in_order = sorted(listing.others, key=lambda series: (series.number, series.uid, series.description))
+    others = {series.uid: series for series in in_order if series.uid not in placed}
+    lost = {file.series.uid: file.series for file in listing.damaged if file.series and file.series.uid not in placed}
+    every_series = [*others.values(), *lost.values()]
+    every_series += [stack.series for stack in stacks]
+    every_series += [file.series for file in listing.contours]
+    identities = identify(every_series)
     folders = {identity: Folder(identity) for identity in identities.values()}
-    examinations: dict[Identity, dict[tuple[str, str], Examination]] = defaultdict(dict)
 
-    def examination(series: Series) -> Examination:
-        """Archives sometimes split a session into two studies, which then share their day and frame of reference."""
-        known = examinations[identities[series.person, series.study_uid]]
-        keys = [
-            ("", series.study_uid),
-            *([(series.study_date, series.frame_uid)] * bool(series.study_date and series.frame_uid)),
-        ]
-        found = next((known[key] for key in keys if key in known), None)
-        if found is None:
-            found = Examination(series.study_date, series.study_uid)
-            folders[identities[series.person, series.study_uid]].examinations.append(found)
-        known.update(dict.fromkeys(keys, found))
-        return found
+    def folder_of(series: Series) -> Folder:
+        return folders[identities[Study.of(series)]]
 
     for stack in stacks:
-        examination(stack.series).stacks.append(stack)
+        folder_of(stack.series).stacks.append(stack)
+    for file in listing.contours:
+        folder_of(file.series).contours.append(file)
     for series in others.values():
-        if series.uid not in placed:
-            examination(series).others.append(series)
-    for series, path in listing.contours:
-        folders[identities[series.person, series.study_uid]].contours.append((series, path))
+        folder_of(series).others.append(series)
     for series in lost.values():
-        folders[identities[series.person, series.study_uid]].unreadable.append(series)
-    for folder in folders.values():
-        folder.examinations.sort(key=lambda each: (each.date, each.study_uid))
+        folder_of(series).unreadable.append(series)
     return sorted(folders.values(), key=lambda folder: folder.identity.id)

@@ -1,39 +1,54 @@
-"""Writing the cohort table without ever losing one that the user has worked on."""
+"""The rows of the tables that import writes."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
-from itertools import count
-from pathlib import Path
+from dataclasses import dataclass, field
+from itertools import chain
 
-from rectal_radiomics.files import write_text
-from rectal_radiomics.tables.sheet import read_sheet, write_sheet
+from rectal_radiomics.dicom_import.outcome import Outcome, Sorted
+from rectal_radiomics.imaging.acquisition import ACQUISITION_FIELDS, SCANNER_COLUMN
 
-_ORDER = ("patient", "visit", "t2w", "t1w", "adc", "dwi", "dce", "dce2", "segmentation")
-_WRITTEN = ".tables-written"
-"""The digest of each table that import has written. A table with any other digest has been edited."""
+Row = Mapping[str, str]
+
+ACQUISITION_HEADERS = ("patient", "visit", "sequence", SCANNER_COLUMN, *ACQUISITION_FIELDS)
+NOT_FILES = ("patient", "visit", SCANNER_COLUMN)
+_ORDER = (*NOT_FILES, "t2w", "t1w", "adc", "dwi", "dce", "dce2", "sagittal", "high_b", "segmentation")
 
 
-def headers_for(rows: Sequence[Mapping[str, str]]) -> list[str]:
-    used = {column for row in rows for column in row} | {"patient", "visit", "t2w", "segmentation"}
+@dataclass
+class Tables:
+    cohort: list[Row] = field(default_factory=list)
+    undecided: list[Row] = field(default_factory=list)
+    """Examinations whose visit is unclear."""
+    acquisition: list[Row] = field(default_factory=list)
+    """A row for each series in the other two."""
+
+
+def tables_of(outcomes: Sequence[Outcome]) -> Tables:
+    tables = Tables()
+    for outcome in outcomes:
+        for examination in outcome.examinations:
+            who = {"patient": outcome.patient, "visit": examination.visit or f"? {examination.date}".strip()}
+            row = who | _scanner(examination) | examination.cells
+            asked = any(finding.severity == "warning" for finding in examination.findings)
+            if examination.visit and (examination.cells or asked):
+                tables.cohort.append(row)
+            elif examination.cells:
+                tables.undecided.append(row)
+            for sequence, acquisition in examination.acquisitions.items():
+                if sequence in examination.cells:
+                    own = {"sequence": sequence, SCANNER_COLUMN: acquisition.scanner}
+                    tables.acquisition.append(who | own | acquisition.cells())
+    return tables
+
+
+def _scanner(examination: Sorted) -> dict[str, str]:
+    """That of the T2w, which comes first. A map may name the workstation that computed it."""
+    for acquisition in examination.acquisitions.values():
+        if acquisition.scanner:
+            return {SCANNER_COLUMN: acquisition.scanner}
+    return {}
+
+
+def headers_for(rows: Sequence[Row]) -> list[str]:
+    used = {*chain.from_iterable(rows), *NOT_FILES, "t2w", "segmentation"}
     return [column for column in _ORDER if column in used] + sorted(used - set(_ORDER))
-
-
-def write_table(path: Path, headers: Sequence[str], rows: Sequence[Mapping[str, str]]) -> Path:
-    """Write to ``path``, or beside it if that was edited or names files that these rows lack; return where."""
-    ledger = path.with_name(_WRITTEN)
-    written = set(ledger.read_text(encoding="ascii").split()) if ledger.exists() else set()
-    places = (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))
-    place = next(
-        p for p in places if not p.exists() or (_digest(p) in written and _images(read_sheet(p).rows) <= _images(rows))
-    )
-    write_sheet(place, headers, rows)
-    write_text(ledger, "\n".join(sorted(written | {_digest(place)})))
-    return place
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def _images(rows: Sequence[Mapping[str, str]]) -> set[str]:
-    return {cell for row in rows for column, cell in row.items() if cell and column not in ("patient", "visit")}

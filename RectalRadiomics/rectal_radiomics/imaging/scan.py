@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.acquisition import Acquisition
 from rectal_radiomics.imaging.grids import carry_mask, covered_share, same_grid, same_lattice
+from rectal_radiomics.imaging.reading import existing, is_volume_file
 from rectal_radiomics.imaging.regions import all_regions, one_region
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.segments import Segment, label_segments, read_segments
@@ -167,13 +168,36 @@ class Scan:
                 raise InputError(f"{name} holds {len(layers)} volumes", "give one 3D mask for each region.")
             return label_segments(layers[0], name)
         if (source, sequence) not in self._read:
-            self._read[source, sequence] = read_segments(source, partial(self._drawing_grids, sequence))
+            self._read[source, sequence] = self._read_segments(source, sequence)
         return self._read[source, sequence]
 
-    def _drawing_grids(self, sequence: str) -> Iterator[Grid]:
+    def _read_segments(self, path: Path, sequence: str) -> list[Segment]:
+        if is_volume_file(existing(path)):
+            return read_segments(path, list)
+        from rectal_radiomics.imaging.dicom.contours import Contours
+
+        contours = Contours.at(path)
+        return contours.segments(partial(self._drawing_grids, sequence, contours.source.series_uids))
+
+    def _drawing_grids(self, sequence: str, series_uids: Sequence[str] = ()) -> Iterator[Grid]:
+        """The grids that a contour may have been drawn on: that of a series which it names, or else the likeliest."""
+        named = self._grid_of_series(set(series_uids))
+        if named:
+            yield named
+            return
         for name in (sequence, *DRAWN_ON):
             if (not sequence or family(name) == family(sequence)) and self.has_image(name):
                 yield self._sequences.image(name).grid
+
+    def _grid_of_series(self, uids: set[str]) -> Grid | None:
+        if not uids:
+            return None
+        for column in self.image_columns:
+            with suppress(InputError):  # a damaged image is reported when it is used
+                image = self.given(column).volumes[0]
+                if uids.intersection(image.source.series_uids):
+                    return image.grid
+        return None
 
     def _uncropped(self, mask: Volume, sequence: str) -> Volume:
         """Slicer crops a segmentation to its contours; put it back on the image that it was drawn on."""

@@ -22,3 +22,5 @@ class ScanFiles:
     """The images to align rigidly to T2w: dce, adc, t1w."""
     sagittal: Path | None = None
     """The acquired sagittal T2w, which is shown to the reader and never measured."""
+    high_b: Path | None = None
+    """A DWI with a higher b-value than those in ``dwi``, which is likewise only shown."""

@@ -38,9 +38,9 @@ class Segment:
 def read_segments(path: Path, references: References) -> list[Segment]:
     """A file's segments; a label map's first is its background. RT structures are drawn on one of ``references``."""
     if not is_volume_file(existing(path)):
-        from rectal_radiomics.imaging.dicom.contours import read_contours
+        from rectal_radiomics.imaging.dicom.contours import Contours
 
-        return read_contours(path, references)
+        return Contours.at(path).segments(references)
     layers, fields = read_file(path)
     try:
         labels = stored_labels(fields, len(layers))

@@ -7,7 +7,9 @@ import math
 import re
 from dataclasses import dataclass
 
-from rectal_radiomics.imaging.series_names import says, says_contrast, says_dynamic
+from rectal_radiomics.imaging.series_names import component_named, says, says_contrast, says_dynamic
+
+NOT_MAGNITUDE = ("phase", "real", "imaginary")
 
 
 @dataclass(frozen=True)
@@ -34,16 +36,13 @@ class Traits:
     @property
     def component(self) -> str:
         """ADC, water, fat and so on, by the header or else by the name."""
-        if self.stated_component:
-            return self.stated_component
-        for component, pattern in _DIXON_NAMES.items():
-            if re.search(pattern, self.name, re.IGNORECASE):
-                return component
-        return ""
+        return self.stated_component or component_named(self.name)
 
     @property
     def fat_suppressed(self) -> bool:
-        by_name = says(self.name, r"fs|fat ?sat|spair|spir|water") or self.name.endswith("_W")
+        denied = says(self.name, r"(no|non|not|without|ohne|sans) ?(fs|fat ?sat\w*|fat ?supp?\w*)")
+        named = says(self.name, r"fs|fat ?sat\w*|fat ?supp?\w*|spair|spir|water") or self.name.endswith("_W")
+        by_name = named and not denied
         return by_name or "FS" in self.technique or self.stated_component == "water"
 
     @property
@@ -60,13 +59,19 @@ class Traits:
         if self.normal is None:
             if says(self.name, r"o?sag\w*"):
                 return "sagittal"
-            return "coronal" if named_coronal else "axial"
+            if named_coronal:
+                return "coronal"
+            return "axial"
         if abs(self.normal[0]) == max(map(abs, self.normal)):
             return "sagittal"
         if named_coronal and self.tilt_degrees > 20:
             return "coronal"
-        steepest = 75 if says(self.name, r"o?ax|axial|tra|trans\w*") else 65
-        return "axial" if self.tilt_degrees <= steepest else "coronal"
+        steepest = 65
+        if says(self.name, r"o?ax|axial|tra|trans\w*"):
+            steepest = 75
+        if self.tilt_degrees > steepest:
+            return "coronal"
+        return "axial"
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,9 @@ class Kind:
 
     name: str = ""
     reason: str = ""
+
+
+CALCULATED_B = Kind(reason="a calculated b-value")
 
 
 @dataclass(frozen=True)
@@ -92,7 +100,7 @@ _LOOK_ALIKES = (
     _LookAlike("a subtraction", {"SUB", "SUBTRACT", "SUBTRACTION"}, r"sub|subtr\w*"),
     _LookAlike("an exponential ADC", {"EADC", "EXP"}, r"eadc|exp|exponential"),
     _LookAlike(
-        "a calculated b-value",
+        CALCULATED_B.reason,
         {"CALC_BVALUE", "CALC_BVAL"},
         r"\w*calc ?bval\w*|calc|calculated|computed|cdwi|synthetic",
     ),
@@ -103,7 +111,7 @@ _LOOK_ALIKES = (
     ),
     _LookAlike("a proton-density image", {"PROTON_DENSITY"}, r"pdw?"),
 )
-_DIXON_NAMES = {"fat": r"^fat:|_F$", "opposed-phase": r"^outphase:|_opp$", "in-phase": r"^inphase:|_in$"}
+_UNUSED_COMPONENTS = ("fat", "opposed-phase", "fraction", *NOT_MAGNITUDE)
 
 
 def kind_of(series: Traits, *, any_plane: bool = False) -> Kind:
@@ -111,11 +119,15 @@ def kind_of(series: Traits, *, any_plane: bool = False) -> Kind:
     if series.modality != "MR":
         return Kind(reason=f"{series.modality or 'not MR'}, not MR")
     for look_alike in _LOOK_ALIKES:
+        if series.stated_component == "ADC" and look_alike.description == "a parameter map":
+            continue
         if look_alike.image_types & series.image_type or says(series.name, look_alike.words):
             return Kind(reason=look_alike.description)
     if series.slices is not None and series.slices < 3:
         return Kind(reason="fewer than three slices")
-    if series.component in ("fat", "opposed-phase", "phase"):
+    if series.component == "map":
+        return Kind(reason="a parameter map")
+    if series.component in _UNUSED_COMPONENTS:
         return Kind(reason=f"the {series.component} image of its acquisition")
     kind = _diffusion_kind(series) or _weighting(series)
     cubic = "3D" in series.technique and series.slice_mm is not None and series.slice_mm <= 1.5
@@ -150,7 +162,7 @@ def _diffusion_kind(series: Traits) -> Kind | None:
     if series.stated_component == "ADC" or says(series.name, r"\w*adc|apparent diffusion"):
         return Kind("adc")
     if re.search(r"_b\d+_\d+", series.sequence_name) and series.volumes == 1:  # Siemens: fitted over this range of b
-        return Kind(reason="a calculated b-value")
+        return CALCULATED_B
     if re.fullmatch(r"sB\d+", series.name):
         return Kind(reason="one b-value copied out of the DWI")
     if diffusion:

@@ -30,6 +30,11 @@ def read_date(text: str) -> date | None:
         return None
 
 
+def iso_date(text: str) -> str:
+    """A DICOM date as YYYY-MM-DD; empty if it is none."""
+    return str(read_date(text) or "")
+
+
 def visits_by_date(dates: Sequence[str]) -> Visits:
     """``dates`` has one entry for each examination, earliest first, as YYYYMMDD or YYYY-MM-DD."""
     days = [day for day in map(read_date, dates) if day]
@@ -45,8 +50,9 @@ def visits_by_date(dates: Sequence[str]) -> Visits:
 def visit_named(name: str, folder: str = "", sequence: str = "") -> str:
     """The visit that a word in an image's name, or else in its folder's, stands for; empty if there is none."""
     # In a DCE phase's name, "pre" and "post" are about the contrast.
-    texts = [folder] if sequence == "dce" else [name, folder]
-    for text in texts:
+    if sequence == "dce":
+        name = ""
+    for text in (name, folder):
         for visit, words in _WORDS.items():
             if says(text, words):
                 return visit

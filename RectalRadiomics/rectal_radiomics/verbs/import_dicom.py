@@ -5,22 +5,29 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from rectal_radiomics.dicom_import.outcome import Outcome, problem
 from rectal_radiomics.dicom_import.patient import sort_patient
 from rectal_radiomics.dicom_import.record import record_text
+from rectal_radiomics.dicom_import.rerun import RUN, Rerun
 from rectal_radiomics.dicom_import.survey import Folder, patients_in, read_headers
-from rectal_radiomics.dicom_import.tables import headers_for, write_table
+from rectal_radiomics.dicom_import.tables import ACQUISITION_HEADERS, NOT_FILES, headers_for, tables_of
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, write_text
+from rectal_radiomics.imaging.acquisition import SCANNER_COLUMN
 from rectal_radiomics.imaging.dicom.listing import Listing
+from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
+from rectal_radiomics.tables.sheet import write_sheet
 from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.wording import counted
+
+_RECORD, _ACQUISITION = "import.txt", "acquisition.csv"
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Imported(Result):
         patients: The IDs of those in the cohort table.
         visits: The number of rows in the cohort table.
         filled: For each column of images or contours, the number of rows that have one.
+        scanners: For each scanner, the number of rows from it.
     """
 
     cohort: Path | None
@@ -44,6 +52,7 @@ class Imported(Result):
     patients: tuple[str, ...]
     visits: int
     filled: dict[str, int]
+    scanners: dict[str, int]
 
     @property
     def questions(self) -> tuple[str, ...]:
@@ -59,8 +68,11 @@ class Imported(Result):
             counts = ", ".join(f"{count} with {column}" for column, count in self.filled.items())
             lines = [f"Sorted {len(self.patients)} of {found} into {self.cohort}"]
             lines.append(f"{counted(self.visits, 'visit')}: {counts}.")
+            if self.scanners:
+                counts = ", ".join(f"{count} on {scanner}" for scanner, count in self.scanners.items())
+                lines.append(f"{counted(len(self.scanners), 'scanner')}: {counts}.")
             if self.cohort.name != "cohort.csv":
-                lines.append("cohort.csv was left as it is, since it has your edits or other images.")
+                lines.append("cohort.csv was left as it is, since it has your edits or other examinations.")
         if self.undecided:
             lines.append(f"The visit of some examinations is unclear: see {self.undecided}")
         if self.questions:
@@ -81,23 +93,25 @@ def import_dicom(dicom_dir: StrPath, out: StrPath, *, jobs: int | None = None, p
     """
     source, out = Path(dicom_dir).absolute(), Path(out).absolute()
     if not source.is_dir():
-        raise InputError(f"{dicom_dir} is not a folder; give the folder that holds the DICOM files, unzipped.")
+        raise InputError(f"{dicom_dir} is not a folder", "give the folder that holds the DICOM files, unzipped.")
     if out.resolve() == source.resolve():
-        raise InputError("The output would be mixed with the DICOM files; give --out a folder of its own.")
-    listing = read_headers(source, out, jobs, progress)
-    folders = patients_in(listing)
-    if not folders:
-        raise InputError(f"{dicom_dir} holds no readable DICOM files; check the folder, and unzip any archives in it.")
-    out.mkdir(parents=True, exist_ok=True)
-    outcomes = []
-    progress("Converting", 0, len(folders))
-    for folder, outcome in _sorted(folders, listing, out, jobs):
-        if isinstance(outcome, InputError):
-            failure = problem(outcome.kind, folder.identity.scrub(outcome.cause), outcome.remedy)
-            outcome = Outcome(folder.identity.id, findings=[failure])
-        outcomes.append(outcome)
-        progress("Converting", len(outcomes), len(folders))
-    return _finish(sorted(outcomes, key=lambda outcome: outcome.patient), listing, out)
+        raise InputError("The output would be mixed with the DICOM files", "give --out a folder of its own.")
+    with Outputs(out, RUN, names=[_RECORD, _ACQUISITION]) as outputs:
+        listing = read_headers(source, out, jobs, progress)
+        folders = patients_in(listing)
+        if not folders:
+            cause = f"{dicom_dir} holds no readable DICOM files"
+            raise InputError(cause, "check the folder, and unzip any archives in it.")
+        outcomes = []
+        progress("Converting", 0, len(folders))
+        for folder, outcome in _sorted(folders, listing, outputs.staging, jobs):
+            if isinstance(outcome, InputError):
+                failure = problem(outcome.kind, folder.identity.scrub(outcome.cause), outcome.remedy)
+                outcome = Outcome(folder.identity.id, findings=[failure])
+            outcomes.append(outcome)
+            progress("Converting", len(outcomes), len(folders))
+        result = _finish(sorted(outcomes, key=lambda outcome: outcome.patient), listing, outputs)
+    return replace(result, findings=(*result.findings, *outputs.findings))
 
 
 def _sorted(
@@ -105,38 +119,46 @@ def _sorted(
 ) -> Iterator[tuple[Folder, Outcome | InputError]]:
     work = partial(sort_patient, out=out)
     if not all(image.offset for image in listing.slices):  # a decoder could crash, so each patient gets a process
-        yield from ((folders[index], outcome) for index, outcome in run_jobs(work, folders, jobs))
+        for index, outcome in run_jobs(work, folders, jobs):
+            yield folders[index], outcome
         return
+
+    def in_this_process(folder: Folder) -> Outcome | InputError:
+        ((_, outcome),) = run_jobs(work, [folder])
+        return outcome
+
     # Plain pixels are only copied, which threads do side by side without the cost of starting processes.
     with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, 4)) as threads:
-        yield from zip(folders, threads.map(lambda folder: next(run_jobs(work, [folder]))[1], folders), strict=True)
+        yield from zip(folders, threads.map(in_this_process, folders), strict=True)
 
 
-def _finish(outcomes: Sequence[Outcome], listing: Listing, out: Path) -> Imported:
-    rows, undecided, findings = [], [], []
-    for outcome in outcomes:
-        findings += outcome.all_findings()
-        for each in outcome.examinations:
-            asked = any(finding.severity == "warning" for finding in each.findings)
-            if each.visit and (each.cells or asked):
-                rows.append({"patient": outcome.patient, "visit": each.visit, **each.cells})
-            elif each.cells:
-                undecided.append({"patient": outcome.patient, "visit": f"? {each.date}".strip(), **each.cells})
-    nameless = sum(series is None for _, series in listing.damaged)
+def _finish(outcomes: Sequence[Outcome], listing: Listing, outputs: Outputs) -> Imported:
+    findings = list(chain.from_iterable(outcome.all_findings() for outcome in outcomes))
+    nameless = sum(file.series is None for file in listing.damaged)
     if nameless:
         cause = f"{counted(nameless, 'file')} could not be read at all"
         findings.append(problem("damaged", cause, "check permissions, or copy it again."))
-    record = out / "import.txt"
-    write_text(record, record_text(outcomes, findings, listing.not_dicom))
-    headers = headers_for(rows + undecided)
-    filled = Counter(column for row in rows for column in row)
+    write_text(outputs.staging / _RECORD, record_text(outcomes, findings, listing.not_dicom))
+
+    tables = tables_of(outcomes)
+    write_sheet(outputs.staging / _ACQUISITION, ACQUISITION_HEADERS, tables.acquisition)
+    every_row = tables.cohort + tables.undecided
+    headers = headers_for(every_row)
+    rerun = Rerun(outputs)
+    rerun.keep_unchanged_images()
+    cohort = rerun.write_table("cohort", headers, tables.cohort, every_row)
+    undecided = rerun.write_table("undecided", headers, tables.undecided, every_row)
+    rerun.keep_named_images()
+
+    filled = Counter(chain.from_iterable(tables.cohort))
     return Imported(
-        cohort=write_table(out / "cohort.csv", headers, rows) if rows else None,
-        record=record,
-        undecided=write_table(out / "undecided.csv", headers, undecided) if undecided else None,
+        cohort=cohort,
+        record=outputs.folder / _RECORD,
+        undecided=undecided,
         patients_found=len(outcomes),
-        patients=tuple(dict.fromkeys(row["patient"] for row in rows)),
-        visits=len(rows),
-        filled={column: filled[column] for column in headers_for(rows)[2:]},
+        patients=tuple(dict.fromkeys(row["patient"] for row in tables.cohort)),
+        visits=len(tables.cohort),
+        filled={column: filled[column] for column in headers_for(tables.cohort) if column not in NOT_FILES},
+        scanners=dict(Counter(row[SCANNER_COLUMN] for row in tables.cohort if SCANNER_COLUMN in row)),
         findings=tuple(findings),
     )

@@ -111,7 +111,7 @@ def test_a_truncated_structure_set_is_refused(tmp_path):
     study = Study(tmp_path)
     path = next(study.save([structure_set(study.images("t2"), {"GTV": [square(1, 2, 9), square(2, 2, 9)]})]).iterdir())
     path.write_bytes(path.read_bytes()[:-150])
-    with pytest.raises(InputError, match="not a readable"):
+    with pytest.raises(InputError, match="damaged"):
         read_regions(path, GRID)
 
 

@@ -4,39 +4,39 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rectal_radiomics.imaging.dicom import vendors
 from rectal_radiomics.imaging.dicom.tags import Tags
 
 SERIES_KEYWORDS = (
-    "ImageType", "FrameType", "ComplexImageComponent", "AcquisitionContrast", "StudyDate",
-    "Modality", "Manufacturer", "SeriesDescription", "ProtocolName", "PatientName", "PatientID", "PatientBirthDate",
+    "ImageType", "FrameType", "ComplexImageComponent", "AcquisitionContrast", "StudyDate", "SOPClassUID",
+    "Modality", "Manufacturer", "ManufacturerModelName", "MagneticFieldStrength", "SeriesDescription", "ProtocolName",
+    "PatientName", "PatientID", "PatientBirthDate", "SpecificCharacterSet",
     "ContrastBolusAgent", "ScanningSequence", "ScanOptions", "MRAcquisitionType", "SequenceName", "PulseSequenceName",
     "EchoPulseSequence", "EchoPlanarPulseSequence", "InversionRecovery", "SpectrallySelectedSuppression",
     "SliceThickness", "SpacingBetweenSlices", "RepetitionTime", "EchoTime", "EffectiveEchoTime", "EchoNumbers",
     "FlipAngle", "StudyInstanceUID", "SeriesInstanceUID", "SeriesNumber",
     "FrameOfReferenceUID", "ImageOrientationPatient", "TemporalResolution", "SamplesPerPixel", "Rows", "Columns",
     "PhotometricInterpretation", "PixelSpacing", "BitsAllocated", "BitsStored", "PixelRepresentation",
-    "SiemensCreator", "GECreator", "PhilipsCreator",
 )  # fmt: skip
-"""All that ``series_of`` reads."""
+"""The standard attributes that ``series_of`` reads, but for a parametric map's quantity."""
 
-SLICE_KEYWORDS = (
-    "SOPInstanceUID", "ImagePositionPatient", "InstanceNumber", "AcquisitionNumber", "TemporalPositionIndex",
-    "TemporalPositionIdentifier", "AcquisitionTime", "AcquisitionDateTime", "FrameAcquisitionDateTime", "TriggerTime",
-    "RescaleSlope", "RescaleIntercept", "RealWorldValueMappingSequence", "RealWorldValueSlope",
-    "RealWorldValueIntercept", "PhilipsScaleSlope", "DiffusionBValue", "SiemensBValue", "GEBValue", "PhilipsBValue",
-)  # fmt: skip
-"""All that ``slice_of`` reads."""
-
+PARAMETRIC_MAP = "1.2.840.10008.5.1.4.1.1.30"
+_ADC_CODE = "113041"
 _COMPONENTS = {
     "exponential ADC": {"EADC", "EXP"},
     "ADC": {"ADC"},
     "anisotropy": {"FA"},
-    "phase": {"P", "PHASE", "PHASE MAP", "IMAGINARY"},
+    "phase": {"P", "PHASE", "PHASE MAP"},
+    "real": {"R", "REAL"},
+    "imaginary": {"I", "IMAGINARY"},
+    "fraction": {"FF", "WF", "FAT_FRAC", "FAT_FRACTION", "WATER_FRAC", "WATER_FRACTION"},
+    "map": {"T2_STAR", "R2_STAR", "T2_STAR MAP", "R2_STAR MAP", "B0", "B0 MAP", "FIELD_MAP"},
     "water": {"W", "WATER"},
     "fat": {"F", "FAT"},
     "in-phase": {"IP", "IN_PHASE"},
     "opposed-phase": {"OP", "OUT_PHASE", "OPP_PHASE", "OUT_OF_PHASE"},
 }
+_CLOCK = re.compile(r"(\d\d):?(\d\d):?(\d\d(?:\.\d+)?)?")
 
 
 class Person(NamedTuple):
@@ -45,6 +45,26 @@ class Person(NamedTuple):
     id: str
     name: str
     birth_date: str
+
+
+@dataclass(frozen=True, slots=True)
+class PixelFormat:
+    """How one frame's values are stored."""
+
+    rows: int
+    columns: int
+    kind: str
+    """NumPy's: u, i or f."""
+    bits_allocated: int
+    bits_stored: int
+
+    @property
+    def dtype(self) -> str:
+        return f"<{self.kind}{max(self.bits_allocated // 8, 1)}"
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.rows * self.columns * self.bits_allocated // 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +77,13 @@ class Series:
     frame_uid: str
     uid: str
     number: int
+    sop_class: str
     modality: str
     vendor: str
+    """One of the makers whose private tags are known; else empty."""
+    manufacturer: str
+    model: str
+    field_tesla: float | None
     description: str
     image_type: frozenset[str]
     component: str
@@ -76,11 +101,8 @@ class Series:
     orientation: tuple[float, ...]
     pixel_mm: tuple[float, ...]
     slice_mm: float | None
-    rows: int
-    columns: int
     colour: bool
-    stored_type: str
-    bits_stored: int
+    pixels: PixelFormat
 
 
 class Slice(NamedTuple):
@@ -97,23 +119,18 @@ class Slice(NamedTuple):
     seconds: float | None
     """Since midnight."""
     trigger_seconds: float
-    counters: tuple[float, ...]
-    """Series, temporal position, acquisition, instance and frame numbers, which order what times do not."""
+    temporal_position: float
+    acquisition: float
+    instance: float
     slope: float
     intercept: float
     gain: float | None
     """Philips scales each series for display; equal signals have equal values divided by this."""
 
 
-def series_of(tags: Tags) -> Series:
-    types = {
-        word for key in ("ImageType", "FrameType") if (text := tags.text(key)) for word in text.upper().split("\\")
-    }
-    own = set((tags.text("FrameType") or tags.text("ImageType")).upper().split("\\")[2:])
-    own.add(tags.text("ComplexImageComponent"))
-    makers = " ".join(tags.text(key) for key in ("Manufacturer", "SiemensCreator", "GECreator", "PhilipsCreator"))
-    vendor = re.search(r"SIEMENS|PHILIPS|\bGE(?=MS|\b)", makers.upper())
-    bits = int(tags.number("BitsAllocated") or 0)
+def series_of(tags: Tags, *, floating: bool = False) -> Series:
+    vendor = vendors.vendor_of(tags)
+    image_type = {*tags.words("ImageType"), *tags.words("FrameType"), tags.text("AcquisitionContrast")}
     return Series(
         person=Person(tags.text("PatientID"), tags.text("PatientName"), tags.text("PatientBirthDate")),
         study_uid=tags.text("StudyInstanceUID"),
@@ -121,11 +138,15 @@ def series_of(tags: Tags) -> Series:
         frame_uid=tags.text("FrameOfReferenceUID"),
         uid=tags.text("SeriesInstanceUID"),
         number=int(tags.number("SeriesNumber") or 0),
+        sop_class=tags.text("SOPClassUID"),
         modality=tags.text("Modality"),
-        vendor=vendor[0] if vendor else "",
+        vendor=vendor,
+        manufacturer=tags.text("Manufacturer"),
+        model=tags.text("ManufacturerModelName"),
+        field_tesla=_nominal_field(tags.number("MagneticFieldStrength")),
         description=tags.text("SeriesDescription") or tags.text("ProtocolName"),
-        image_type=frozenset({*types, tags.text("AcquisitionContrast")} - {""}),
-        component=next((name for name, words in _COMPONENTS.items() if words & own), ""),
+        image_type=frozenset(image_type - {""}),
+        component=_component(tags, vendor),
         technique=_technique(tags),
         sequence_name=tags.text("SequenceName") or tags.text("PulseSequenceName"),
         repetition_ms=tags.number("RepetitionTime"),
@@ -137,67 +158,103 @@ def series_of(tags: Tags) -> Series:
         orientation=tags.numbers("ImageOrientationPatient"),
         pixel_mm=tags.numbers("PixelSpacing"),
         slice_mm=abs(tags.number("SpacingBetweenSlices", "SliceThickness") or 0) or None,
-        rows=int(tags.number("Rows") or 0),
-        columns=int(tags.number("Columns") or 0),
         colour=tags.number("SamplesPerPixel") == 3 or tags.text("PhotometricInterpretation") == "PALETTE COLOR",
-        stored_type=f"<{'i' if tags.number('PixelRepresentation') else 'u'}{bits // 8}",
-        bits_stored=int(tags.number("BitsStored") or bits),
+        pixels=pixel_format(tags, floating=floating),
     )
+
+
+def pixel_format(tags: Tags, *, floating: bool) -> PixelFormat:
+    kind = "u"
+    if floating:
+        kind = "f"
+    elif tags.number("PixelRepresentation"):
+        kind = "i"
+    bits = int(tags.number("BitsAllocated") or 0)
+    rows, columns = int(tags.number("Rows") or 0), int(tags.number("Columns") or 0)
+    return PixelFormat(rows, columns, kind, bits, int(tags.number("BitsStored") or bits))
 
 
 def slice_of(tags: Tags, series: Series, path: str, frame: int, offset: int | None) -> Slice:
-    slope, intercept = _rescale(tags)
-    scale = tags.number("PhilipsScaleSlope") if series.vendor == "PHILIPS" else None
-    temporal = tags.number("TemporalPositionIndex", "TemporalPositionIdentifier") or 0
-    clock = tags.text("FrameAcquisitionDateTime")[8:] or tags.text("AcquisitionTime")
+    slope, intercept = _rescale(tags, series)
+    gain = None
+    if series.vendor == "Philips":
+        gain = slope * (vendors.philips_scale_slope(tags) or 0) or None
     return Slice(
-        series,
-        path,
-        frame,
-        offset,
-        tags.text("SOPInstanceUID"),
-        tags.numbers("ImagePositionPatient"),
-        _b_value(tags, series),
-        _seconds(clock or tags.text("AcquisitionDateTime")[8:]),
-        (tags.number("TriggerTime") or 0) / 1000,
-        (series.number, temporal, tags.number("AcquisitionNumber") or 0, tags.number("InstanceNumber") or 0, frame),
-        slope,
-        intercept,
-        slope * scale if scale else None,
+        series=series,
+        path=path,
+        frame=frame,
+        offset=offset,
+        uid=tags.text("SOPInstanceUID"),
+        position=tags.numbers("ImagePositionPatient"),
+        b_value=vendors.b_value(tags, series.vendor, series.sequence_name),
+        seconds=_seconds(tags),
+        trigger_seconds=(tags.number("TriggerTime") or 0) / 1000,
+        temporal_position=tags.number("TemporalPositionIndex", "TemporalPositionIdentifier") or 0,
+        acquisition=tags.number("AcquisitionNumber") or 0,
+        instance=tags.number("InstanceNumber") or 0,
+        slope=slope,
+        intercept=intercept,
+        gain=gain,
     )
 
 
+def _component(tags: Tags, vendor: str) -> str:
+    if tags.text("SOPClassUID") == PARAMETRIC_MAP:
+        return _mapped_quantity(tags)
+    image_type = tags.words("FrameType")[2:] or tags.words("ImageType")[2:]
+    own = {*image_type, vendors.complex_component(tags, vendor)}
+    return next((name for name, words in _COMPONENTS.items() if words & own), "")
+
+
+def _mapped_quantity(tags: Tags) -> str:
+    for mapping in tags.items("RealWorldValueMappingSequence"):
+        codes = [code.text("CodeValue") for code in mapping.items("QuantityDefinitionSequence", "ConceptCodeSequence")]
+        if _ADC_CODE in codes or "ADC" in (*mapping.words("LUTLabel"), *tags.words("ImageType")):
+            return "ADC"
+    return "map"
+
+
+def _nominal_field(stated: float | None) -> float | None:
+    """Some headers give gauss, or the exact field of a magnet that is sold as 1.5 T or 3 T."""
+    if not stated or stated < 0:
+        return None
+    if stated > 100:
+        stated /= 10_000
+    nominal = round(2 * stated) / 2
+    if abs(stated - nominal) < 0.05 * nominal:
+        return nominal
+    return round(stated, 2)
+
+
 def _technique(tags: Tags) -> frozenset[str]:
-    words = {*tags.text("ScanningSequence").split("\\"), tags.text("MRAcquisitionType")}
+    words = {*tags.words("ScanningSequence"), tags.text("MRAcquisitionType")}
+    fat_suppressed = bool({"FS", "SFS", "WE"} & set(tags.words("ScanOptions")))
     enhanced = {
         "SE": tags.text("EchoPulseSequence") in ("SPIN", "BOTH"),
         "GR": tags.text("EchoPulseSequence") == "GRADIENT",
         "EP": tags.text("EchoPlanarPulseSequence") == "YES",
         "IR": tags.text("InversionRecovery") == "YES",
-        "FS": "FAT" in tags.text("SpectrallySelectedSuppression")
-        or bool({"FS", "SFS", "WE"} & set(tags.text("ScanOptions").split("\\"))),
+        "FS": fat_suppressed or "FAT" in tags.text("SpectrallySelectedSuppression"),
     }
     return frozenset(words - {""} | {word for word, present in enhanced.items() if present})
 
 
-def _rescale(tags: Tags) -> tuple[float, float]:
-    slope = tags.number("RescaleSlope")
-    if slope is None:  # some Philips exports give the scaling only as a real-world value mapping
-        for mapping in (*tags.items("RealWorldValueMappingSequence"), tags):
-            if slope := mapping.number("RealWorldValueSlope"):
-                return slope, mapping.number("RealWorldValueIntercept") or 0.0
-    return slope or 1.0, tags.number("RescaleIntercept") or 0.0
+def _rescale(tags: Tags, series: Series) -> tuple[float, float]:
+    """A parametric map, and some Philips exports, give their scaling as a real-world value mapping."""
+    slope, intercept = tags.exact_numbers("RescaleSlope"), tags.exact_numbers("RescaleIntercept")
+    if not slope or series.sop_class == PARAMETRIC_MAP:
+        for mapping in tags.items("RealWorldValueMappingSequence"):
+            if mapping.exact_numbers("RealWorldValueSlope"):
+                slope = mapping.exact_numbers("RealWorldValueSlope")
+                intercept = mapping.exact_numbers("RealWorldValueIntercept")
+                break
+    (slope_value,), (intercept_value,) = slope or (1.0,), intercept or (0.0,)
+    return slope_value or 1.0, intercept_value
 
 
-def _b_value(tags: Tags, series: Series) -> float | None:
-    private = {"SIEMENS": ("SiemensBValue",), "GE": ("GEBValue",), "PHILIPS": ("PhilipsBValue",)}
-    b_value = tags.number("DiffusionBValue", *private.get(series.vendor, ()))
-    if b_value is not None:
-        return float(round(b_value % 1e9))  # GE adds multiples of 10^9
-    named = re.fullmatch(r"\W?(?:ep|re)_b(\d+)(?:t|#\d+|[a-z])?", series.sequence_name)  # survives anonymisation
-    return float(named[1]) if named else None
-
-
-def _seconds(clock: str) -> float | None:
-    parts = re.match(r"(\d\d):?(\d\d):?(\d\d(?:\.\d+)?)?", clock)
-    return int(parts[1]) * 3600 + int(parts[2]) * 60 + float(parts[3] or 0) if parts else None
+def _seconds(tags: Tags) -> float | None:
+    clock = tags.text("FrameAcquisitionDateTime")[8:] or tags.text("AcquisitionTime")
+    parts = _CLOCK.match(clock or tags.text("AcquisitionDateTime")[8:])
+    if not parts:
+        return None
+    return int(parts[1]) * 3600 + int(parts[2]) * 60 + float(parts[3] or 0)

@@ -1,73 +1,116 @@
-"""The segments of a DICOM SEG object, read by highdicom."""
+"""The segments of a DICOM SEG object: binary, fractional or a label map, compressed or not."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from highdicom.seg import Segmentation
 from numpy.typing import NDArray
-from pydicom import Dataset
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.dicom.decoding import decode
+from rectal_radiomics.imaging.dicom.files import DicomFile
+from rectal_radiomics.imaging.dicom.headers import pixel_format
+from rectal_radiomics.imaging.dicom.layout import require_plane
 from rectal_radiomics.imaging.dicom.stacks import SHIFT_MM, plane_axes
-from rectal_radiomics.imaging.dicom.tags import Tags, frames_of
+from rectal_radiomics.imaging.dicom.tags import Tags
 from rectal_radiomics.imaging.grids import slice_axis
 from rectal_radiomics.imaging.limits import require_size, squared
 from rectal_radiomics.imaging.segments import References, Segment
 from rectal_radiomics.imaging.volume import Grid, Volume
 
-_LENIENT: dict[str, Any] = {"atol": 1, "perpendicular_tol": 2}
-"""Positions are checked here, since highdicom's tolerance is in slices in 0.27 and in millimetres in 0.28."""
 
+def seg_segments(file: DicomFile, references: References, name: str) -> list[Segment]:
+    frames = file.tags.frames()
+    kind = file.tags.text("SegmentationType")
+    labels = {_whole(item, "SegmentNumber"): item.text("SegmentLabel") for item in file.tags.items("SegmentSequence")}
+    owners = []
+    if kind != "LABELMAP":
+        owners = [_whole(frame, "ReferencedSegmentNumber") for frame in frames]
+    described = len(labels) == len(file.tags.items("SegmentSequence")) and set(owners) <= labels.keys()
+    if not labels or not described or len(frames) != _whole(file.tags, "NumberOfFrames"):
+        raise ValueError
+    grid, slices = _place(frames, references, name)
 
-def seg_segments(dataset: Dataset, references: References, name: str) -> list[Segment]:
-    frames = frames_of(dataset)
-    require_size((len(frames), dataset.Rows, dataset.Columns), name)
-    axes = squared(Grid((1, 1, 1), plane_axes(frames[0].numbers("ImageOrientationPatient"))), name).directions
-    positions = np.array([frame.numbers("ImagePositionPatient") for frame in frames]) @ axes
-    if np.ptp(positions[:, 1:], axis=0).max() > SHIFT_MM:
-        raise InputError(f"The frames of {name} are shifted against each other; export the segmentation again.")
-    depths = positions[:, 0] - positions[:, 0].min()
-    spacings = map(abs, filter(None, _spacings(frames[0], depths, axes[:, 0], references)))
-    spacing = next((mm for mm in spacings if np.abs(depths - mm * np.rint(depths / mm)).max() <= SHIFT_MM), None)
-    if spacing is None:
-        raise InputError(f"The frames of {name} are not evenly spaced; export the segmentation again from its series.")
-    _restate_geometry(dataset, spacing, axes)
-    seg = Segmentation.from_dataset(dataset, copy=False)
-    geometry: Any = seg.get_volume_geometry(**_LENIENT)
-    require_size(geometry.spatial_shape, name)
-    grid = Grid(geometry.spatial_shape, geometry[::-1].affine)  # highdicom stacks slices against their normal
+    @cache
+    def values() -> NDArray[Any]:
+        return decode(file)
 
     def mask(number: int) -> Volume:
-        shares = seg.get_volume(segment_numbers=[number], **_LENIENT).array
-        return Volume(shares[::-1, :, :, 0] >= 0.5, grid)
+        inside = np.zeros(grid.shape, bool)
+        for frame, index in enumerate(slices):
+            if kind == "LABELMAP":
+                inside[index] |= values()[frame] == number
+            elif owners[frame] == number:
+                inside[index] |= values()[frame] >= threshold()
+        return Volume(inside, grid)
 
-    return [Segment(seg.get_segment_description(n).segment_label, n, partial(mask, n)) for n in seg.segment_numbers]
+    @cache
+    def threshold() -> float:
+        """Half of a fraction's full scale. Some programs store a yes or no as a fraction of 1 in 255."""
+        if kind == "BINARY" or values().max() == 1:
+            return 1
+        full_scale = _whole(file.tags, "MaximumFractionalValue")
+        if not 0 < values().max(initial=1) <= full_scale:
+            raise ValueError
+        return full_scale / 2
+
+    # A label map also describes its background, as segment 0.
+    return [Segment(label, number, partial(mask, number)) for number, label in labels.items() if number or owners]
 
 
-def _spacings(
+def _whole(tags: Tags, keyword: str) -> int:
+    (number,) = tags.exact_numbers(keyword)
+    return int(number)
+
+
+def _place(frames: list[Tags], references: References, name: str) -> tuple[Grid, list[int]]:
+    """The grid from the first frame to the last, and each frame's slice in it."""
+    stored = pixel_format(frames[0], floating=False)
+    require_size((len(frames), stored.rows, stored.columns), name)
+    orientations = np.array([frame.exact_numbers("ImageOrientationPatient") for frame in frames])
+    pixel_sizes = np.array([frame.exact_numbers("PixelSpacing") for frame in frames])
+    require_plane(orientations[0], pixel_sizes[0], name)
+    axes = squared(Grid((1, 1, 1), plane_axes(orientations[0])), name).directions
+    positions = np.array([frame.exact_numbers("ImagePositionPatient") for frame in frames]) @ axes
+    parallel = max(np.ptp(orientations, axis=0).max(), np.ptp(pixel_sizes, axis=0).max()) < 2e-3
+    if not parallel or np.ptp(positions[:, 1:], axis=0).max() > SHIFT_MM:
+        cause = f"The frames of {name} are shifted against each other"
+        raise InputError(cause, "export the segmentation again.", kind="unreadable")
+    first = positions[positions[:, 0].argmin()]
+    depths = positions[:, 0] - first[0]
+    spacing = _spacing(_likely_spacings(frames[0], depths, axes[:, 0], references), depths, name)
+    slices = np.rint(depths / spacing).astype(int).tolist()
+    shape = (max(slices) + 1, stored.rows, stored.columns)
+    require_size(shape, name)
+    affine = np.eye(4)
+    affine[:3, :3] = axes * (spacing, *pixel_sizes[0])
+    affine[:3, 3] = axes @ first
+    return squared(Grid(shape, affine), name), slices
+
+
+def _spacing(candidates: Iterator[float | None], depths: NDArray[np.float64], name: str) -> float:
+    """The first that puts every frame on a slice."""
+    for mm in map(abs, filter(None, candidates)):
+        if np.abs(depths - mm * np.rint(depths / mm)).max() <= min(SHIFT_MM, mm / 4):
+            return mm
+    cause = f"The frames of {name} are not evenly spaced"
+    raise InputError(cause, "export the segmentation again from its series.", kind="unreadable")
+
+
+def _likely_spacings(
     frame: Tags, depths: NDArray[np.float64], normal: NDArray[np.float64], references: References
 ) -> Iterator[float | None]:
     """Distances between slices, likeliest first.
 
-    Empty slices are usually left out. Where no spacing is recorded, highdicom takes the smallest gap, which would
-    double a contour on every second slice.
+    Empty slices are usually left out, so the smallest gap would double a contour on every second slice.
     """
     yield frame.number("SpacingBetweenSlices")
     for grid in references():
         if abs(grid.directions[:, slice_axis(grid)] @ normal) > 0.9999:
             yield float(grid.spacing[slice_axis(grid)])
-    if gaps := [gap for gap in np.diff(np.sort(depths)) if gap > SHIFT_MM]:
-        yield float(depths.max() / np.rint(gaps / min(gaps)).sum())  # evens out rounded positions
+    gaps = np.diff(np.sort(depths))
+    gaps = gaps[gaps > SHIFT_MM]
+    if gaps.size:
+        yield float(depths.max() / np.rint(gaps / gaps.min()).sum())  # evens out rounded positions
     yield frame.number("SliceThickness")
-
-
-def _restate_geometry(dataset: Dataset, spacing: float, axes: NDArray[np.float64]) -> None:
-    """highdicom takes both from the header alone, and refuses axes that were rounded to three decimals."""
-    dataset.setdefault("FrameOfReferenceUID", "")  # which some anonymisers remove
-    for groups in (*dataset.SharedFunctionalGroupsSequence, *dataset.PerFrameFunctionalGroupsSequence):
-        for measures in groups.get("PixelMeasuresSequence", ()):
-            measures.SpacingBetweenSlices = measures.SliceThickness = spacing
-        for plane in groups.get("PlaneOrientationSequence", ()):
-            plane.ImageOrientationPatient = [*axes[:, 2], *axes[:, 1]]

@@ -1,9 +1,11 @@
-"""From loose slices to volumes: which belong together, where they lie, and in what order they repeat."""
+"""From loose slices to stacks: which belong together, and what their headers say of them."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from os.path import dirname
 from statistics import median_low
 from typing import Any
@@ -11,21 +13,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.acquisition import Acquisition
 from rectal_radiomics.imaging.dicom.headers import Series, Slice
 from rectal_radiomics.imaging.dicom.listing import Listing
-from rectal_radiomics.imaging.limits import require_size, squared
-from rectal_radiomics.imaging.series_kinds import Traits
-from rectal_radiomics.imaging.volume import Grid
-from rectal_radiomics.wording import counted
+from rectal_radiomics.imaging.series_kinds import Traits, kind_of
+from rectal_radiomics.imaging.series_names import one_line
+from rectal_radiomics.imaging.source import Source
+from rectal_radiomics.imaging.visits import iso_date
 
-_SAME_PLACE_MM = 0.11
+SAME_PLACE_MM = 0.11
 """Some scanners round positions to a tenth of a millimetre."""
 
-SHIFT_MM = 2 * _SAME_PLACE_MM
+SHIFT_MM = 2 * SAME_PLACE_MM
 """How far apart rounding can put two statements of one position."""
-
-_DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +35,16 @@ class Stack:
     slices: tuple[Slice, ...]
     damaged: int = 0
     """How many of its files could not be read."""
+    in_two_versions: bool = False
+    """Whether files with one UID have different pixels."""
 
     @property
     def series(self) -> Series:
         return self.slices[0].series
+
+    @property
+    def paths(self) -> set[str]:
+        return {image.path for image in self.slices}
 
     @cached_property
     def normal(self) -> NDArray[np.float64]:
@@ -47,24 +53,30 @@ class Stack:
     @cached_property
     def places(self) -> list[list[Slice]]:
         """The slices at each position, in order along the normal."""
-        depths = np.array([image.position for image in self.slices]) @ self.normal
-        order = np.argsort(depths, kind="stable")
-        starts = np.flatnonzero(np.diff(depths[order]) > _SAME_PLACE_MM) + 1
-        return [[self.slices[index] for index in group] for group in np.split(order, starts)]
+        depths = (np.array([image.position for image in self.slices]) @ self.normal).tolist()
+        places: list[list[Slice]] = []
+        last = -math.inf
+        for index in sorted(range(len(depths)), key=depths.__getitem__):
+            if not places or depths[index] - last > SAME_PLACE_MM:
+                places.append([])
+            places[-1].append(self.slices[index])
+            last = depths[index]
+        return places
 
     @cached_property
     def positions(self) -> NDArray[np.float64]:
         return np.array([place[0].position for place in self.places])
 
-    @property
+    @cached_property
     def repeats(self) -> int:
         return max(map(len, self.places))
 
     @cached_property
     def slice_mm(self) -> float:
         """The usual distance between its slices."""
-        gaps = np.diff(self.positions @ self.normal).tolist()
-        return median_low(gaps) if gaps else self.series.slice_mm or 1.0
+        if len(self.places) == 1:
+            return self.series.slice_mm or 1.0
+        return float(median_low(np.diff(self.positions @ self.normal).tolist()))
 
     @cached_property
     def b_values(self) -> list[float]:
@@ -89,29 +101,51 @@ class Stack:
             normal=tuple(self.normal.tolist()),
         )
 
+    @cached_property
+    def source(self) -> Source:
+        series = self.series
+        kind = kind_of(self.traits, any_plane=True)
+        b_values: list[float] = []
+        if any(self.b_values):
+            b_values = sorted({image.b_value or 0.0 for image in self.slices})
+        acquisition = Acquisition(
+            vendor=series.vendor or one_line(series.manufacturer),
+            model=one_line(series.model),
+            field_tesla=series.field_tesla,
+            repetition_ms=series.repetition_ms,
+            echo_ms=series.echo_ms,
+            b_values=tuple(b_values),
+            pixel_mm=math.sqrt(abs(math.prod(series.pixel_mm))),
+            slice_mm=self.slice_mm,
+        )
+        return Source(
+            patient_id=series.person.id,
+            study_uid=series.study_uid,
+            study_date=iso_date(series.study_date),
+            frame_uid=series.frame_uid,
+            series_uids=tuple(dict.fromkeys(image.series.uid for image in self.slices)),
+            modality=series.modality,
+            sequence=kind.name,
+            unlike=kind.reason,
+            acquisition=acquisition,
+        )
 
-@dataclass(frozen=True)
-class Layout:
-    """A stack's slices by volume and position."""
 
-    grid: Grid
-    volumes: list[tuple[Slice, ...]]
-    b_values: tuple[float, ...]
-    times: tuple[float, ...]
-
-
-def plane_axes(orientation: Sequence[float]) -> NDArray[np.float64]:
+def plane_axes(orientation: Sequence[float] | NDArray[np.float64]) -> NDArray[np.float64]:
     """The affine of unit steps along a plane's normal, down its columns and along its rows."""
-    along_row, down_column = np.reshape(orientation, (2, 3))
-    normal, affine = np.cross(along_row, down_column), np.eye(4)
-    affine[:3, :3] = np.transpose([normal / (np.linalg.norm(normal) or 1.0), down_column, along_row])
+    a, b, c, d, e, f = orientation
+    normal = np.array([b * f - c * e, c * d - a * f, a * e - b * d])  # their cross product
+    affine = np.eye(4)
+    affine[:3, 0] = normal / (np.linalg.norm(normal) or 1.0)
+    affine[:3, 1] = d, e, f
+    affine[:3, 2] = a, b, c
     return affine
 
 
 def stacks_of(listing: Listing) -> list[Stack]:
-    """Split each series by echo, component, size and orientation. A file that was exported twice counts once."""
+    """Split each series by echo, component, size and orientation."""
     by_header: dict[int, list[Slice]] = defaultdict(list)
-    for image in {(s.series.uid, s.series.person, s.uid, s.position, s.counters): s for s in listing.slices}.values():
+    for image in listing.slices:
         by_header[id(image.series)].append(image)
     groups: dict[tuple[Any, ...], list[list[Slice]]] = defaultdict(list)
     for slices in by_header.values():
@@ -123,107 +157,51 @@ def stacks_of(listing: Listing) -> list[Stack]:
         else:
             group += slices
     damaged = _damage_by_series(listing)
-    stacks = [Stack(tuple(group), damaged[group[0].series.uid]) for alike in groups.values() for group in alike]
+    stacks = [Stack(tuple(group), damaged[group[0].series.uid]) for group in chain.from_iterable(groups.values())]
     return sorted(stacks, key=lambda stack: (stack.series.number, stack.series.uid, stack.series.component))
 
 
 def same_acquisition(first: Stack, second: Stack, *, any_component: bool = False) -> bool:
     """Whether two stacks could be phases or b-values of one acquisition: the same voxels, measured the same way."""
     a, b = first.series, second.series
-    timing = [(s.repetition_ms or 0, s.echo_ms or 0, s.flip_degrees or 0) for s in (a, b)]
-    nearest = np.linalg.norm(first.positions[:, None] - second.positions, axis=2) < SHIFT_MM
+    if a.frame_uid != b.frame_uid or not (any_component or a.component == b.component) or not _parallel(a, b):
+        return False
+    timings = (a.repetition_ms, b.repetition_ms), (a.echo_ms, b.echo_ms), (a.flip_degrees, b.flip_degrees)
+    if not all(math.isclose(one or 0, other or 0, rel_tol=0.03) for one, other in timings):
+        return False
+    near = np.linalg.norm(first.positions[:, None] - second.positions, axis=2) < SHIFT_MM
     # A phase that has lost slices still belongs, so that the loss is refused and not passed over.
-    nested = nearest.any(axis=0).all() or nearest.any(axis=1).all()
-    same_kind = a.frame_uid == b.frame_uid and (any_component or a.component == b.component)
-    return bool(same_kind and _parallel(a, b) and nested and np.allclose(timing[0], timing[1], rtol=0.03))
+    return bool(near.any(axis=0).all() or near.any(axis=1).all())
 
 
 def joined(stacks: Sequence[Stack]) -> Stack:
     if len(stacks) == 1:
         return stacks[0]
-    return Stack(tuple(image for stack in stacks for image in stack.slices), sum(stack.damaged for stack in stacks))
-
-
-def layout_of(stack: Stack, name: str) -> Layout:
-    """Order the slices into volumes, by b-value and then time; refuse a stack with anything missing."""
-    series = stack.series
-    if stack.damaged:
-        raise InputError(f"{name} has {counted(stack.damaged, 'damaged or truncated file')}; export the series again.")
-    if "MOSAIC" in series.image_type:
-        raise InputError(f"{name} is a Siemens mosaic; convert it with dcm2niix and give the NIfTI file.")
-    require_size((len(stack.slices), series.rows, series.columns), name)
-    grid = _grid(stack, name)
-    clock = _clock(stack.slices)
-
-    def order(image: Slice) -> tuple[float, ...]:
-        return image.b_value or 0, clock(image), *image.counters[:2], image.trigger_seconds, *image.counters[2:]
-
-    for number, place in enumerate(stack.places, start=1):
-        if len(place) < stack.repeats:
-            raise InputError(
-                f"{name} has {len(place)} images at slice {number} and {stack.repeats} at others, "
-                "so some are missing; export the series again."
-            )
-    volumes = list(zip(*(sorted(place, key=order) for place in stack.places), strict=True))
-    if any(len({image.b_value or 0 for image in volume}) > 1 for volume in volumes):
-        raise InputError(f"{name} does not have the same b-values at every slice; export the series again.")
-    # GE and Siemens leave the b-value out of unweighted images.
-    b_values = tuple(volume[0].b_value or 0.0 for volume in volumes) if any(stack.b_values) else ()
-    return Layout(grid, volumes, b_values, () if b_values else _times(volumes, clock))
+    return Stack(
+        slices=tuple(chain.from_iterable(stack.slices for stack in stacks)),
+        damaged=sum(stack.damaged for stack in stacks),
+        in_two_versions=any(stack.in_two_versions for stack in stacks),
+    )
 
 
 def _parallel(a: Series, b: Series) -> bool:
+    if (a.pixels.rows, a.pixels.columns) != (b.pixels.rows, b.pixels.columns):
+        return False
     numbers = zip(a.orientation + a.pixel_mm, b.orientation + b.pixel_mm, strict=True)
-    return (a.rows, a.columns) == (b.rows, b.columns) and all(abs(x - y) < 1e-3 for x, y in numbers)
+    return all(abs(x - y) < 1e-3 for x, y in numbers)
 
 
 def _damage_by_series(listing: Listing) -> Counter[str]:
     """A file too damaged to name its series is counted against the one series in its folder."""
+    damage: Counter[str] = Counter()
     residents = defaultdict(set)
     if listing.damaged:
         for image in listing.slices:
             residents[dirname(image.path)].add(image.series.uid)  # noqa: PTH120
-    owners = ({series.uid} if series else residents[dirname(path)] for path, series in listing.damaged)  # noqa: PTH120
-    return Counter(min(owner) for owner in owners if len(owner) == 1)
-
-
-def _grid(stack: Stack, name: str) -> Grid:
-    positions, count = stack.positions, len(stack.places)
-    gaps = np.diff(positions @ stack.normal)
-    step = (positions[-1] - positions[0]) / (count - 1) if count > 1 else stack.normal * stack.slice_mm
-    tolerance = max(_SAME_PLACE_MM, 0.03 * stack.slice_mm)
-    even = positions[0] + np.arange(count)[:, None] * step
-    if count > 1 and np.abs((positions - even) @ stack.normal).max() > tolerance:
-        worst = int(np.abs(gaps - stack.slice_mm).argmax())
-        raise InputError(
-            f"{name} has a gap of {gaps[worst]:.1f} mm between slices {worst + 1} and {worst + 2}, where others are "
-            f"{stack.slice_mm:.1f} mm apart; export the whole series again."
-        )
-    for place, expected in zip(stack.places, even, strict=True):
-        if np.abs(np.array([image.position for image in place]) - expected).max() > 2 * tolerance:
-            raise InputError(f"The slices of {name} are shifted against each other; export one acquisition at a time.")
-    series = stack.series
-    affine = plane_axes(series.orientation) * (1, *series.pixel_mm, 1)
-    affine[:3, 0], affine[:3, 3] = step, positions[0]
-    return squared(Grid((count, series.rows, series.columns), affine), name)
-
-
-def _clock(slices: Sequence[Slice]) -> Callable[[Slice], float]:
-    """Seconds that keep rising through midnight."""
-    latest = max(image.seconds or 0 for image in slices)
-    if any(image.seconds is None for image in slices):
-        return lambda image: 0.0
-    return lambda image: (image.seconds or 0) + _DAY * (latest - (image.seconds or 0) > _DAY / 2)
-
-
-def _times(volumes: Sequence[Sequence[Slice]], clock: Callable[[Slice], float]) -> tuple[float, ...]:
-    """The start of each volume, by the first of the vendors' three ways that tells them all apart."""
-    acquired = np.array([min(map(clock, volume)) for volume in volumes])
-    triggered = np.array([min(image.trigger_seconds for image in volume) for volume in volumes])
-    numbered = np.array(
-        [(volume[0].series.phase_seconds or 0) * max(volume[0].counters[1] - 1, 0) for volume in volumes]
-    )
-    for times in (acquired, acquired + triggered, acquired + numbered):
-        if len(times) > 1 and (np.diff(times) > 0.1).all():
-            return tuple(np.round(times - times[0], 3).tolist())
-    return ()
+    for file in listing.damaged:
+        neighbours = residents[dirname(file.path)]  # noqa: PTH120
+        if file.series:
+            damage[file.series.uid] += 1
+        elif len(neighbours) == 1:
+            damage.update(neighbours)
+    return damage

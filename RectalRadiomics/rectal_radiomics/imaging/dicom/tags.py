@@ -1,102 +1,136 @@
-"""The values of DICOM attributes, which pydicom converts only when they are asked for."""
+"""The values of DICOM attributes, which are converted only when they are asked for."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import Any
+import struct
+from collections.abc import Iterable
 
-from pydicom import Dataset
-from pydicom.datadict import dictionary_VR, tag_for_keyword
-from pydicom.errors import BytesLengthException
-from pydicom.multival import MultiValue
-from pydicom.sequence import Sequence as DicomSequence
-from pydicom.values import convert_value
+from rectal_radiomics.imaging.dicom.attributes import PRIVATE, STANDARD, Private
+from rectal_radiomics.imaging.dicom.elements import Elements, Encoding
 
-_PRIVATE = {
-    "SiemensCreator": (0x00190010, "LO"),
-    "SiemensBValue": (0x0019100C, "IS"),
-    "GECreator": (0x00430010, "LO"),
-    "GEBValue": (0x00431039, "IS"),
-    "PhilipsCreator": (0x20010010, "LO"),
-    "PhilipsBValue": (0x20011003, "FL"),
-    "PhilipsScaleSlope": (0x2005100E, "FL"),
-}
-FRAME_KEYWORDS = ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence")
+_BINARY = {"US": "H", "SS": "h", "UL": "I", "FL": "f", "FD": "d"}
+_ESCAPE = 0x1B
 _FUNCTIONAL_GROUPS = (
     "PixelMeasuresSequence", "PlanePositionSequence", "PlaneOrientationSequence", "FrameContentSequence",
-    "PixelValueTransformationSequence", "RealWorldValueMappingSequence", "MRImageFrameTypeSequence", "MREchoSequence",
-    "MRTimingAndRelatedParametersSequence", "MRModifierSequence", "MRDiffusionSequence",
+    "PixelValueTransformationSequence", "MRImageFrameTypeSequence", "MREchoSequence", "MRModifierSequence",
+    "MRTimingAndRelatedParametersSequence", "MRDiffusionSequence", "SegmentIdentificationSequence",
 )  # fmt: skip
-
-
-@cache
-def entry(keyword: str) -> tuple[int, str]:
-    """A keyword's tag and value representation, which files with implicit VR and anonymised private tags omit."""
-    tag = tag_for_keyword(keyword)
-    return (tag, dictionary_VR(tag)) if tag else _PRIVATE[keyword]
+_REPRESENTATIONS = {keyword: representation for keyword, (_, representation) in STANDARD.items()}
+_REPRESENTATIONS |= {keyword: private.representation for keyword, private in PRIVATE.items()}
+TAGS = {keyword: tag for keyword, (tag, _) in STANDARD.items()}
 
 
 class Tags:
-    """One image's, frame's or item's attributes. An absent, empty or malformed value reads as no value."""
+    """One image's, frame's or item's attributes. An absent or empty value reads as no value."""
 
-    __slots__ = ("_elements", "_encodings")
+    __slots__ = ("_parent", "elements", "encoding")
 
-    def __init__(self, *datasets: Dataset) -> None:
-        """Where several data sets hold an attribute, the last counts."""
-        self._elements: dict[int, Any] = {int(tag): each for dataset in datasets for tag, each in dataset.items()}
-        self._encodings = datasets[0].original_character_set
+    def __init__(self, elements: Elements, encoding: Encoding, parent: Tags | None = None) -> None:
+        self.elements = elements
+        self.encoding = encoding
+        self._parent = parent
 
-    def stored(self, tags: Iterable[int]) -> tuple[Any, ...]:
+    def stored(self, tags: Iterable[int]) -> tuple[bytes | None, ...]:
         """The bytes of these attributes, which are far quicker to compare than to convert."""
-        return tuple([element and element.value for element in map(self._elements.get, tags)])
+        return tuple(map(self.elements.get, tags))
 
     def text(self, keyword: str) -> str:
-        return "\\".join(map(str, self._values(keyword))).strip()
+        """Several values are parted by backslashes."""
+        element = self._element(keyword)
+        if element is None:
+            return ""
+        value = self.encoding.value(element).strip(b" \0")
+        if value.isascii() and _ESCAPE not in value:
+            return value.decode()
+        from pydicom.charset import convert_encodings, decode_bytes
+
+        return decode_bytes(value, convert_encodings(self._character_sets()), set(b"\\^=\r\n\t\f"))
+
+    def words(self, keyword: str) -> list[str]:
+        """Each of a coded attribute's values, in upper case."""
+        return [word.strip() for word in self.text(keyword).upper().split("\\")]
+
+    def exact_numbers(self, keyword: str) -> tuple[float, ...]:
+        """For attributes that no default can stand in for. A malformed value raises ValueError."""
+        element = self._element(keyword)
+        if element is None:
+            return ()
+        value = self.encoding.value(element)
+        code = _BINARY.get(_REPRESENTATIONS[keyword])
+        if code:
+            count, rest = divmod(len(value), struct.calcsize(code))
+            if rest:
+                raise ValueError(keyword)
+            numbers = struct.unpack(f"{self.encoding.order}{count}{code}", value)
+        elif value.strip(b" \0"):
+            numbers = tuple(map(float, value.rstrip(b"\0").split(b"\\")))
+        else:
+            numbers = ()
+        if not math.isfinite(sum(numbers)):
+            raise ValueError(keyword)
+        return numbers
 
     def numbers(self, keyword: str) -> tuple[float, ...]:
+        """A malformed value reads as none."""
         try:
-            numbers = tuple(map(float, self._values(keyword)))
+            return self.exact_numbers(keyword)
         except ValueError:
             return ()
-        return numbers if math.isfinite(sum(numbers)) else ()
 
     def number(self, *keywords: str) -> float | None:
         """The first value of the first of these attributes that has one."""
         for keyword in keywords:
-            if numbers := self.numbers(keyword):
+            numbers = self.numbers(keyword)
+            if numbers:
                 return numbers[0]
         return None
 
-    def items(self, *keywords: str) -> list[Tags]:
+    def items(self, keyword: str, *nested: str) -> list[Tags]:
         """The items of a sequence, or of the sequences nested in it along these keywords."""
-        items = [self]
-        for keyword in keywords:
-            items = [Tags(item) for parent in items for item in parent._values(keyword)]
-        return items
-
-    def _values(self, keyword: str) -> Sequence[Any]:
-        tag, vr = entry(keyword)
-        element = self._elements.get(tag)
+        element = self._element(keyword)
         if element is None:
-            return ()
-        try:
-            value = convert_value(vr, element, self._encodings) if element.is_raw else element.value
-        except BytesLengthException:
-            return ()
-        if value is None:
-            return ()
-        return value if isinstance(value, MultiValue | list | DicomSequence) else (value,)
+            return []
+        items = [Tags(elements, self.encoding, self) for elements in self.encoding.items(element)]
+        if not nested:
+            return items
+        found = []
+        for item in items:
+            found += item.items(*nested)
+        return found
 
+    def frames(self) -> list[Tags]:
+        """Each frame of a multi-frame image, its functional groups laid flat as in a classic one; else the image."""
+        if TAGS["PerFrameFunctionalGroupsSequence"] not in self.elements:
+            return [self]
+        shared = self.elements.copy()
+        for groups in self.items("SharedFunctionalGroupsSequence"):
+            shared |= groups._flattened()
+        own = self.items("PerFrameFunctionalGroupsSequence")
+        return [Tags(shared | groups._flattened(), self.encoding, self) for groups in own] or [self]
 
-def frames_of(dataset: Dataset) -> list[Tags]:
-    """Each frame of a multi-frame image, its functional groups laid flat as in a classic one; else the image."""
-    image = Tags(dataset)
-    shared, own = (image.items(keyword) for keyword in FRAME_KEYWORDS)
+    def _flattened(self) -> Elements:
+        flat = self.elements.copy()
+        for keyword in _FUNCTIONAL_GROUPS:
+            for item in self.items(keyword)[:1]:
+                flat |= item.elements
+        return flat
 
-    def flat(frames: list[Tags]) -> list[Dataset]:
-        return [item for groups in frames for keyword in _FUNCTIONAL_GROUPS for item in groups._values(keyword)[:1]]
+    def _element(self, keyword: str) -> bytes | None:
+        return self.elements.get(TAGS.get(keyword) or self._private_tag(PRIVATE[keyword]))
 
-    common = flat(shared)
-    return [Tags(dataset, *common, *flat([frame])) for frame in own] or [image]
+    def _private_tag(self, private: Private) -> int:
+        group, usual_block = private.usual_tag & 0xFFFF0000, private.usual_tag >> 8 & 0xFF
+        for block in (usual_block, *range(0x10, 0x18)):
+            creator = self.elements.get(group | block)
+            if creator and private.creator in creator.upper():
+                return group | block << 8 | private.usual_tag & 0xFF
+        return private.usual_tag
+
+    def _character_sets(self) -> list[str]:
+        element = self._element("SpecificCharacterSet")
+        if element is not None:
+            return self.encoding.value(element).decode("ascii", errors="replace").strip(" \0").split("\\")
+        if self._parent:
+            return self._parent._character_sets()
+        return []
