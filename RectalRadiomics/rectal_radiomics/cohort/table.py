@@ -27,7 +27,7 @@ _ROLES = {
     "images": re.compile(_IMAGE),
     "regions": re.compile(rf"segmentation|(?:{_REGION})(?:_(?:{_IMAGE}))?"),
     "labels": re.compile(rf"(?:{_REGION})_label"),
-    "settings": re.compile("visit|b_values|dce_times|align|sagittal|accept|contour_state|reader"),
+    "settings": re.compile("visit|b_values|dce_times|align|sagittal|high_b|accept|contour_state|reader"),
 }
 _SYNONYMS = {"t2": "t2w", "t2wi": "t2w", "t1": "t1w", "t1wi": "t1w", "mask": "tumour", "timepoint": "visit"}
 
@@ -213,9 +213,7 @@ def _scan_files(cells: dict[str, str], folder: Path, place: str) -> ScanFiles:
     labels = {}
     for key, text in role("labels").items():
         labels[key.removesuffix("_label")] = re.sub(r"^(\d+)[.,]0+$", r"\1", text)  # A spreadsheet writes 1 as 1.0.
-    sagittal = None
-    if "sagittal" in cells:
-        sagittal = path("sagittal")
+    views = {key: path(key) for key in ("sagittal", "high_b") if key in cells}
     return ScanFiles(
         images={key: path(key) for key in role("images")},
         regions={key: path(key) for key in role("regions")},
@@ -223,5 +221,6 @@ def _scan_files(cells: dict[str, str], folder: Path, place: str) -> ScanFiles:
         b_values=numbers("b_values"),
         dce_times=numbers("dce_times"),
         align=align,
-        sagittal=sagittal,
+        sagittal=views.get("sagittal"),
+        high_b=views.get("high_b"),
     )

@@ -42,6 +42,7 @@ class Scan:
         self._masks: dict[tuple[str, Grid, frozenset[Grid]], Volume] = {}
         self._regions: dict[str, Volume] = {}
         self._read: dict[tuple[Path, str], list[Segment]] = {}
+        self._stored_grids: dict[str, Grid] = {}
         self._masks_given: Mapping[str, Path | sitk.Image] = files.regions
 
     @classmethod
@@ -98,6 +99,11 @@ class Scan:
         """The file behind one of ``contours``; None for a mask in memory."""
         return self.files.regions.get(key) or self.files.regions.get("segmentation")
 
+    def stored_grid(self, key: str) -> Grid:
+        """The grid that its file gives one of ``contours``, before a cropped one is put back on its image."""
+        drawn = self.contours[key]
+        return self._stored_grids.get(key, drawn.grid)
+
     def acquisition(self, sequence: str) -> Acquisition:
         """The scanner and settings behind a sequence, with its voxel size."""
         return self._sequences.acquisition(sequence)
@@ -139,7 +145,7 @@ class Scan:
         """The same images with changed contours. ``change`` gets each region's name and its contour as drawn."""
         scan = copy(self)
         scan.contours = {key: change(key.partition("_")[0], mask) for key, mask in self.contours.items()}
-        scan._masks, scan._regions = {}, {}
+        scan._masks, scan._regions, scan._stored_grids = {}, {}, {}
         return scan
 
     @cached_property
@@ -157,6 +163,7 @@ class Scan:
                 drawn |= all_regions(segments, name, labels)
             else:
                 drawn[column] = one_region(segments, name, region, self.files.labels)
+        self._stored_grids = {key: mask.grid for key, mask in drawn.items()}
         return {key: self._uncropped(mask, key.partition("_")[2]) for key, mask in drawn.items()}
 
     def _segments(self, source: Path | sitk.Image, name: str, sequence: str) -> list[Segment]:

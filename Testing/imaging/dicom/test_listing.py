@@ -89,6 +89,7 @@ def assert_same_values(tags, dataset):
 def test_pydicoms_sample_files_read_as_pydicom_reads_them():
     """One reader takes them all in turn, so that it also meets files unlike the one before."""
     refused = {"MR_truncated", "rtplan_truncated", "no_meta", "ExplVR_BigEndNoMeta", "badVR", "nested_priv_SQ"}
+    refused |= {"meta_missing_tsyntax"}  # which, like the last, starts with a tag of a forbidden group
     paths = [*SAMPLES.glob("*.dcm"), *SAMPLES.glob("dicomdirtests/*/*/*[0-9]"), *SAMPLES.parent.glob("charset*/*.dcm")]
     paths = [path for path in sorted(paths) if path.is_file() and path.stem not in refused]
     reader = Reader()

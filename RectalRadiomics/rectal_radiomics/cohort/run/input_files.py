@@ -37,6 +37,7 @@ def _summary(patient: Patient, describe: Callable[[Path], object]) -> str:
 
     visits = {
         visit: asdict(files)
+        | {"sagittal": None, "high_b": None}  # They are only looked at.
         | {"images": {name: described(path, True) for name, path in files.images.items()}}
         | {"regions": {name: described(path, False) for name, path in files.regions.items()}}
         for visit, files in patient.visits.items()
