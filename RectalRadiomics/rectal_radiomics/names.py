@@ -20,6 +20,7 @@ VISIT_MOMENTS = {"pre": BEFORE_TREATMENT, "mid": DURING_TREATMENT, "post": AFTER
 DISCLAIMER = "Research software, not a medical device."
 
 _COLUMN = re.compile(rf"({'|'.join((*VISITS, *CHANGES))})_({'|'.join(REGIONS)})_([a-z0-9]+)_([^_]+_[^_]+_.+)")
+_PYRADIOMICS_NAME = re.compile(r"(?<!diagnostics)_(shape|shape2D|firstorder|glcm|glrlm|glszm|gldm|ngtdm)_[A-Z0-9]")
 
 
 class FeatureColumn(NamedTuple):
@@ -64,6 +65,11 @@ def feature_column(name: str) -> FeatureColumn | None:
     if match is None:
         return None
     return FeatureColumn(*match.groups())
+
+
+def is_radiomic(name: str) -> bool:
+    """Whether a column is named as this product or pyradiomics names features."""
+    return bool(_COLUMN.fullmatch(name) or _PYRADIOMICS_NAME.search(name))
 
 
 def volume_column(visit: str, region: str) -> str:

@@ -28,6 +28,24 @@ def test_csv_as_people_save_it(tmp_path, text):
     assert [{name: sheet.with_decimal_point(cell) for name, cell in row.items()} for row in sheet.rows] == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("text", "patients"),
+    [
+        ("patient,cT,cm\nAAA,T3,3\nBBB,T2,4\nSUM,T3,7\n", "AAA BBB SUM"),
+        ("patient,cm\nAAA,3\nBBB,4\nMAX,5\n", "AAA BBB MAX"),
+        ("patient,cT,cm\nAAA,T3,3\nBBB,T2,4\nMean,,3.5\nSum,,7\nSD,,0.71\n", "AAA BBB"),
+        ("patient,cm\nAAA,3\nSubtotal,3\nPatient,CM\nBBB,4\n", "AAA BBB"),
+        ("MRN,group,cm\nAAA,control,3\nBBB,case,\nCCC,case,4\n", "AAA BBB CCC"),
+    ],
+)
+def test_every_row_is_a_patient_or_is_listed(tmp_path, text, patients):
+    (tmp_path / "t.csv").write_text(text)
+    sheet = read_sheet(tmp_path / "t.csv")
+    assert sheet.texts(sheet.headers[0]) == patients.split()
+    others = set(range(2, text.count("\n") + 1)) - set(sheet.lines)
+    assert all(str(line) in "".join(sheet.notes) for line in others)
+
+
 def test_workbook_with_a_cover_sheet_a_title_and_a_formatted_id(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
@@ -49,6 +67,8 @@ def test_workbook_with_a_cover_sheet_a_title_and_a_formatted_id(tmp_path):
         ("t.csv", b"patient,cea,age\nA,3,5,61\n", "Row 2 .* 4 cells for 3 columns"),
         ("t.csv", b'patient,note\nA,"open\nB,x\nC,y\n', "cannot be read as a table"),
         ("t.csv", b"patient,age,age\nA,1,2\n", "2 columns named 'age'"),
+        ("t.csv", b"patient,cT,cm\nA,T2,1\npatient,cT,cm,centre\nB,T3,2,X\n", "Row 3 .* second header"),
+        ("t.csv.gz", gzip.compress(b"patient,age\nA,1\n")[:10] + b"\xff" * 30, "cannot be read as a table"),
         ("t.xlsx", b"patient,age\nA,1\n", "damaged"),
     ],
 )

@@ -107,7 +107,7 @@ def test_nothing_that_the_user_typed_is_overwritten(tmp_path):
 
 def test_retest_repeats_some_patients_with_other_contours(tmp_path):
     write_cohort(tmp_path, "ABC")
-    retest = read_feature_table(read_feature_table(run(tmp_path, retest=2).path).retest)
+    retest = read_feature_table(read_feature_table(run(tmp_path, retest=2).path).retests[0])
     volumes = retest.numbers(["pre_tumour_volume_ml"])[:, 0]
     assert len(volumes) == 2
     assert all(5 < volume < 12 and volume != 8 for volume in volumes)

@@ -114,10 +114,10 @@ def test_constant_features_give_a_verdict_and_the_share_of_events(run):
 
 @pytest.mark.parametrize("recipe", ["standard", "nodes"])
 def test_separation_gives_moderate_odds_ratios_and_a_warning(run, recipe):
-    frame = clinic(50).assign(ypT=lambda table: np.where(table["pcr"], "ypT0", "ypT3"))
-    trained = run(frame, clinical="ypT", recipe=recipe)
+    frame = clinic(50).assign(cT=lambda table: np.where(table["pcr"], "T1", "T3"))
+    trained = run(frame, clinical="cT", recipe=recipe)
     assert -6 < load_model(trained.model_path).clinical_terms[0].levels[1].coefficient < -1
-    assert "'ypT' alone tells every patient's outcome" in trained.summary
+    assert "'cT' alone tells nearly every patient's outcome" in trained.summary
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from rectal_radiomics.cohort.table import Patient, cohort_from, file_columns, patient_ids
+from rectal_radiomics.cohort.table import Patient, cohort_from, file_columns
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import safe_name
 from rectal_radiomics.imaging.reading import read_header
@@ -13,7 +13,8 @@ from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation
 from rectal_radiomics.names import REGIONS, VISITS
-from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, read_sheet, write_sheet
+from rectal_radiomics.tables.identity import id_header, patient_ids
+from rectal_radiomics.tables.sheet import Sheet, read_sheet, write_sheet
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER, drawnRegions, maskOf, segmentFor, segmentsOf
 from RectalRadiomicsLib.scene.frames import holder, removeImage
 from RectalRadiomicsLib.scene.loading import loadPatient
@@ -122,7 +123,7 @@ def saveContours(state: State) -> list[str]:
 
 
 def _rowOf(sheet: Sheet, patient: str, visit: str) -> dict[str, str]:
-    for id, row, line in zip(patient_ids(sheet, sheet.find(*ID_HEADERS)), sheet.rows, sheet.lines, strict=True):
+    for id, row, line in zip(patient_ids(sheet, id_header(sheet)), sheet.rows, sheet.lines, strict=True):
         if id == patient and visit in cohort_from(replace(sheet, rows=[row], lines=[line])).patients[0].visits:
             return row
     raise InputError(f"{sheet.path} no longer has {patient} {VISIT_WORDS[visit]}; put that row back, and save again.")

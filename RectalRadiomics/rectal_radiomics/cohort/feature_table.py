@@ -3,9 +3,10 @@
 import difflib
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import Self
 
@@ -13,20 +14,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.cohort.record import beside, read_record
-from rectal_radiomics.cohort.table import patient_ids
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, shipped_protocols
-from rectal_radiomics.names import feature_column
+from rectal_radiomics.names import feature_column, is_radiomic
+from rectal_radiomics.tables.answered import renamed, with_answers
+from rectal_radiomics.tables.identity import id_declaration, id_header, patient_ids
+from rectal_radiomics.tables.settings import SETTINGS_COLUMN, recorded_settings, settings_differences
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, TableSource, read_sheet
+from rectal_radiomics.tables.site_columns import describes_acquisition
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, squashed
+from rectal_radiomics.wording import listed
 
 SYNTHETIC = "synthetic"
 PROTOCOL = "extraction_protocol"
 INPUTS = "extracted_from"
 """The blocks that a row had inputs for. Listing these, not the absent ones, stays true when tables are stacked."""
-BOOKKEEPING = (SYNTHETIC, PROTOCOL, INPUTS)
-
-_PYRADIOMICS_NAME = re.compile(r"(?<!diagnostics)_(shape|shape2D|firstorder|glcm|glrlm|glszm|gldm|ngtdm)_[A-Z0-9]")
+BOOKKEEPING = (SYNTHETIC, PROTOCOL, INPUTS, "accepted_findings", "reading")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class FeatureTable:
     @cached_property
     def radiomic_columns(self) -> tuple[str, ...]:
         """Columns named as this product or pyradiomics names features."""
-        return tuple(name for name in self.columns if feature_column(name) or _PYRADIOMICS_NAME.search(name))
+        return tuple(name for name in self.columns if is_radiomic(name))
 
     @cached_property
     def bookkeeping_columns(self) -> tuple[str, ...]:
@@ -58,23 +61,20 @@ class FeatureTable:
 
     def column(self, name: str) -> str:
         """The table's own spelling of a column's name."""
-        if header := name if name in self.sheet.rows[0] else self.sheet.find(name):
+        header = self.sheet.find(name)
+        if header:
             return header
-        others = [header for header in self.columns if not feature_column(header)]
+        for dropped in self.sheet.understood:
+            if header_key(dropped.column) == header_key(name):
+                cause = f"'{name}' is declared {dropped.role} for {self.sheet.path}"
+                raise InputError(cause, "take that answer back, or use another column.")
+        others = [header for header in self.columns if not is_radiomic(header) and not describes_acquisition(header)]
         close = difflib.get_close_matches(name, others, 3) or others[:12]
         raise InputError(f"{self.sheet.path} has no column '{name}'; name one that it has, such as {', '.join(close)}.")
 
     def respelt(self, names: Iterable[str]) -> Self:
         """With these columns' proper names, where the table has them in another case or spacing."""
-        present = set(self.columns)
-        wanted = {squashed(name): name for name in names if name not in present}
-        if not wanted:
-            return self
-        renamed = {header: wanted.get(squashed(header), header) for header in self.columns}
-        if len(set(renamed.values())) < len(renamed):
-            raise InputError(f"{self.sheet.path} has a feature twice, in different spellings; remove one.")
-        rows = [{renamed[header]: text for header, text in row.items()} for row in self.sheet.rows]
-        return replace(self, sheet=replace(self.sheet, headers=tuple(renamed.values()), rows=rows))
+        return replace(self, sheet=respelt(self.sheet, names))
 
     def text(self, column: str) -> list[str]:
         header = self.column(column)
@@ -86,14 +86,16 @@ class FeatureTable:
         for position, column in enumerate(columns):
             texts = self.text(column)
             try:
-                values[:, position] = [float(text) if text else math.nan for text in texts]
+                values[:, position] = [float(text or "nan") for text in texts]
             except ValueError:
                 values[:, position] = [self._number(text, index, column) for index, text in enumerate(texts)]
         values[np.isinf(values)] = math.nan
         return values
 
     def _number(self, text: str, index: int, column: str) -> float:
-        number = math.nan if is_blank(text) else read_number(text)
+        if is_blank(text) or text == "-":
+            return math.nan
+        number = read_number(text)
         if number is None:
             raise InputError(
                 f"'{column}' is '{text}' in row {self.sheet.lines[index]} of {self.sheet.path}; "
@@ -104,8 +106,10 @@ class FeatureTable:
     def absent(self, columns: Sequence[str]) -> NDArray[np.bool_]:
         """Where a patient lacked the image or region, as opposed to a value that could not be computed."""
         blocks = [self._blocks.get(column) for column in columns]
-        found = [[block in lacking for block in blocks] for lacking in self._absent_blocks]
-        return np.array(found, dtype=bool).reshape(len(self.patients), len(columns))
+        found = np.zeros((len(self.patients), len(columns)), dtype=bool)
+        for row, lacking in enumerate(self._absent_blocks):
+            found[row] = [block in lacking for block in blocks]
+        return found
 
     def row(self, index: int) -> dict[str, str]:
         """One patient's values, without the columns that had no input."""
@@ -117,7 +121,7 @@ class FeatureTable:
 
     @cached_property
     def _blocks(self) -> dict[str, str]:
-        return {name: column.block for name in self.columns if (column := feature_column(name))}
+        return feature_blocks(self.columns)
 
     @cached_property
     def _absent_blocks(self) -> list[set[str]]:
@@ -127,7 +131,9 @@ class FeatureTable:
         return [blocks - set(text.split()) for text in self.text(INPUTS)]
 
     def _optional(self, name: str) -> list[str]:
-        return self.text(name) if self.sheet.find(name) else [""] * len(self.patients)
+        if self.sheet.find(name):
+            return self.text(name)
+        return [""] * len(self.patients)
 
     @cached_property
     def synthetic_rows(self) -> tuple[bool, ...]:
@@ -176,26 +182,76 @@ class FeatureTable:
                 "extract them again, giving the model as --protocol."
             )
 
+    def settings(self, rows: Sequence[int]) -> dict[str, str] | None:
+        """What pyradiomics recorded for these rows, which must all have been made in one way."""
+        header = self.sheet.find(SETTINGS_COLUMN)
+        if header is None:
+            return None
+        examples = {self.sheet.rows[row][header]: row for row in reversed(rows)}
+        recorded = {row: recorded_settings({SETTINGS_COLUMN: text}) for text, row in examples.items()}
+        known = {row: settings for row, settings in recorded.items() if settings}
+        first = min(known, default=0)
+        for row, settings in known.items():
+            differences = settings_differences(known[first], settings)
+            if differences:
+                raise InputError(
+                    f"The features of {self.patients[row]} in {self.sheet.path} were made with {listed(differences)}, "
+                    f"the setting for {self.patients[first]}",
+                    "extract all patients with the same settings.",
+                )
+        return known.get(first)
+
     @property
-    def retest(self) -> Path | None:
-        """The same features from varied contours, where ``extract`` wrote them."""
-        path = beside(self.sheet.path, "retest.csv")
-        return path if path.is_file() else None
+    def retests(self) -> list[Path]:
+        """The same features from other readers' or varied contours, where ``extract`` wrote them."""
+        further = (f"retest-{number}.csv" for number in count(2))
+        paths = (beside(self.sheet.path, part) for part in chain(["retest.csv"], further))
+        return list(takewhile(Path.is_file, paths))
+
+
+def feature_blocks(columns: Iterable[str]) -> dict[str, str]:
+    """The image and region behind each of the columns that this product named."""
+    parts = {name: feature_column(name) for name in columns}
+    return {name: column.block for name, column in parts.items() if column}
+
+
+def respelt(sheet: Sheet, names: Iterable[str]) -> Sheet:
+    """With these columns' proper names, where the table has them in another case or spacing, as R leaves them."""
+    present = set(sheet.headers)
+    wanted = {squashed(name): name for name in names if name not in present}
+    if not wanted:
+        return sheet
+    return renamed(sheet, {header: wanted.get(squashed(header), header) for header in sheet.headers})
+
+
+def with_declarations(sheet: Sheet) -> Sheet:
+    """With its owner's answers applied, and those given for the cohort table that it was extracted from."""
+    record = read_record(sheet.path)
+    if sheet.answered or record is None:
+        return with_answers(sheet)
+    declared = dict(sheet.declared)
+    for inherited in record.columns:
+        if inherited.column in sheet.headers:
+            declared[inherited.column] = sheet.declaration(inherited.column).over(inherited)
+    return with_answers(replace(sheet, declared=declared))
 
 
 def read_feature_table(source: TableSource, id_column: str | None = None) -> FeatureTable:
     return feature_table_from(read_sheet(source), id_column)
 
 
-def feature_table_from(sheet: Sheet, id_column: str | None = None) -> FeatureTable:
-    header = sheet.find(id_column) if id_column else sheet.find(*ID_HEADERS)
-    if id_column and header is None:
-        raise InputError(f"{sheet.path} has no column '{id_column}'; give the name of its patient column as --id.")
+def feature_table_from(sheet: Sheet, id_column: str | None = None, besides: Collection[str] = ()) -> FeatureTable:
+    """``besides`` names columns that are known not to be the ID."""
+    sheet = with_declarations(sheet)
+    known = [*besides, *(declaration.name or declaration.column for declaration in sheet.understood)]
+    header = id_header(sheet, id_column, besides=set(filter(None, map(sheet.find, known))))
+    if header:
+        sheet = replace(sheet, understood=(id_declaration(sheet, header), *sheet.understood))
     table = FeatureTable(sheet, header, tuple(patient_ids(sheet, header)))
     if not (sheet.find(INPUTS) and table.protocol):
         return table
-    blocks = {block for text in table.text(INPUTS) for block in text.split()}
-    names = {
-        sequence: table.protocol.extraction.feature_names(sequence) for sequence in {b.split("_")[-1] for b in blocks}
-    }
-    return table.respelt(f"{block}_{name}" for block in blocks for name in names[block.split("_")[-1]])
+    names = []
+    for block in set(" ".join(table.text(INPUTS)).split()):
+        sequence = block.rpartition("_")[2]
+        names += [f"{block}_{name}" for name in table.protocol.extraction.feature_names(sequence)]
+    return table.respelt(names)

@@ -10,6 +10,7 @@ from rectal_radiomics.documents import Document
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, Protocol
 from rectal_radiomics.files import write_text
+from rectal_radiomics.tables.declaration import Declaration
 
 _LIBRARIES = ("numpy", "scipy", "SimpleITK", "PyWavelets", "scikit-image")
 
@@ -22,6 +23,8 @@ class Record(Document):
     versions: dict[str, str]
     sha256: str
     """Of the table as written, to notice that someone has edited it since."""
+    columns: tuple[Declaration, ...] = ()
+    """What was declared of the cohort table's clinical columns."""
 
 
 def beside(table: Path, part: str) -> Path:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rectal_radiomics.cohort.clinical import clinical_sheet, understood_columns
 from rectal_radiomics.cohort.gate.acceptance import read_keys
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.contour_states import STATES, ContourState
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.names import REGIONS, VISITS
-from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, TableSource, read_sheet
+from rectal_radiomics.tables.answered import with_answers
+from rectal_radiomics.tables.declaration import Declaration
+from rectal_radiomics.tables.identity import id_declaration, id_header, patient_ids, refuse_repeats
+from rectal_radiomics.tables.sheet import Sheet, TableSource, read_sheet
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number_list
 
 if TYPE_CHECKING:
@@ -62,11 +64,25 @@ class Patient:
 class Cohort:
     path: Path
     patients: tuple[Patient, ...]
-    clinical_columns: tuple[str, ...]
+    clinical: Sheet
+    """The clinical columns, with a row for each patient."""
+
+    @property
+    def clinical_columns(self) -> tuple[str, ...]:
+        return self.clinical.headers
+
+    @property
+    def declarations(self) -> tuple[Declaration, ...]:
+        """How each clinical column was understood, and which were left out."""
+        return understood_columns(self.clinical)
+
+    def with_clinical(self, clinical: Sheet) -> Cohort:
+        pairs = zip(self.patients, clinical.rows, strict=True)
+        return Cohort(self.path, tuple(replace(patient, clinical=row) for patient, row in pairs), clinical)
 
 
-def read_cohort(source: TableSource) -> Cohort:
-    return cohort_from(read_sheet(source))
+def read_cohort(source: TableSource, id_column: str | None = None) -> Cohort:
+    return cohort_from(read_sheet(source), id_column)
 
 
 def file_columns(sheet: Sheet) -> dict[str, str]:
@@ -93,38 +109,18 @@ def names_contours(sheet: Sheet) -> bool:
     )
 
 
-def patient_ids(sheet: Sheet, id_header: str | None) -> list[str]:
-    """Each row's patient, as text; where the table has no such column, its position."""
-    if id_header is None:
-        return [str(position) for position in range(1, len(sheet.rows) + 1)]
-    ids = [unicodedata.normalize("NFC", row[id_header]) for row in sheet.rows]
-    if not all(ids):
-        raise InputError(
-            f"Row {sheet.lines[ids.index('')]} of {sheet.path} has no {id_header}; fill it in, or remove the row."
-        )
-    return ids
-
-
-def refuse_repeats(sheet: Sheet, keys: Iterable[str], remedy: str) -> None:
-    lines = defaultdict(list)
-    for key, line in zip(keys, sheet.lines, strict=True):
-        lines[key].append(str(line))
-    if repeats := [f"{key} in rows {' and '.join(found)}" for key, found in lines.items() if len(found) > 1]:
-        more = f" and {len(repeats) - 10} more" if len(repeats) > 10 else ""
-        raise InputError(f"{sheet.path} repeats {', '.join(repeats[:10])}{more}; {remedy}.")
-
-
-def cohort_from(sheet: Sheet) -> Cohort:
+def cohort_from(sheet: Sheet, id_column: str | None = None) -> Cohort:
+    sheet = with_answers(sheet)
     columns = file_columns(sheet)
     if not any(_ROLES[role].fullmatch(key) for key in columns for role in ("images", "regions")):
         raise InputError(
             f"{sheet.path} has no image column (it starts with {', '.join(sheet.headers[:4])}); "
             "name its columns patient, t2w, t1w, adc, dwi or dce, and segmentation or tumour."
         )
-    id_header = sheet.find(*ID_HEADERS)
-    if id_header is None and "image" not in columns:
+    id_column = id_header(sheet, id_column, besides=columns.values())
+    if id_column is None and "image" not in columns:
         raise InputError(f"{sheet.path} has no column named 'patient'; add one with each patient's ID.")
-    ids = patient_ids(sheet, id_header)
+    ids = patient_ids(sheet, id_column)
     places = [f"row {line} of {sheet.path}" for line in sheet.lines]
     cells = [{key: row[header] for key, header in columns.items() if not is_blank(row[header])} for row in sheet.rows]
     visits = [_visit(row.get("visit", "pre"), place) for row, place in zip(cells, places, strict=True)]
@@ -136,17 +132,20 @@ def cohort_from(sheet: Sheet) -> Cohort:
     rows: dict[str, dict[str, int]] = defaultdict(dict)
     for index in range(len(ids)):
         rows[ids[index]][visits[index]] = index
-    # pyradiomics' batch table may have no IDs; its file names are then what tells its rows apart.
-    carried = [h for h in sheet.headers if h != id_header and (id_header is None or h not in columns.values())]
-    clinical = _clinical_values(sheet, carried, rows)
+    carried = [header for header in sheet.headers if header != id_column]
+    if id_column:
+        # Without IDs, the file names in pyradiomics' batch table are what tells its rows apart.
+        carried = [header for header in carried if header not in columns.values()]
+        sheet = replace(sheet, understood=(id_declaration(sheet, id_column), *sheet.understood))
+    clinical = clinical_sheet(sheet, carried, rows, public=columns.values())
     folder = sheet.path.absolute().parent
     patients = []
     for patient_id, at in rows.items():
-        patient = Patient(patient_id, {}, {name: values.get(patient_id, "") for name, values in clinical.items()})
+        patient = Patient(patient_id, {}, {})
         for visit in filter(at.__contains__, VISITS):
             _add_visit(patient, visit, cells[at[visit]], folder, places[at[visit]])
         patients.append(patient)
-    return Cohort(sheet.path, tuple(patients), tuple(clinical))
+    return Cohort(sheet.path, tuple(patients), clinical).with_clinical(clinical)
 
 
 def _visit(text: str, place: str) -> str:
@@ -154,23 +153,6 @@ def _visit(text: str, place: str) -> str:
     if not found:
         raise InputError(f"The visit in {place} is '{text}'; write pre, mid or post.")
     return found[1]
-
-
-def _clinical_values(sheet: Sheet, headers: list[str], rows: dict[str, dict[str, int]]) -> dict[str, dict[str, str]]:
-    """Each column's value for each patient. One that differs between a patient's visits gets a column per visit."""
-    columns: dict[str, dict[str, str]] = {}
-    for header in headers:
-        texts = [sheet.with_decimal_point(unicodedata.normalize("NFC", row[header])) for row in sheet.rows]
-        given = {p: {v: texts[i] for v, i in at.items() if not is_blank(texts[i])} for p, at in rows.items()}
-        if all(len({plain(text) for text in values.values()}) < 2 for values in given.values()):
-            split = {header: {patient: next(iter(values.values()), "") for patient, values in given.items()}}
-        else:
-            visits = [visit for visit in VISITS if any(visit in values for values in given.values())]
-            split = {f"{v}_{header}": {p: values.get(v, "") for p, values in given.items()} for v in visits}
-        if clash := split.keys() & columns.keys():
-            raise InputError(f"{sheet.path} gives '{min(clash)}' both by name and by visit; rename one of the columns.")
-        columns |= split
-    return columns
 
 
 def _add_visit(patient: Patient, visit: str, cells: dict[str, str], folder: Path, place: str) -> None:

@@ -10,6 +10,7 @@ from rectal_radiomics.models.domain import Domain
 from rectal_radiomics.models.evidence import Evidence, Origin, Summary
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm, SignatureFeature, SignatureTerm, Term
 from rectal_radiomics.names import Moment
+from rectal_radiomics.tables.fingerprints import Band
 from rectal_radiomics.tables.sites import Site
 
 FORMAT_VERSION = 2
@@ -83,6 +84,8 @@ class Model(Document):
     site_variance: float | None = Field(default=None, ge=0)
     """Of those offsets; it widens the interval at a site that has none."""
     domain: Domain | None = None
+    fingerprints: tuple[Band, ...] = ()
+    """By which ``validate`` recognises the patients that it was trained or tuned on."""
     case_mix: tuple[Summary, ...] = ()
     rivals: tuple[Rival, ...] = ()
     protocol: str | None = None

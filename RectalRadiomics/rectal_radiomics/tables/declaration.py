@@ -52,7 +52,10 @@ class Declaration(Document):
 
     def over(self, other: "Declaration") -> "Declaration":
         """This declaration, with the other's fields where it has none."""
-        return other.updated(**self.model_dump(exclude_defaults=True))
+        fields = self.model_dump(exclude_defaults=True)
+        if self.levels and other.levels:
+            fields["levels"] = other.levels | self.levels
+        return other.updated(**fields)
 
     @property
     def sentence(self) -> str:
@@ -72,7 +75,7 @@ class Declaration(Document):
             parts.append(f"an empty cell is {self.empty}")
         if self.known and self.known != BEFORE_TREATMENT:
             parts.append(f"known {self.known}")
-        return f"{self.column}: {', '.join(parts)}"
+        return f"{self.column}: {', '.join(parts) or 'kept as typed'}"
 
     @property
     def _type_words(self) -> str:

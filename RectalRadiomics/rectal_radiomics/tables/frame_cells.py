@@ -16,11 +16,13 @@ def frame_rows(frame: pd.DataFrame) -> list[list[str]]:
         frame = frame.reset_index(named)
     rows = [[str(name) for name in frame.columns]]
     for values in frame.astype(object).where(frame.notna(), "").to_numpy():
-        rows.append([_text(value) for value in values])
+        rows.append([cell_text(value) for value in values])
     return rows
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
+    if value is None or value != value:
+        return ""
     if isinstance(value, float):
         # pandas holds whole numbers as floats once their column has a gap; an ID of 7 must not become "7.0".
         return repr(float(value)).removesuffix(".0")

@@ -1,184 +1,225 @@
-"""CSV and xlsx tables as people save them, read as text."""
+"""Tables as people save them, read as text: CSV, xlsx, SPSS, Stata or a DataFrame."""
 
-import csv
-import gzip
-import io
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
+from rectal_radiomics.tables.answers import parse_answers, read_answers
+from rectal_radiomics.tables.decimals import uses_decimal_comma
+from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.frame_cells import frame_rows
-from rectal_radiomics.tables.questions import IN_MEMORY
-from rectal_radiomics.tables.values import header_key
+from rectal_radiomics.tables.layout import HEAD_ROWS, ID_HEADERS, Line, lay_out
+from rectal_radiomics.tables.questions import IN_MEMORY, answers_path
+from rectal_radiomics.tables.text_files import text_rows, write_text_rows
+from rectal_radiomics.tables.values import header_key, squashed, trimmed
 
 if TYPE_CHECKING:
     import pandas as pd
+
+__all__ = ["ID_HEADERS", "IN_MEMORY", "Sheet", "TableSource", "read_sheet", "source_path", "write_sheet"]
 
 TableSource: TypeAlias = Union[StrPath, "pd.DataFrame"]
 """A table's file, or a DataFrame. Paths in a DataFrame are relative to the working folder."""
 
 MAX_BYTES = 400 * 2**20
 MAX_ROWS = 100_000
-ID_HEADERS = ("patient", "patient_id", "patientid", "id", "subject", "subject_id", "case", "case_id")
-"""Names of the patient column, in order of preference."""
 
-_HEAD_ROWS = 30
-_SUMMARY_ROWS = ("total", "totals", "sum", "mean", "average", "median")
-_FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+_LABELLED = (".sav", ".zsav", ".dta")
 _COMMA_DECIMAL = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
-_SURELY_COMMA_DECIMAL = re.compile(r"[+-]?\d+,(\d{1,2}|\d{5,})([eE][+-]?\d+)?")
-_POINT_NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table's text, without its title rows, closing totals, empty rows and empty columns."""
+    """A table's text, without its title rows, totals, empty rows and empty columns.
+
+    Attributes:
+        path: Its file.
+        headers: The names of its columns.
+        rows: Each row's text by header.
+        lines: Each row's number as a spreadsheet shows it.
+        decimal_comma: Whether its numbers mostly have a decimal comma.
+        declared: By header, what the file's labels and its owner's answers say.
+        answered: Whether those declarations have been applied to the headers and cells.
+        understood: How the columns in use were read.
+        notes: Which rows were not read as patients.
+        borrowed: For each column that was joined on, the other table, with its rows in this one's order.
+    """
 
     path: Path
     headers: tuple[str, ...]
     rows: list[dict[str, str]]
     lines: list[int]
-    """Each row's number as a spreadsheet shows it."""
     decimal_comma: bool
+    declared: Mapping[str, Declaration] = field(default_factory=dict)
+    answered: bool = False
+    understood: tuple[Declaration, ...] = ()
+    notes: tuple[str, ...] = ()
+    borrowed: Mapping[str, "Sheet"] = field(default_factory=dict)
 
     def find(self, *names: str) -> str | None:
         """The header for the first of these names that the table has, however it is spelt."""
+        for name in names:
+            found = self._spellings.get(name) or self._spellings.get(header_key(name))
+            if found:
+                return found
+        return None
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        renamed = {header_key(declared.column): header for header, declared in self.declared.items()}
         keys = {header_key(header): header for header in self.headers}
-        found = (name if name in self.headers else keys.get(header_key(name)) for name in names)
-        return next(filter(None, found), None)
+        spellings = renamed | keys | {header: header for header in self.headers}
+        present = set(self.headers)
+        return {name: header for name, header in spellings.items() if header in present}
+
+    def texts(self, header: str) -> list[str]:
+        return [row[header] for row in self.rows]
+
+    def declaration(self, header: str) -> Declaration:
+        return self.declared.get(header) or Declaration(column=header)
+
+    def alone(self, header: str, texts: Sequence[str] | None = None) -> "Sheet":
+        """One column, perhaps with other texts, under the path and row numbers of the table that it came from."""
+        home = self.borrowed.get(header, self)
+        rows = [{header: text} for text in texts or self.texts(header)]
+        return Sheet(
+            home.path, (header,), rows, home.lines, home.decimal_comma, {header: self.declaration(header)}, True
+        )
 
     def with_decimal_point(self, cell: str) -> str:
         """A cell's number as Python writes it, where the table's other numbers show what its comma means."""
-        return cell.replace(",", ".") if self.decimal_comma and _COMMA_DECIMAL.fullmatch(cell) else cell
+        if self.decimal_comma and _COMMA_DECIMAL.fullmatch(cell):
+            return cell.replace(",", ".")
+        return cell
 
 
 def source_path(source: TableSource) -> Path:
-    return Path(source) if isinstance(source, str | os.PathLike) else IN_MEMORY
+    if isinstance(source, str | os.PathLike):
+        return Path(source)
+    return IN_MEMORY
 
 
 def read_sheet(source: TableSource) -> Sheet:
+    """The cells as they were typed. ``with_answers`` applies what has been declared about them."""
     path = source_path(source)
-    if isinstance(source, str | os.PathLike):
-        rows = _file_rows(path)
-    else:
-        rows = _filled(frame_rows(source), path)
-    if len(rows) < 2:
-        raise InputError(f"{path} has no patients; it needs a row of column names and a row for each patient.")
-    return _below_header(rows, path)
-
-
-def _file_rows(path: Path) -> list[tuple[int, list[str]]]:
+    labels: dict[str, Declaration] = {}
+    if not isinstance(source, str | os.PathLike):
+        lines = _filled(frame_rows(source), path)
+        answers = parse_answers(str(source.attrs.get("columns", "")), "The DataFrame's attrs['columns']")
+        return _sheet(lines, path, labels, answers)
     if not path.is_file():
-        raise InputError(f"There is no table at {path}; give the path of a CSV or xlsx file.")
+        raise InputError(f"There is no table at {path}", "give the path of a CSV, xlsx, SPSS or Stata file.")
     if path.stat().st_size > MAX_BYTES:
         raise _too_large(path)
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        from rectal_radiomics.tables.workbook import workbook_sheets
+    suffix = path.suffix.lower()
+    if suffix in _LABELLED:
+        from rectal_radiomics.tables.labelled_files import read_labelled
 
-        sheets = [_filled(cells, path) for cells in workbook_sheets(path, MAX_BYTES)]
-        return max(sheets, key=lambda rows: (any(_names_patients(row) for _, row in rows[:_HEAD_ROWS]), bool(rows)))
-    return _filled(_text_rows(path), path)
+        labelled = read_labelled(path, MAX_ROWS)
+        lines, labels = _filled(labelled.rows, path), labelled.declarations
+    elif suffix in (".xlsx", ".xlsm"):
+        lines = _best_worksheet(path)
+    elif suffix in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path} is in a format that cannot be read here", "save it as xlsx.", file=path)
+    else:
+        lines = _filled(text_rows(path, MAX_BYTES), path)
+    return _sheet(lines, path, labels, read_answers(path))
+
+
+def _best_worksheet(path: Path) -> list[Line]:
+    """The first with a patient column, or else the one with most rows."""
+    from rectal_radiomics.tables.workbook import workbook_sheets
+
+    longest: list[Line] = []
+    for cells in workbook_sheets(path, MAX_BYTES):
+        lines = _filled(cells, path)
+        if any(line.names_patients for line in lines[:HEAD_ROWS]):
+            return lines
+        longest = max(longest, lines, key=len)
+    return longest
 
 
 def _too_large(path: Path) -> InputError:
-    return InputError(f"{path} is past the limit of {MAX_BYTES >> 20} MB or {MAX_ROWS:,} rows; split the table.")
+    return InputError(f"{path} is past the limit of {MAX_BYTES >> 20} MB or {MAX_ROWS:,} rows", "split the table.")
 
 
-def _text_rows(path: Path) -> Iterator[list[str]]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            head = [line for line in islice(iter(lambda: file.readline(2**22), ""), _HEAD_ROWS) if line.strip()]
-            # The separator is in every line; decimal commas and lists within cells are not in the header.
-            separator = max("\t;,", key=lambda mark: sum(mark in line for line in head))
-            file.seek(0)
-            for row in csv.reader(_limited(file, path), delimiter=separator, skipinitialspace=True, strict=True):
-                yield [cell[1:] if cell[:1] == "'" and _could_be_formula(cell) else cell for cell in row]
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8' or as xlsx.") from None
-    except (csv.Error, gzip.BadGzipFile, EOFError) as error:
-        raise InputError(f"{path} cannot be read as a table ({error}); save it again as CSV or xlsx.") from None
-
-
-def _limited(file: io.TextIOBase, path: Path) -> Iterator[str]:
-    room = MAX_BYTES
-    while line := file.readline(room + 1):
-        room -= len(line)
-        if room < 0:
+def _filled(rows: Iterable[list[str]], path: Path) -> list[Line]:
+    lines = []
+    for number, row in enumerate(rows, 1):
+        cells = list(map(trimmed, row))
+        if any(cells):
+            lines.append(Line(number, cells))
+        if len(lines) > MAX_ROWS:
             raise _too_large(path)
-        yield line.rstrip(" \r\n") + "\n"
+    return lines
 
 
-def _filled(cells: Iterable[list[str]], path: Path) -> list[tuple[int, list[str]]]:
-    rows = []
-    for line, raw in enumerate(cells, 1):
-        if any(row := [cell.strip() for cell in raw]):
-            rows.append((line, row))
-        if len(rows) > MAX_ROWS:
-            raise _too_large(path)
-    return rows
-
-
-def _names_patients(row: list[str]) -> bool:
-    return any(header_key(cell) in (*ID_HEADERS, "image") for cell in row if cell[:1].isalpha() and len(cell) < 16)
-
-
-def _below_header(rows: list[tuple[int, list[str]]], path: Path) -> Sheet:
-    widths = [sum(map(bool, row)) for _, row in rows[:_HEAD_ROWS]]
-    wide = [index for index, width in enumerate(widths) if 2 * width > max(widths)]
-    named = [index for index in wide if _names_patients(rows[index][1])]
-    start = max(named, key=widths.__getitem__) if named else wide[0]
-    names, body = rows[start][1], rows[start + 1 :]
-    while body and header_key(next(filter(None, body[-1][1]))).rstrip(":") in _SUMMARY_ROWS:
-        body.pop()
-    if not body:
-        raise InputError(f"{path} has no patients; add a row for each below the column names.")
-    for line, row in body:
-        # People leave out a few empty cells at the end of a row, but not fifty.
-        if any(row[len(names) :]) or len(row) < len(names) - 50:
-            raise InputError(
-                f"Row {line} of {path} has {len(row)} cells for {len(names)} columns; "
-                "quote any value that holds the separator, or restore the row if it was cut short."
-            )
-        row += [""] * (len(names) - len(row))
-    kept = {i: name or f"column_{i + 1}" for i, name in enumerate(names) if name or any(row[i] for _, row in body)}
-    for name, count in Counter(kept.values()).items():
+def _sheet(lines: list[Line], path: Path, labels: dict[str, Declaration], answers: dict[str, Declaration]) -> Sheet:
+    if len(lines) < 2:
+        raise InputError(f"{path} has no patients", "it needs a row of column names and a row for each patient.")
+    layout = lay_out(lines, path)
+    headers = {}
+    for position, name in enumerate(layout.header.cells):
+        if name or any(line.cells[position] for line in layout.body):
+            headers[position] = name or f"column_{position + 1}"
+    for name, count in Counter(headers.values()).items():
         if count > 1:
-            raise InputError(f"{path} has {count} columns named '{name}'; rename or remove all but one.")
+            raise InputError(f"{path} has {count} columns named '{name}'", "rename or remove all but one.")
+    rows = []
+    for line in layout.body:
+        rows.append({name: line.cells[position] for position, name in headers.items()})
     return Sheet(
         path,
-        tuple(kept.values()),
-        [{name: row[index] for index, name in kept.items()} for _, row in body],
-        [line for line, _ in body],
-        any("," in cell and _SURELY_COMMA_DECIMAL.fullmatch(cell) for _, row in body for cell in row),
+        tuple(headers.values()),
+        rows,
+        [line.number for line in layout.body],
+        uses_decimal_comma([line.cells for line in layout.body]),
+        _declared(list(headers.values()), path, labels, answers),
+        notes=layout.notes,
     )
+
+
+def _declared(
+    headers: list[str], path: Path, labels: dict[str, Declaration], answers: dict[str, Declaration]
+) -> dict[str, Declaration]:
+    declared = dict(labels)
+    for column, answer in answers.items():
+        matches = [header for header in headers if header == column]
+        matches = matches or [header for header in headers if squashed(header) == squashed(column)]
+        if len(matches) != 1:
+            cause = f"{answers_path(path)} speaks of a column '{column}', which {path.name} does not have"
+            raise InputError(cause, "correct its name there, or remove its lines.")
+        header = matches[0]
+        declared[header] = answer.updated(column=header).over(declared.get(header, Declaration()))
+    return declared
 
 
 def write_sheet(path: Path, headers: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
     """Write CSV, or xlsx by the suffix, a row at a time. None and NaN are empty; text never becomes a formula."""
-    cells = ([None if (value := row.get(header)) != value else value for header in headers] for row in rows)
+    if path.suffix.lower() in _LABELLED:
+        raise InputError(f"{path} would be an SPSS or Stata file, which cannot be written here", "use CSV or xlsx.")
     with replacing(path) as scratch:
         if path.suffix.lower() == ".xlsx":
             from rectal_radiomics.tables.workbook import write_workbook
 
-            write_workbook(scratch, headers, cells)
-            return
-        with scratch.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(map(_inert, headers))
-            writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in cells)
+            write_workbook(scratch, headers, _cells(headers, rows))
+        else:
+            write_text_rows(scratch, headers, _cells(headers, rows))
 
 
-def _inert(text: str) -> str:
-    return f"'{text}" if _could_be_formula(text) and not _POINT_NUMBER.fullmatch(text) else text
+def _cells(headers: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[list[object]]:
+    for row in rows:
+        yield [_without_nan(row.get(header)) for header in headers]
 
 
-def _could_be_formula(text: str) -> bool:
-    return text.lstrip("'").startswith(_FORMULA_START)
+def _without_nan(value: object) -> object:
+    if value != value:
+        return None
+    return value

@@ -4,22 +4,43 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal
 
 StageLetter = Literal["T", "N", "M", "TRG"]
 
-# Not "none" or "-", which are answers.
-_BLANKS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "missing", "unknown", "?"})
+YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "+", "present"})
+NO = frozenset({"0", "no", "n", "false", "negative", "neg", "-", "absent", "none"})
+
+# Not "none" or "-", which can be answers.
+_BLANK = re.compile(
+    r"[\[(<]?(|\.|\?+|--+|n[./]?[adk]\.?|nan|nat|null|missing|unknown|unk|pending|awaited|tb[acd]|no data"
+    r"|not[ _](applicable|assessed|available|collected|documented|done|evaluable|evaluated|known|measured|performed"
+    r"|recorded|reported|specified|stated|tested))[\])>]?"
+    r"|#(n/a|null!|nv)"
+)
 _HIGHEST_STAGE: dict[StageLetter, int] = {"T": 4, "N": 3, "M": 1, "TRG": 5}
 _STAGE_PREFIX = r"y?(?:mr|[cpmur])?"
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"(?P<head>[+-]?\d{1,3})(?P<mark>[., '])(?P<groups>\d{3}(?:\2\d{3})*)(?!\2)[.,](?P<tail>\d+)")
+_SPACED = re.compile(r"[+-]?[1-9]\d{0,2}([ ']\d{3})+")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def plain(text: str) -> str:
     """Text for comparing: without case, outer spaces, or the many ways of encoding one letter."""
-    return unicodedata.normalize("NFKC", text).strip().casefold()
+    return trimmed(unicodedata.normalize("NFKC", text)).casefold()
 
 
+def trimmed(text: str) -> str:
+    """Without outer spaces, or the invisible marks that pasting brings along."""
+    if not text.isascii():
+        text = text.translate(_INVISIBLE)
+    return text.strip()
+
+
+@lru_cache(2**16)
 def header_key(header: str) -> str:
     """What the spellings of one column name share: case, spacing and punctuation aside."""
     return re.sub(r"[\s_.()\[\]]+", "_", plain(header)).strip("_").replace("tumor", "tumour")
@@ -31,48 +52,73 @@ def squashed(header: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    return plain(text) in _BLANKS
+    """Whether a cell is empty, or says in so many words that its value is not known."""
+    return not text[:1].isdigit() and _BLANK.fullmatch(plain(text)) is not None
 
 
 def read_number(text: str) -> float | None:
     """A finite number, with a decimal point or comma. None for anything else, and for the ambiguous 1,234."""
-    raised = any(letter.isdigit() and not letter.isdecimal() for letter in text)  # 10² would normalise to 102.
-    text = plain(text).replace("−", "-")
-    if raised or _THOUSANDS_OR_DECIMALS.fullmatch(text):
+    if not text.isascii() and any(letter.isdigit() and not letter.isdecimal() for letter in text):
+        return None  # 10² would normalise to 102.
+    text = plain(text).replace("−", "-").replace("’", "'")
+    if _THOUSANDS_OR_DECIMALS.fullmatch(text):
         return None
-    if grouped := re.fullmatch(r"([+-]?\d{1,3})([., '])(\d{3}(?:\2\d{3})*)(?!\2)[.,](\d+)", text):
-        text = grouped[1] + grouped[3].replace(grouped[2], "") + "." + grouped[4]
+    grouped = _GROUPED.fullmatch(text)
+    if grouped:
+        text = grouped["head"] + grouped["groups"].replace(grouped["mark"], "") + "." + grouped["tail"]
+    elif _SPACED.fullmatch(text):
+        text = re.sub("[ ']", "", text)
     text = text.replace(",", ".")
-    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", text):
+    if not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
         return None
-    number = float(text)
-    return number if math.isfinite(number) else None
+    return float(text)
+
+
+def number_text(number: float) -> str:
+    """Without the last digits that a change of unit leaves behind."""
+    return f"{number:.12g}"
 
 
 def read_number_list(text: str) -> tuple[float, ...] | None:
     """Several numbers in one cell. A comma between digits is decimal only where something else separates them."""
     text = plain(text).strip("[]()")
-    parts = re.split(r",?[\s;/|]+", text) if re.search(r"[\s;/|]", text) else text.split(",")
-    numbers = [number for part in parts if (number := read_number(part)) is not None]
-    return tuple(numbers) if len(numbers) == len(parts) else None
+    separator = ","
+    if re.search(r"[\s;/|]", text):
+        separator = r",?[\s;/|]+"
+    numbers = []
+    for part in re.split(separator, text):
+        number = read_number(part)
+        if number is None:
+            return None
+        numbers.append(number)
+    return tuple(numbers)
 
 
 def read_stage(text: str, letter: StageLetter) -> str | None:
     """The main stage in 3, T3, ymrT3b or cT3N1M0, as "T3". None for Tx, N+, T3-4 and stages that do not exist."""
     text = re.sub(r"[\s_]", "", plain(text))
     if letter == "TRG":
-        found = re.fullmatch(rf"(?:{_STAGE_PREFIX}trg)?(\d)(?:[.,]0+)?", text)
+        digits = re.findall(rf"^(?:{_STAGE_PREFIX}trg)?(\d)(?:[.,]0+)?$", text)
     elif re.fullmatch(rf"(?:{_STAGE_PREFIX}[tnm][\dx][a-d]?){{1,3}}", text):
-        found = re.search(rf"{letter.lower()}(\d)", text) if len(re.findall(rf"{letter.lower()}\d", text)) < 2 else None
+        digits = re.findall(rf"{letter.lower()}(\d)", text)
     else:
-        found = re.fullmatch(r"(\d)(?:[a-d]|[.,]0+)?", text)
-    return f"{letter}{found[1]}" if found and int(found[1]) <= _HIGHEST_STAGE[letter] else None
+        digits = re.findall(r"^(\d)(?:[a-d]|[.,]0+)?$", text)
+    if len(digits) != 1 or int(digits[0]) > _HIGHEST_STAGE[letter]:
+        return None
+    return f"{letter}{digits[0]}"
+
+
+def is_unstaged(text: str) -> bool:
+    """Tx, Nx and the like, which say that the stage could not be assessed."""
+    return re.fullmatch(rf"(?:{_STAGE_PREFIX}(?:trg|[tnm]))?\s?x", plain(text)) is not None
 
 
 def stage_letter(column_name: str, values: Iterable[str]) -> StageLetter | None:
     """Which stage a column holds, from its name or from how its values are written."""
-    filled = [plain(value) for value in values if not is_blank(value)]
+    filled = [plain(value) for value in values if not is_blank(value) and not is_unstaged(value)]
     name = squashed(column_name)
+    if name == "mrn" and not column_name.startswith("mrN") and len(set(filled)) == len(filled):
+        name = ""  # a medical record number, and not the N stage on MRI
     for letter in _HIGHEST_STAGE:
         stages = [value for value in filled if read_stage(value, letter)]
         word = letter.lower()
@@ -92,5 +138,5 @@ def spelling(text: str, letter: StageLetter | None = None) -> str:
         return stage
     number = read_number(text)
     if number is None:
-        return " ".join(plain(text).replace("−", "-").split())
-    return f"{number:.12g}"
+        return " ".join(re.sub("[−–—]", "-", plain(text)).split())
+    return number_text(number)

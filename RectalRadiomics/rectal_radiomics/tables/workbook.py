@@ -4,6 +4,7 @@ import datetime
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -30,12 +31,28 @@ def workbook_sheets(path: Path, max_bytes: int) -> Iterator[list[list[str]]]:
         ):
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()
-                    rows = [[_text(cell) for cell in row] for row in sheet.iter_rows()]
-                    width = max(map(len, rows), default=0)
-                    yield [row + [""] * (width - len(row)) if any(row) else [] for row in rows]
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
+                    yield _rows(sheet)
+    except (
+        zipfile.BadZipFile,
+        KeyError,
+        ValueError,
+        SyntaxError,
+        TypeError,
+        IndexError,
+        EOFError,
+        NotImplementedError,
+        zlib.error,
+    ):
         raise InputError(f"{path} is damaged or has a password; save it again as a plain xlsx workbook.") from None
+
+
+def _rows(sheet: Any) -> list[list[str]]:
+    sheet.reset_dimensions()
+    rows = [list(map(_text, row)) for row in sheet.iter_rows()]
+    width = max(map(len, rows), default=0)
+    for row in filter(any, rows):
+        row.extend([""] * (width - len(row)))
+    return rows
 
 
 def _text(cell: Any) -> str:

@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rectal_radiomics.cohort.clinical import passed_on
 from rectal_radiomics.cohort.patient_result import PatientResult
 from rectal_radiomics.cohort.record import Record, beside, protocol_stamp, read_record, software_versions, write_record
 from rectal_radiomics.cohort.run.feature_writing import carried_columns, write_feature_table, write_notes
@@ -125,7 +126,10 @@ def extract(
 
     kept = _keep_if_edited(out)
     features = write_feature_table(out, partial(results, False), clinical, stamp)
-    write_record(out, Record(protocol=chosen, engine=engine, versions=versions, sha256=file_sha256(out)))
+    columns = passed_on(table.clinical)
+    write_record(
+        out, Record(protocol=chosen, engine=engine, versions=versions, sha256=file_sha256(out), columns=columns)
+    )
     beside(out, "retest.csv").unlink(missing_ok=True)
     if retested:
         write_feature_table(beside(out, "retest.csv"), partial(results, True), [], stamp)

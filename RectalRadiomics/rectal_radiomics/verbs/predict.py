@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from rectal_radiomics.cohort.feature_table import SYNTHETIC, feature_table_from
 from rectal_radiomics.cohort.record import protocol_stamp
 from rectal_radiomics.cohort.run.feature_writing import carried_columns, write_feature_table, write_notes
-from rectal_radiomics.cohort.table import Cohort, cohort_from, names_contours, refuse_repeats
+from rectal_radiomics.cohort.table import Cohort, cohort_from, names_contours
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name, write_text
 from rectal_radiomics.findings import Finding, refuse_everyone
@@ -19,10 +19,12 @@ from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction, status_obstacle
 from rectal_radiomics.models.scoring import ContourRange
 from rectal_radiomics.models.store import load_model
+from rectal_radiomics.models.table_reading import cohort_for_model, read_for_model
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.cases import Case, failed_case, image_case, table_cases
 from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, interval_text
+from rectal_radiomics.tables.identity import refuse_repeats
 from rectal_radiomics.tables.sheet import TableSource, read_sheet, write_sheet
 from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.wording import counted, percent
@@ -115,13 +117,13 @@ def predict(
     """
     if not isinstance(model, Model):
         model = load_model(model)
-    sheet = read_sheet(table)
+    sheet = read_for_model(read_sheet(table), model, besides=[id or ""])
     path = Path(out) / "predictions.csv"
     if path.resolve() == sheet.path.resolve():
         raise InputError(f"{path} is the input table and would be overwritten; give another folder as --out.")
     if not 0 <= contour_variations <= MAX_VARIATIONS:
         raise InputError(f"There cannot be {contour_variations} contour variations; give 0 to {MAX_VARIATIONS}.")
-    cohort = cohort_from(sheet) if names_contours(sheet) else None
+    cohort = cohort_for_model(cohort_from(sheet, id), model) if names_contours(sheet) else None
     if cohort:
         clinical, total = carried_columns(cohort), len(cohort.patients)
         arriving = _image_cases(cohort, model, engine, jobs, contour_variations, pages)

@@ -34,6 +34,7 @@ def train(
     horizon: float | None = None,
     join: StrPath | None = None,
     id_pattern: str | None = None,
+    moment: str | None = None,
     recipe: StrPath | None = None,
     retest: Sequence[StrPath] = (),
     split: str | None = None,
@@ -61,7 +62,9 @@ def train(
         raise InputError("--horizon needs the follow-up; give its column as --time.")
     headers = joined.table.columns
     retests = [retest] if isinstance(retest, str | Path) else retest
-    choices = Choices(split_names(clinical, headers), split_names(features, headers), retests, subgroups, reserved)
+    choices = Choices(
+        split_names(clinical, headers), split_names(features, headers), retests, subgroups, reserved, moment
+    )
     endpoints = [
         Endpoint(column, split_names(event), time, time_unit, method.horizon_years if horizon is None else horizon)
         for column in outcomes

@@ -6,15 +6,22 @@ import pytest
 
 from rectal_radiomics import InputError
 from rectal_radiomics.cohort.feature_table import read_feature_table
-from rectal_radiomics.training.data.candidates import choose_features
+from rectal_radiomics.tables.columns import read_column
+from rectal_radiomics.training.data.candidates import choose_features, without_restatements
 from rectal_radiomics.training.data.clinical import code_column
-from rectal_radiomics.training.data.follow_up import FollowUp, read_follow_up
+from rectal_radiomics.training.data.copies import same_people
+from rectal_radiomics.training.data.follow_up import FollowUp, read_follow_up, read_times
 from rectal_radiomics.training.data.outcome import read_outcome
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.splits import column_split
 from support.study_tables import clinic, saved
+from support.typed_tables import offered, typed
 
 NAN = np.nan
+
+
+def outcome_of(column, texts, answers="", **options):
+    return read_outcome(typed(answers, **{column: texts}), column, **options)
 
 
 @pytest.mark.parametrize(
@@ -28,12 +35,15 @@ NAN = np.nan
         ("ypN", "ypN0|ypN1b|N2|ypNx", {}, [0, 1, 1, NAN], "node metastasis"),
         ("group", "1|2|2.0", {"event": ["2"]}, [0, 1, 1], "group = 2"),
         ("TRG", "TRG0|1|TRG 2|3", {"event": ["0", "TRG1"]}, [1, 1, 0, 0], "TRG = TRG0 or TRG1"),
+        ("pcr", "yes|no|-|pending|Not collected", {}, [1, 0, NAN, NAN, NAN], "pathological complete response"),
+        ("pcr", "1|0|9", {}, [1, 0, NAN], "pathological complete response"),
+        ("response", "complete|partial|none", {"event": ["complete"]}, [1, 0, 0], "response = complete"),
         ("vital", "Alive|Dead", {"timed": True}, [0, 1], "vital = Dead"),
         ("deadstatus.event", "0|1", {"timed": True}, [0, 1], "deadstatus.event"),
     ],
 )
 def test_outcomes_are_read(column, texts, options, expected, title):
-    outcome = read_outcome(column, texts.split("|"), **options)
+    outcome = outcome_of(column, texts, **options)
     np.testing.assert_array_equal(outcome.values, expected)
     assert outcome.title == title
 
@@ -43,10 +53,10 @@ def test_outcomes_are_read(column, texts, options, expected, title):
     [
         ("group", "1|2", {}, "--event"),
         ("response", "good|poor", {}, "--event"),
-        ("pcr", "yes|no|pending", {}, "pending"),
         ("pcr", "yes|no|yse", {"event": ["yes"]}, "yse"),
         ("pcr", "0|0|", {}, "only the value '0'"),
         ("pcr", "0|1", {"event": ["2"]}, "No patient has '2'"),
+        ("vital_status", "0|1", {"timed": True}, "which means death"),
         ("os", "0|1", {"timed": True}, "which means death"),
         ("alive", "0|1", {"timed": True, "event": ["1"]}, "those who died"),
         ("vital", "alive|dead", {"timed": True, "event": ["Alive"]}, "those who died"),
@@ -54,7 +64,21 @@ def test_outcomes_are_read(column, texts, options, expected, title):
 )
 def test_doubtful_outcomes_are_refused(column, texts, options, message):
     with pytest.raises(InputError, match=message):
-        read_outcome(column, texts.split("|"), **options)
+        outcome_of(column, texts, **options)
+
+
+@pytest.mark.parametrize(
+    ("texts", "event", "line", "expected"),
+    [
+        ("x||x", "x", '"pcr".empty = "no"', [1, 0, 1]),
+        ("complete|residual|awaiting surgery", "complete", '"pcr".levels."awaiting surgery" = "unknown"', [1, 0, NAN]),
+        ("1|0|2", "1", '"pcr".levels."2" = "unknown"', [1, 0, NAN]),
+        ("yes|no|yse", "yes", '"pcr".levels."yse" = "yes"', [1, 0, 1]),
+    ],
+)
+def test_a_value_that_may_be_no_result_is_asked_about(texts, event, line, expected):
+    assert line in offered(outcome_of, "pcr", texts, event=[event])
+    np.testing.assert_array_equal(outcome_of("pcr", texts, line, event=[event]).values, expected)
 
 
 def test_the_censored_are_not_survivors_and_weights_give_the_kaplan_meier_estimate():
@@ -65,21 +89,28 @@ def test_the_censored_are_not_survivors_and_weights_give_the_kaplan_meier_estima
 
 
 @pytest.mark.parametrize(
-    ("name", "longest", "years"), [("fu_months", 72, 6), ("time", 2190, 6), ("os_5year", 60, None)]
+    ("name", "longest", "years"), [("fu_months", 72, 6), ("time", 2190, 6), ("time", 520, None), ("os_5year", 60, None)]
 )
-def test_the_unit_of_time_is_read_or_asked_for(tmp_path, name, longest, years):
-    table = read_feature_table(saved(pd.DataFrame({"id": ["a", "b"], name: [1, longest]}), tmp_path))
-    event = read_outcome("death", ["1", "0"], timed=True)
+def test_the_unit_of_time_is_read_or_asked_for(name, longest, years):
+    sheet = typed(**{name: [1, longest]})
     if years:
-        assert read_follow_up(table, event, name, None, 5).years[1] == years
+        assert (
+            read_follow_up(read_times(sheet, name, None), outcome_of("death", "1|0", timed=True), 5).years[1] == years
+        )
     else:
-        with pytest.raises(InputError, match="--time-unit"):
-            read_follow_up(table, event, name, None, 5)
+        assert f'"{name}".unit = "weeks"' in offered(read_times, sheet, name, None)
+
+
+def test_a_time_for_the_dead_alone_is_refused():
+    times = read_times(typed(os_days=[400, 2900, None] * 6), "os_days", None)
+    with pytest.raises(InputError, match="empty for 6 of 6 patients without the event"):
+        read_follow_up(times, outcome_of("death", [1, 1, 0] * 6, timed=True), 5)
 
 
 def coded(name, texts):
-    term = code_column(name, texts)
-    return term, Predictor.read(term, [{name: text} for text in texts]).values
+    column = read_column(typed(**{name: texts}), name)
+    term = code_column(column)
+    return term, term and Predictor.of_column(term, column).values
 
 
 def test_stages_are_read_in_any_spelling_and_a_rare_one_joins_its_neighbour():
@@ -97,7 +128,7 @@ def test_categories_skewed_numbers_and_codes_for_unknown():
     assert coded("stage", ["IV", "IIIb", "I", "IIIa", "IV", "II"])[1].tolist() == [4, 3, 0, 2, 4, 1]
     assert coded("cea", ["1", "2,5", "3", "2", "4", "1", "250"])[0].transform == "log1p"
     np.testing.assert_array_equal(coded("bmi", ["21", "30", "-99", "25"])[1], [21, 30, NAN, 25])
-    assert code_column("centre", ["A", "a ", ""]) is None
+    assert coded("centre", ["A", "a ", ""])[0] is None
 
 
 def test_a_wildcard_takes_measurements_only(tmp_path):
@@ -105,15 +136,37 @@ def test_a_wildcard_takes_measurements_only(tmp_path):
     frame = pd.DataFrame(random.normal(size=(40, 4)), columns=["f1", "f2", "OS (months)", "DFStime"])
     frame = frame.assign(ID=random.permutation(40), y=[0, 1] * 20, y2=[0.5, 1.5] * 20, grade=[0, 1, 2, 3] * 10)
     table = read_feature_table(saved(frame.assign(number=range(40), remark=list("abcdefgh") * 5), tmp_path))
-    assert choose_features(table, ["*"], ["y"])[0] == ["f1", "f2"]
-    assert choose_features(table, ["f*", "grade"], ["y"])[0] == ["f1", "f2", "grade"]
+    assert choose_features(table, ["*"], ["y"]).columns == ["f1", "f2"]
+    assert choose_features(table, ["f*", "grade"], ["y"]).columns == ["f1", "f2", "grade"]
     with pytest.raises(InputError, match="matches 'y'"):
         choose_features(table, ["y"], ["y"])
 
 
+def test_a_wildcard_takes_nothing_that_restates_the_outcome():
+    random, y = np.random.default_rng(0), np.arange(60) % 2
+    rest = np.where(y == 1, 0, random.integers(5, 96, 60))
+    rest[:3] = [0, 40, 0]
+    x = np.column_stack([random.normal(y, 0.7), rest, np.where(y, NAN, random.normal(size=60)), y + random.random(60)])
+    assert without_restatements(list("abcd"), x, y, ["*"]).columns == ["a"]
+    assert without_restatements(list("abcd"), x, y, ["*", "d"]).columns == ["a", "d"]
+
+
+@pytest.mark.parametrize(("features", "scatter"), [(4, 0), (100, 0.05)])
+def test_the_same_person_is_found_by_content(features, scatter):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(80, features))
+    x[70:] = 0  # vanished tumours
+    x[5] = x[9] + random.normal(0, scatter, features)
+    assert same_people([f"P{row}" for row in range(80)], x.round(4)) == [["P5", "P9"]]
+
+
+def test_coarse_values_that_agree_by_chance_are_not_one_person():
+    assert same_people(list(map(str, range(500))), np.random.default_rng(0).integers(2, 20, (500, 2)) * 1.0) == []
+
+
 def test_beside_our_own_features_a_wildcard_takes_nothing_else(tmp_path):
     table = read_feature_table(saved(clinic(), tmp_path))
-    assert choose_features(table, ["*"], ["pcr"])[0] == list(table.radiomic_columns)
+    assert choose_features(table, ["*"], ["pcr"]).columns == list(table.radiomic_columns)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="GLOB",
         help="columns for the signature, with commas (default: the radiomic ones)",
     )
+    parser.add_argument(
+        "--moment",
+        metavar="WHEN",
+        help="when the model is used: before-treatment (the default), during-treatment, after-treatment, after-surgery",
+    )
     add_model_flags(parser)
 
     method = parser.add_argument_group("further analyses")

@@ -2,26 +2,36 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from fnmatch import translate
 
 import numpy as np
+import pandas as pd
 
-from rectal_radiomics.cohort.feature_table import FeatureTable
+from rectal_radiomics.cohort.feature_table import FeatureTable, feature_blocks
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.names import feature_column
-from rectal_radiomics.tables.values import header_key, is_blank, read_number
-from rectal_radiomics.training.data.lists import listed
-from rectal_radiomics.training.statistics.arrays import Flags
-from rectal_radiomics.wording import counted
+from rectal_radiomics.names import feature_column, is_radiomic
+from rectal_radiomics.tables.site_columns import describes_acquisition
+from rectal_radiomics.tables.values import is_blank, read_number
+from rectal_radiomics.tables.vocabulary import FOLLOW_UP, OUTCOMES, PRIVATE, Words
+from rectal_radiomics.training.statistics.arrays import Flags, Floats
+from rectal_radiomics.wording import counted, listed
 
 _MOST_CODES = 6
 _COMPLETE_SHARE = 0.8
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[a-z]{3})")  # TimeToDeath, OSmonths
-_OUTCOME_WORD = re.compile(
-    r"(^|[_-])(outcomes?|target|label|class|pcr|pgr|response|responder|trg|ptrg|yp[tn]|lnm|pni|recurrence|relapse|dead"
-    r"|death|died|alive|event|status|surviv\w*|os|dfs|pfs|rfs|follow_?-?up|fu|time|days|months|date|fold|split|mrn)"
-    r"\d*([_-]|$)"
+_RESTATES = 0.99
+_NO_MEASUREMENTS = (
+    OUTCOMES,
+    FOLLOW_UP,
+    PRIVATE,
+    Words("trg|ptrg|yp[tn]|pni|pathol\\w*|regression|time|days|months|date|fold|split"),
 )
+
+
+@dataclass(frozen=True)
+class Candidates:
+    columns: list[str]
+    notes: list[str]
 
 
 def matching(columns: Sequence[str], patterns: Sequence[str]) -> list[str]:
@@ -29,39 +39,41 @@ def matching(columns: Sequence[str], patterns: Sequence[str]) -> list[str]:
     return [column for column in columns if column in patterns or pattern.match(column)]
 
 
-def choose_features(
-    table: FeatureTable, patterns: Sequence[str], taken: Collection[str]
-) -> tuple[list[str], list[str]]:
-    """The candidates and some notes. ``taken`` are the columns with another role, such as the outcome."""
-    barred = {*taken, *table.bookkeeping_columns}
+def choose_features(table: FeatureTable, patterns: Sequence[str], taken: Collection[str]) -> Candidates:
+    """``taken`` are the columns with another role, such as the outcome."""
+    sheet = table.sheet
+    barred = {*taken, *table.bookkeeping_columns, *sheet.borrowed}
+    barred |= {name for name, declared in sheet.declared.items() if declared.role not in (None, "predictor")}
     free = [name for name in table.columns if name not in barred]
     radiomic = set(table.radiomic_columns)
     if not patterns:
-        return [name for name in free if name in radiomic], []
+        return Candidates([name for name in free if name in radiomic], [])
 
     # Beside features that we extracted, every other column came from the cohort table and may be an outcome.
     ours = any(map(feature_column, radiomic))
-    doubtful = {
-        name
-        for name in matching(free, patterns)
-        if name not in radiomic and name not in patterns and (ours or not _looks_measured(name, table.text(name)))
-    }
+    unnamed = [name for name in matching(free, patterns) if name not in radiomic and name not in patterns]
+    doubtful = {name for name in unnamed if ours or not _looks_measured(name, table.text(name))}
     allowed = [name for name in free if name not in doubtful]
     for pattern in patterns:
         if not matching(allowed, [pattern]):
-            raise InputError(
-                f"No feature in {table.sheet.path} matches '{pattern}'; correct the pattern, and put it in quotes."
-            )
-    note = (
-        f"Although --features matches them, {counted(len(doubtful), 'column')} could be outcomes, times, codes or text "
-        f"and stayed out: {listed(sorted(doubtful))}. Name one in full, or under --clinical, to use it."
-    )
-    return matching(allowed, patterns), [note] * bool(doubtful)
+            cause = f"No feature in {sheet.path} matches '{pattern}'"
+            raise InputError(cause, "correct the pattern, and put it in quotes.")
+    shown = [name for name in doubtful if not describes_acquisition(name)]
+    return Candidates(matching(allowed, patterns), _stayed_out(shown, "could be outcomes, times, codes or text"))
+
+
+def _stayed_out(columns: Collection[str], reason: str) -> list[str]:
+    if not columns:
+        return []
+    return [
+        f"Although --features matches them, {counted(len(columns), 'column')} {reason} and stayed out: "
+        f"{listed(sorted(columns))}. Name one in full, or under --clinical, to use it."
+    ]
 
 
 def _looks_measured(name: str, texts: Sequence[str]) -> bool:
     """False for what an outcome, grade, survival time, row number or remark looks like."""
-    if _OUTCOME_WORD.search(header_key(_WORD_BREAK.sub("_", name))) or _OUTCOME_WORD.search(header_key(name)):
+    if any(words.occur_in(name) for words in _NO_MEASUREMENTS) or describes_acquisition(name):
         return False
     distinct = set(texts)
     if len(distinct) > _MOST_CODES + 1 and sum("." in text and read_number(text) is not None for text in texts[:9]) > 4:
@@ -78,26 +90,41 @@ def _counts_rows(texts: Sequence[str]) -> bool:
     return all(text.isdecimal() for text in texts) and bool((np.diff([float(text) for text in texts]) > 0).all())
 
 
-def drop_scarce_blocks(table: FeatureTable, columns: list[str], rows: Flags) -> tuple[list[str], Flags, list[str]]:
-    """The columns to keep, the rows that have an image and region for all of them, and some notes.
+def without_restatements(columns: list[str], x: Floats, y: Floats, named: Collection[str]) -> Candidates:
+    """Without the columns that a wildcard let in and that say the outcome over again, whatever they are called."""
+    positions = [at for at, name in enumerate(columns) if not is_radiomic(name) and name not in named]
+    known = ~np.isnan(y)
+    frame = pd.DataFrame(x[np.ix_(known, positions)], columns=[columns[at] for at in positions])
+    restating = set(frame.columns[restates_outcome(frame, y[known] == 1)])
+    kept = [name for name in columns if name not in restating]
+    return Candidates(kept, _stayed_out(restating, "all but restated the outcome"))
 
-    A patient without an image cannot be scored. Rather than lose over a fifth of them, the images most often absent go.
-    """
-    block_of = {name: column.block for name in columns if (column := feature_column(name))}
+
+def restates_outcome(frame: pd.DataFrame, event: Flags) -> Flags:
+    """For each column: it separates the outcomes, or has one value or gap for one outcome and seldom for the other."""
+    ranks = frame.rank(pct=True)
+    auc = 0.5 + ranks[event].mean() - ranks[~event].mean()
+    telling = (auc - 0.5).abs() >= _RESTATES - 0.5
+    for side in (event, ~event):
+        for shared in (frame == frame[side].median(), frame.isna()):
+            telling |= (shared[side].mean() >= 0.85) & (shared[~side].mean() <= 0.15)
+    return telling.to_numpy(dtype=bool)
+
+
+def without_scarce_blocks(table: FeatureTable, columns: list[str], rows: Flags) -> Candidates:
+    """A patient without an image cannot be scored. Rather than lose over a fifth, the images most often absent go."""
+    block_of = feature_blocks(columns)
     examples = {block: name for name, block in block_of.items()}
-    lacking = dict(zip(examples, table.absent(list(examples.values())).T, strict=True))
+    lacking = pd.DataFrame(table.absent(list(examples.values()))[rows], columns=list(examples))
     dropped = []
-    while True:
-        complete = ~np.any([np.zeros(len(rows), dtype=bool), *lacking.values()], axis=0)
-        counts = {block: int(absent[rows].sum()) for block, absent in lacking.items()}
-        if complete[rows].mean() >= _COMPLETE_SHARE or min(counts.values()) == max(counts.values()):
-            break
-        for block in [block for block, count in counts.items() if count == max(counts.values())]:
-            dropped.append(f"{block} ({counts[block]})")
-            del lacking[block]
-    note = f"Features were left out where many patients lack the image or region: {listed(dropped)}."
-    return (
-        [name for name in columns if name not in block_of or block_of[name] in lacking],
-        complete,
-        [note] * bool(dropped),
+    while (~lacking.any(axis=1)).mean() < _COMPLETE_SHARE and lacking.sum().nunique() > 1:
+        counts = lacking.sum()
+        scarcest = counts[counts == counts.max()]
+        dropped += [f"{block} ({count})" for block, count in scarcest.items()]
+        lacking = lacking.drop(columns=scarcest.index)
+    if not dropped:
+        return Candidates(columns, [])
+    kept = [name for name in columns if name not in block_of or block_of[name] in lacking]
+    return Candidates(
+        kept, [f"Features were left out where many patients lack the image or region: {listed(dropped)}."]
     )

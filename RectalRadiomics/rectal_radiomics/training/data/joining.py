@@ -1,19 +1,22 @@
 """A features table, with columns brought from the spreadsheet that holds the outcomes."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from rectal_radiomics.cohort.feature_table import FeatureTable, feature_table_from, read_feature_table
+from rectal_radiomics.cohort.feature_table import INPUTS, PROTOCOL, FeatureTable, feature_table_from
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.tables.sheet import TableSource, read_sheet
-from rectal_radiomics.tables.values import header_key, is_blank, plain
-from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.names import is_radiomic
+from rectal_radiomics.tables.answered import renamed, with_cells
+from rectal_radiomics.tables.identity import id_question
+from rectal_radiomics.tables.questions import OpenQuestions
+from rectal_radiomics.tables.sheet import Sheet, TableSource, read_sheet
+from rectal_radiomics.tables.values import header_key, is_blank, spelling
 from rectal_radiomics.training.statistics.arrays import Flags
-from rectal_radiomics.wording import counted
+from rectal_radiomics.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -36,74 +39,128 @@ class JoinedTable:
     """The spreadsheet's patients who have no features."""
 
 
-def read_patients(path: TableSource, source: Source) -> FeatureTable:
-    """A table whose patients are named as the source's are."""
-    table = read_feature_table(path, source.id)
+def read_patients(path: TableSource, source: Source, besides: Sequence[str] = ()) -> FeatureTable:
+    """A table whose patients are named as the source's are. ``besides`` are columns known not to be the ID."""
+    sheet = read_sheet(path)
+    id_column = source.id
+    if source.join is not None:
+        id_column = _if_present(sheet, source.id)
+    table = feature_table_from(sheet, id_column, besides)
     if source.id_pattern is None:
         return table
+    return replace(table, patients=_picked_ids(table.patients, source.id_pattern))
+
+
+def _if_present(sheet: Sheet, name: str | None) -> str | None:
+    """Of two joined tables, only one need call its ID by the name that was given."""
+    if name and sheet.find(name):
+        return name
+    return None
+
+
+def _picked_ids(ids: Sequence[str], pattern: str) -> tuple[str, ...]:
     try:
-        found = [re.search(source.id_pattern, patient) for patient in table.patients]
+        compiled = re.compile(pattern)
     except re.error as error:
-        raise InputError(f"--id-pattern is not a regular expression ({error}); write one like 'LUNG1-\\d+'.") from None
-    if odd := [patient for patient, match in zip(table.patients, found, strict=True) if not (match and match[0])]:
-        raise InputError(f"--id-pattern finds nothing in the IDs {listed(odd, 3)}; correct the pattern or the IDs.")
-    return replace(table, patients=tuple(match[0] for match in found if match))
+        raise InputError(
+            f"--id-pattern is not a regular expression ({error})", "write one like 'LUNG1-\\d+'."
+        ) from None
+    picked, odd = [], []
+    for patient in ids:
+        found = compiled.search(patient)
+        if found and found[0]:
+            picked.append(found[0])
+        else:
+            odd.append(patient)
+    if odd:
+        raise InputError(f"--id-pattern finds nothing in the IDs {listed(odd, 3)}", "correct the pattern or the IDs.")
+    return tuple(picked)
 
 
 def read_source(source: Source, wanted: Sequence[str]) -> JoinedTable:
-    """Only the ``wanted`` columns come across, so that nothing else in the spreadsheet can become a predictor."""
-    table = read_patients(source.table, source)
+    """Where both tables have one of the ``wanted`` columns, the spreadsheet's is used."""
+    table = read_patients(source.table, source, wanted)
     if source.join is None:
-        return JoinedTable(table, np.ones(len(table.patients), dtype=bool))
+        return JoinedTable(table, np.ones(len(table.patients), dtype=bool), table.sheet.notes)
     sheet = read_sheet(source.join)
-    other = feature_table_from(sheet, source.id if source.id and sheet.find(source.id) else None)
-    for side in (table, other):
-        if side.id_column is None:
-            raise InputError(f"{side.sheet.path} has no patient column to join on; call it 'patient', or give --id.")
-    rows_of: dict[str, list[int]] = defaultdict(list)
-    for row, patient in enumerate(other.patients):
-        rows_of[patient].append(row)
-    matched = np.array([patient in rows_of for patient in table.patients])
-    if not matched.any():
-        raise InputError(
-            f"No ID in {table.sheet.path} (such as '{table.patients[0]}') equals one in {sheet.path} (such as "
-            f"'{other.patients[0]}'); spell them alike, or pick the ID out of the first with --id-pattern."
-        )
+    other = feature_table_from(sheet, _if_present(sheet, source.id), wanted)
+    _require_shared_ids(table, other, source.id)
+    needed = set(filter(None, map(other.sheet.find, wanted)))
+    if wanted and not needed:
+        cause = f"{sheet.path} has none of the columns {listed(wanted)}"
+        raise InputError(cause, "check their names, or leave out --join.")
 
-    headers = list(dict.fromkeys(header for name in wanted if (header := sheet.find(name))))
-    if not headers:
-        raise InputError(
-            f"{sheet.path} has none of the columns {listed(wanted)}; check their names, or leave out --join."
-        )
-    cells = {header: _one_value_each(other, header, table.patients, rows_of) for header in headers}
-    replaced = [name for name in table.columns if header_key(name) in {*map(header_key, headers)}]
-    rows = [
-        {name: text for name, text in row.items() if name not in replaced}
-        | {name: cells[name][index] for name in headers}
-        for index, row in enumerate(table.sheet.rows)
-    ]
-    joined = replace(table, sheet=replace(table.sheet, headers=tuple(rows[0]), rows=rows))
-
-    name, ours = sheet.path.name, set(table.patients)
-    notes = [f"Both tables have {listed(replaced)}; the values in {name} were used."] * bool(replaced)
-    if repeated := [patient for patient, found in rows_of.items() if found[1:] and patient in ours]:
+    replaced = list(dict.fromkeys(filter(None, map(table.sheet.find, sorted(needed)))))
+    kept = renamed(table.sheet, {name: name for name in table.columns if name not in replaced})
+    offered = [name for name in other.columns if name in needed or _may_come_along(name, other, kept)]
+    borrowed = _aligned(other, offered, needed, table.patients)
+    joined = replace(
+        with_cells(kept, {name: borrowed.texts(name) for name in borrowed.headers}),
+        declared={**kept.declared, **{name: borrowed.declaration(name) for name in borrowed.headers}},
+        borrowed=dict.fromkeys(borrowed.headers, borrowed),
+        understood=tuple(dict.fromkeys([*kept.understood, *other.sheet.understood])),
+    )
+    theirs = pd.Index(other.patients)
+    unmatched = tuple(theirs[~theirs.isin(table.patients)].unique())
+    repeated = list(theirs[theirs.duplicated() & theirs.isin(table.patients)].unique())
+    name = sheet.path.name
+    notes = [*table.sheet.notes, *sheet.notes]
+    if replaced:
+        notes.append(f"Both tables have {listed(replaced)}; the values in {name} were used.")
+    if repeated:
         notes.append(f"{name} repeats {listed(repeated)}, with values that agree.")
-    if unused := [patient for patient in rows_of if patient not in ours]:
-        notes.append(f"{name} has {counted(len(unused), 'patient')} without features: {listed(unused)}.")
-    return JoinedTable(joined, matched, tuple(notes), tuple(unused))
+    if unmatched:
+        notes.append(f"{name} has {counted(len(unmatched), 'patient')} without features: {listed(unmatched)}.")
+    return JoinedTable(replace(table, sheet=joined), pd.Index(table.patients).isin(theirs), tuple(notes), unmatched)
 
 
-def _one_value_each(
-    other: FeatureTable, header: str, patients: Sequence[str], rows_of: dict[str, list[int]]
-) -> list[str]:
-    texts = other.text(header)
-    found = {
-        patient: {plain(texts[row]): texts[row] for row in rows_of.get(patient, ()) if not is_blank(texts[row])}
-        for patient in patients
-    }
-    if torn := [patient for patient, values in found.items() if len(values) > 1]:
-        places = (f"{p} in rows {listed(str(other.sheet.lines[row]) for row in rows_of[p])}" for p in torn)
+def _require_shared_ids(table: FeatureTable, other: FeatureTable, asked: str | None) -> None:
+    if asked and not (table.sheet.find(asked) or other.sheet.find(asked)):
+        raise InputError(f"Neither table has a column '{asked}'", "give the name of a patient column as --id.")
+    for side in (table, other):
+        # The row numbers that pandas and R write say nothing of who a patient is in another table.
+        if side.id_column is None or (side.id_column != asked and _is_row_number(side)):
+            raise InputError(f"{side.sheet.path} has no patient column to join on", "call it 'patient', or give --id.")
+    ours = set(table.patients)
+    if ours.isdisjoint(other.patients):
+        sharing = [name for name in other.columns if 2 * len(ours.intersection(other.sheet.texts(name))) > len(ours)]
+        if sharing:
+            raise OpenQuestions([id_question(other.sheet, sharing)])
         raise InputError(
-            f"{other.sheet.path} repeats {listed(places)} with different '{header}'; keep one row for each."
+            f"No ID in {table.sheet.path} (such as '{table.patients[0]}') equals one in {other.sheet.path} (such as "
+            f"'{other.patients[0]}')",
+            "spell them alike, or pick the ID out of the first with --id-pattern.",
         )
-    return [next(iter(found[patient].values()), "") for patient in patients]
+
+
+def _is_row_number(table: FeatureTable) -> bool:
+    header = str(table.id_column)
+    return header.startswith(("column_", "Unnamed")) and table.sheet.declaration(header).role != "id"
+
+
+def _may_come_along(name: str, other: FeatureTable, features: Sheet) -> bool:
+    """Such as the centre, sex and age. No pattern makes a predictor of a column that was joined on."""
+    if name == other.id_column or is_radiomic(name) or header_key(name) in (INPUTS, PROTOCOL):
+        return False
+    return features.find(name) is None
+
+
+def _aligned(other: FeatureTable, headers: list[str], needed: set[str], patients: Sequence[str]) -> Sheet:
+    """The spreadsheet with one row for each of these patients. A value may stand on any of a patient's rows."""
+    cells = pd.DataFrame(other.sheet.rows, index=other.patients, columns=headers, dtype=object)
+    cells = cells[cells.index.isin(patients)]
+    lines = pd.Series(other.sheet.lines, index=other.patients)
+    known = cells.mask(cells.map(is_blank))
+    torn = known.map(spelling, na_action="ignore").groupby(level=0).nunique() > 1
+    for header in sorted(needed):
+        places = [f"{patient} in rows {listed(map(str, lines[patient]))}" for patient in torn.index[torn[header]]]
+        if places:
+            cause = f"{other.sheet.path} repeats {listed(places)} with different '{header}'"
+            raise InputError(cause, "keep one row for each.")
+    single = known.loc[:, ~torn.any()].groupby(level=0).first().reindex(patients).fillna("")
+    return replace(
+        other.sheet,
+        headers=tuple(single.columns),
+        rows=single.to_dict("records") or [{} for _ in patients],
+        lines=lines.groupby(level=0).first().reindex(patients, fill_value=0).tolist(),
+    )

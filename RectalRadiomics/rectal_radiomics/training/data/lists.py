@@ -1,4 +1,4 @@
-"""Lists in options and in sentences."""
+"""Lists in options."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -13,10 +13,12 @@ Names = str | Sequence[str]
 
 def split_names(names: Names | None, whole: Collection[str] = ()) -> list[str]:
     """A comma does not split a name in ``whole``, or within brackets, as in "pCR (1 yes, 0 no)"."""
-    given = [names] if isinstance(names, str) else names or ()
-    parts = (
-        part.strip()
-        for name in given
-        for part in ([name] if name in whole else re.split(r",(?![^()\[\]]*[)\]])", name))
-    )
-    return list(dict.fromkeys(filter(None, parts)))
+    if isinstance(names, str):
+        names = [names]
+    parts = []
+    for name in map(str, names or ()):
+        if name in whole:
+            parts.append(name)
+        else:
+            parts += re.split(r",(?![^()\[\]]*[)\]])", name)
+    return list(dict.fromkeys(filter(None, map(str.strip, parts))))

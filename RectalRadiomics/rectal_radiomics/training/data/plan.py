@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from rectal_radiomics.names import Moment
+
 
 class SplitPlan(Protocol):
     @property
@@ -19,6 +21,9 @@ class CombinationPlan(Protocol):
 class Plan(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def moment(self) -> Moment | None: ...
 
     @property
     def uses_retests(self) -> bool: ...

@@ -9,6 +9,7 @@ import numpy as np
 from rectal_radiomics.models.scorer import design_columns
 from rectal_radiomics.models.term_values import Row, read_term
 from rectal_radiomics.models.terms import CategoryTerm, Term
+from rectal_radiomics.tables.columns import Column
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
 
@@ -22,9 +23,18 @@ class Predictor:
     @classmethod
     def read(cls, term: Term, rows: Sequence[Row], sites: Sequence[str | None] | None = None) -> Self:
         """Through prediction's own reader, so that training and prediction cannot disagree."""
-        positions = {level.name: i for i, level in enumerate(term.levels)} if isinstance(term, CategoryTerm) else {}
-        values = (read_term(term, row, site).value for row, site in zip(rows, sites or [None] * len(rows), strict=True))
-        return cls(term, np.array([positions[v] if isinstance(v, str) else v for v in values], dtype=float))
+        values = np.full(len(rows), np.nan)
+        for position, (row, site) in enumerate(zip(rows, sites or [None] * len(rows), strict=True)):
+            value = read_term(term, row, site).value
+            if isinstance(term, CategoryTerm) and isinstance(value, str):
+                values[position] = term.position(value)
+            elif value is not None:
+                values[position] = value
+        return cls(term, values)
+
+    @classmethod
+    def of_column(cls, term: Term, column: Column) -> Self:
+        return cls.read(term, [{term.name: text} for text in column.texts])
 
     def of_rows(self, rows: Flags | Indices) -> Self:
         return replace(self, values=self.values[rows])
@@ -46,23 +56,28 @@ class Predictor:
         """Turns what is fitted into coefficients. Stages are fitted as steps, so a prior makes neighbours alike."""
         if not isinstance(self.term, CategoryTerm):
             return np.ones((1, 1))
-        return (np.tri if self.term.stage else np.eye)(len(self.term.levels) - 1)
+        if self.term.stage:
+            return np.tri(len(self.term.levels) - 1)
+        return np.eye(len(self.term.levels) - 1)
 
     @property
     def coefficients(self) -> tuple[float, Floats] | None:
         """The first level's share of the logit and the coefficients of ``columns``; None if any is unknown."""
-        term = self.term
-        given = (
-            [level.coefficient for level in term.levels] if isinstance(term, CategoryTerm) else [0, term.coefficient]
-        )
-        numbers = np.array(given, dtype=float)
-        return None if np.isnan(numbers).any() else (numbers[0], numbers[1:] - numbers[0])
+        if isinstance(self.term, CategoryTerm):
+            numbers = np.array([level.coefficient for level in self.term.levels], dtype=float)
+        else:
+            numbers = np.array([0, self.term.coefficient], dtype=float)
+        if np.isnan(numbers).any():
+            return None
+        return numbers[0], numbers[1:] - numbers[0]
 
     def fitted(self, coefficients: Floats, rows: Flags) -> Term:
         """The term with these coefficients, and with the range and typical value of these rows."""
         values = self.values[rows]
         if not isinstance(self.term, CategoryTerm):
-            typical = values.mean() if self.term.kind == "signature" else np.median(values)
+            typical = np.median(values)
+            if self.term.kind == "signature":
+                typical = values.mean()
             span = (float(values.min()), float(values.max()))
             update = {"coefficient": float(coefficients[0]), "range": span, "typical": float(typical)}
             return self.term.model_copy(update=update)

@@ -8,11 +8,12 @@ import numpy as np
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number
-from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.tables.vocabulary import PRIVATE
 from rectal_radiomics.training.data.plan import SplitPlan
 from rectal_radiomics.training.data.records import Split
 from rectal_radiomics.training.data.roster import FEWEST_OF_AN_OUTCOME, Sample
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
+from rectal_radiomics.wording import listed
 
 _TEST_WORDS = re.compile(r"test|val|external|hold")
 _DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%Y-%m")
@@ -29,23 +30,30 @@ def random_split(strata: Floats, groups: Indices, share: float, seed: int) -> Sp
 
 def column_split(column: str, texts: Sequence[str], test_value: str | None, share: float) -> Split:
     """By the value that marks the test patients, or else by date. ``texts`` is the same for all of a patient's rows."""
-    if blank := sum(map(is_blank, texts)):
-        raise InputError(f"'{column}' is empty for {blank} of the rows; fill it in, so that they can be split by it.")
+    blank = sum(map(is_blank, texts))
+    if blank:
+        raise InputError(f"'{column}' is empty for {blank} of the rows", "fill it in, so that they can be split by it.")
     values = sorted(set(map(plain, texts)))
-    named = [plain(test_value)] if test_value else [value for value in values if _TEST_WORDS.search(value)]
+    named = [value for value in values if _TEST_WORDS.search(value)]
+    if test_value:
+        named = [plain(test_value)]
     if len(named) == 1 and named[0] in values and (test_value or len(values) == 2):
         return Split(f"by '{column}', with '{named[0]}' for testing", np.array([plain(t) == named[0] for t in texts]))
-    if test_value or len(values) <= 2 or (times := _times(column, texts)) is None:
+    times = None
+    if not test_value and len(values) > 2:
+        times = _times(column, texts)
+    if times is None:
         raise InputError(
-            f"'{column}' has the values {listed(values, 5)}; mark the test patients with --split '{column}=VALUE', "
-            "or write its dates as 2021-12-31."
+            f"'{column}' has the values {listed(values, 5)}",
+            f"mark the test patients with --split '{column}=VALUE', or write its dates as 2021-12-31.",
         )
     last = np.quantile(times, share, method="lower")
     return Split(f"by '{column}', the earliest {np.mean(times <= last):.0%} for training", times > last)
 
 
 def _times(column: str, texts: Sequence[str]) -> Floats | None:
-    if None not in (numbers := [read_number(text) for text in texts]):
+    numbers = [read_number(text) for text in texts]
+    if None not in numbers:
         return np.array(numbers, dtype=float)
     days = [re.sub(r"[./]", "-", re.split(r"[ T]\d\d?:", text)[0]) for text in texts]
     readings = []
@@ -56,7 +64,9 @@ def _times(column: str, texts: Sequence[str]) -> Floats | None:
             continue
     if len(readings) > 1 and readings[0] != readings[1]:
         raise InputError(f"The dates in '{column}' could have the day or the month first; write them as 2021-12-31.")
-    return np.array(readings[0], dtype=float) if readings else None
+    if not readings:
+        return None
+    return np.array(readings[0], dtype=float)
 
 
 def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) -> tuple[Split | None, list[str]]:
@@ -65,8 +75,11 @@ def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) 
     choice = asked or plan.split
     if choice == "date" and not asked:
         dates = [name for name in sample.table.columns if "date" in header_key(name).split("_")]
-        choice = dates[0] if len(dates) == 1 else "random"
-        if len(dates) != 1:
+        dates = [name for name in dates if not PRIVATE.occur_in(name)]
+        if len(dates) == 1:
+            choice = dates[0]
+        else:
+            choice = "random"
             notes.append("The paper split its patients by date; this split is random, because no --split named a date.")
     if choice == "none":
         return None, []
@@ -74,7 +87,8 @@ def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) 
         split = random_split(sample.strata, sample.groups, plan.training_share, seed)
     else:
         name, _, test_value = choice.partition("=")
-        texts = sample.text(column := sample.table.column(name))
+        column = sample.table.column(name)
+        texts = sample.text(column)
         of_patient = {sample.groups[row]: texts[row] for row in sample.first_rows}
         split = column_split(column, [of_patient[group] for group in sample.groups], test_value, plan.training_share)
     if min(sample.counts(~split.test)) >= FEWEST_OF_AN_OUTCOME and min(sample.counts(split.test)) >= 2:

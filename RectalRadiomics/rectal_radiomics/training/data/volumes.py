@@ -8,7 +8,7 @@ import numpy as np
 from rectal_radiomics.models.terms import NumberTerm
 from rectal_radiomics.names import VISITS, feature_column, volume_column
 from rectal_radiomics.training.data.predictors import Predictor
-from rectal_radiomics.training.data.roster import Sample
+from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.statistics.arrays import Floats
 
 _VOLUME_FEATURE = re.compile(r"_shape_(Mesh|Voxel)Volume$")
@@ -16,9 +16,14 @@ _VOLUME_FEATURE = re.compile(r"_shape_(Mesh|Voxel)Volume$")
 
 def tumour_volumes(sample: Sample, columns: Sequence[str]) -> dict[str, Floats]:
     """In mL, at the visits that these features come from and at which every patient's is known."""
-    needed = {visit for name in columns if (column := feature_column(name)) for visit in column.visits}
-    headers = {visit: sample.table.sheet.find(volume_column(visit, "tumour")) for visit in VISITS if visit in needed}
-    volumes = {visit: sample.table.numbers([header])[sample.rows, 0] for visit, header in headers.items() if header}
+    needed: set[str] = set()
+    for column in filter(None, map(feature_column, columns)):
+        needed.update(column.visits)
+    volumes = {}
+    for visit in filter(needed.__contains__, VISITS):
+        header = sample.table.sheet.find(volume_column(visit, "tumour"))
+        if header:
+            volumes[visit] = sample.table.numbers([header])[sample.rows, 0]
     return {visit: volume for visit, volume in volumes.items() if not np.isnan(volume).any()}
 
 
@@ -28,8 +33,10 @@ def volume_predictors(sample: Sample, columns: Sequence[str]) -> list[Predictor]
     if not found:
         features = [name for name in columns if _VOLUME_FEATURE.search(name) and not feature_column(name)][:1]
         found = {name: sample.table.numbers([name])[sample.rows, 0] for name in features}
-    return [
-        Predictor(NumberTerm(name=name, label=name, transform="log1p" if volume.min() >= 0 else "none"), volume)
-        for name, volume in found.items()
-        if np.ptp(volume) > 0
-    ]
+    return [_predictor(name, volume) for name, volume in found.items() if np.ptp(volume) > 0]
+
+
+def _predictor(name: str, volume: Floats) -> Predictor:
+    if volume.min() < 0:  # it has been standardised
+        return Predictor(NumberTerm(name=name, label=name), volume)
+    return Predictor(NumberTerm(name=name, label=name, transform="log1p"), volume)

@@ -1,0 +1,86 @@
+"""Numbers that stand for "not known", and are no measurements."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rectal_radiomics.tables.values import number_text
+
+_LOOKS_LIKE_A_CODE = re.compile(r"-[1-9]|-?(7{2,}|8{2,}|9{2,}|9{2,}[5-8])(\.9+)?|-10{2,}")
+_FEWEST_REPEATS = 3
+_MOST_LEVELS = 8
+
+
+@dataclass(frozen=True)
+class Codes:
+    sure: tuple[float, ...]
+    doubtful: tuple[float, ...]
+    """These could be either, so the table's owner is asked."""
+
+
+def looks_like_a_code(value: float) -> bool:
+    return _LOOKS_LIKE_A_CODE.fullmatch(number_text(value)) is not None
+
+
+def find_codes(values: Sequence[float]) -> Codes:
+    """A code gives itself away by its digits or its repeats, and by lying apart from the real values."""
+    counts = Counter(values)
+    suspects = {value for value in counts if looks_like_a_code(value)}
+    others = sorted(counts.keys() - suspects)
+    if len(others) < 2:
+        return Codes((), ())
+    if others[0] < 0:
+        suspects = {value for value in suspects if not -10 < value < 0}
+    # Of ages 77, 88 and 999, only the last lies apart, and the others are ages.
+    real = sorted(counts.keys() - {value for value in suspects if not _adjoins(value, others)})
+    sure, doubtful = [], []
+    for value in sorted(counts.keys() - set(real)):
+        if _is_far(value, real, counts[value]):
+            sure.append(value)
+        elif counts[value] > 1 or abs(value) >= 777 or value < 0 <= real[0]:
+            doubtful.append(value)
+    if _is_a_run_with_a_nine(real):
+        sure.append(real.pop())
+    doubtful += _lone_extremes(real, counts)
+    return Codes(tuple(sure), tuple(doubtful))
+
+
+def _adjoins(value: float, others: list[float]) -> bool:
+    if value < 0 <= others[0]:
+        return False
+    margin = 0.1 * (others[-1] - others[0])
+    return others[0] - margin <= value <= others[-1] + margin
+
+
+def _is_far(value: float, real: list[float], count: int) -> bool:
+    spread = real[-1] - real[0]
+    if value < 0 <= real[0]:
+        # -1 beside 0 and 1 may be a third answer.
+        return value <= -9 or real[0] > 0 or len(real) > _MOST_LEVELS
+    if value < 0:
+        return value < real[0] - 3 * spread
+    # One CEA of 99 among low ones is a high CEA.
+    return value > real[-1] + 3 * spread and (value >= 777 or count > 1 or len(real) <= _MOST_LEVELS)
+
+
+def _is_a_run_with_a_nine(real: list[float]) -> bool:
+    """Such as 0, 1, 9 or 1, 2, 3, 9."""
+    run = real[:-1]
+    return (
+        real[-1] == 9 and 2 <= len(run) <= 4 and run[0] in (0, 1) and run == list(range(int(run[0]), int(run[-1]) + 1))
+    )
+
+
+def _lone_extremes(real: list[float], counts: Counter[float]) -> list[float]:
+    """Whatever its digits, a value that many share and that nobody else comes near."""
+    if len(real) <= _MOST_LEVELS:
+        return []
+    lowest, highest = real[0], real[-1]
+    spread = real[-2] - real[1]
+    lone = []
+    if counts[lowest] >= _FEWEST_REPEATS and (real[1] - lowest > spread / 2 or lowest < 0 < real[1]):
+        lone.append(lowest)
+    if counts[highest] >= _FEWEST_REPEATS and highest - real[-2] > spread:
+        lone.append(highest)
+    return lone

@@ -1,0 +1,160 @@
+"""Short digests by which a cohort's patients are recognised in another table, and from which no row can be read back.
+
+A band is a few columns, coarsely rounded. Each patient leaves one digest in each band, and a band's digests are sorted,
+so that nothing links them to an ID, an outcome or each other.
+"""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rectal_radiomics.documents import Document
+
+Values = Mapping[str, NDArray[np.float64]]
+"""Each column's value for every row; NaN where there is none."""
+
+MOST_COLUMNS = 60
+
+_MOST_BANDS = 5
+_ATTEMPTS = ((64, 54), (1024, 54), (1024, 38), (16384, 38))
+"""Steps in a column's interquartile range, and the bits that a band must tell for no two patients to agree by chance.
+
+The coarsest that serves is used, as it best survives a spreadsheet's rounding.
+"""
+_STEPS_OF_A_TERM = 1024
+_DIGITS = 8
+_SHUFFLES = 10
+
+
+class Band(Document):
+    """The digests of some columns.
+
+    Attributes:
+        kind: ``features`` tell patients apart by themselves. ``values`` are too few for that, so they count only
+            where a whole table matches; ``id and values`` count where more match than chance allows.
+        steps: For each column, what it is rounded to.
+        digests: In hexadecimal, with spaces between them.
+    """
+
+    kind: Literal["features", "values", "id and values"]
+    steps: dict[str, float]
+    digests: str
+
+
+def fingerprint(ids: Sequence[str], features: Values, terms: Values) -> tuple[Band, ...]:
+    """From ``features`` that tell enough; and where a table could lack those, also from the model's own ``terms``."""
+    values = {**features, **terms}
+    for steps, bits in _ATTEMPTS:
+        groups = _telling_groups(values, steps, bits)
+        if groups:
+            break
+    bands = [_band("features", group, ids, values) for group in groups]
+    if terms and not any(group.keys() <= terms.keys() for group in groups):
+        rounding = {name: _step(column, _STEPS_OF_A_TERM) for name, column in terms.items()}
+        bands += [_band("id and values", rounding, ids, terms), _band("values", rounding, ids, terms)]
+    return tuple(bands)
+
+
+def recognised(bands: Sequence[Band], ids: Sequence[str], values: Values) -> NDArray[np.bool_]:
+    """The rows that left their digests in the bands whose columns this table has."""
+    usable = [band for band in bands if band.steps.keys() <= values.keys()]
+    votes = np.zeros(len(ids), dtype=int)
+    found = np.zeros(len(ids), dtype=bool)
+    for band in usable:
+        matches = _matches(band, ids, values)
+        if band.kind == "features":
+            votes += matches
+        elif _beyond_chance(band, int(matches.sum()), ids, values):
+            found |= matches
+    # Small tumours crowd together in skewed features, so where there are bands to spare, two have to agree.
+    needed = 1 + (sum(band.kind == "features" for band in usable) > 2)
+    return found | (votes >= needed)
+
+
+def _matches(band: Band, ids: Sequence[str], values: Values) -> NDArray[np.bool_]:
+    known = set(band.digests.split())
+    length = len(next(iter(known), ""))
+    return np.array([bool(digest) and digest[:length] in known for digest in _digests(band, ids, values)])
+
+
+def _beyond_chance(band: Band, matches: int, ids: Sequence[str], values: Values) -> bool:
+    """Chance is how many match once the table's columns no longer belong together."""
+    random = np.random.default_rng(0)
+    counts = []
+    for _ in range(_SHUFFLES):
+        if band.kind == "values":
+            shuffled = {name: random.permutation(values[name]) for name in band.steps}
+            counts.append(_matches(band, ids, shuffled).sum())
+        else:
+            counts.append(_matches(band, random.permutation(ids).tolist(), values).sum())
+    chance = float(np.mean(counts))
+    if band.kind == "values":
+        return matches >= 0.9 * len(ids) and chance <= 0.5 * len(ids)
+    return matches > chance + 4 * math.sqrt(chance + 1)
+
+
+def _band(kind: str, steps: dict[str, float], ids: Sequence[str], values: Values) -> Band:
+    band = Band.model_validate({"kind": kind, "steps": steps, "digests": ""})
+    counts = Counter(filter(None, _digests(band, ids, values)))
+    if kind == "features":
+        # What several patients share, such as the zeros of a vanished tumour, is nobody's own.
+        digests = {digest for digest, count in counts.items() if count < 3}
+    else:
+        # So short that a few in a thousand guesses match, and trying every possible row reveals none.
+        length = math.ceil((math.log2(len(ids)) + 6) / 4)
+        digests = {digest[:length] for digest in counts}
+    return band.model_copy(update={"digests": " ".join(sorted(digests))})
+
+
+def _digests(band: Band, ids: Sequence[str], values: Values) -> list[str]:
+    """Empty for a row with a gap."""
+    rounded = np.column_stack([np.floor(values[name] / step + 0.37) for name, step in band.steps.items()])
+    digests = [""] * len(ids)
+    for row in np.flatnonzero(np.isfinite(rounded).all(axis=1)):
+        text = " ".join(f"{value + 0.0:.0f}" for value in rounded[row])
+        if band.kind == "id and values":
+            text += f" {ids[row]}"
+        digests[row] = hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
+    return digests
+
+
+def _step(values: NDArray[np.float64], steps: int) -> float:
+    low, high = np.nanquantile(values, [0.25, 0.75])
+    return float(f"{(high - low or 1) / steps:.3g}")
+
+
+def _telling_groups(values: Values, steps: int, needed: float) -> list[dict[str, float]]:
+    groups: list[dict[str, float]] = []
+    group: dict[str, float] = {}
+    bits = 0.0
+    for name, column in values.items():
+        if np.isnan(column).mean() > 0.3 or len(groups) == _MOST_BANDS:
+            continue
+        step = _step(column, steps)
+        gained = _fresh_bits(column, [values[other] for other in group], step)
+        if gained < 2:
+            continue
+        group[name] = step
+        bits += gained
+        if bits >= needed:
+            groups.append(group)
+            group, bits = {}, 0.0
+    return groups
+
+
+def _fresh_bits(column: NDArray[np.float64], earlier: list[NDArray[np.float64]], step: float) -> float:
+    """About how much a rounded column tells that the earlier ones did not."""
+    design = np.column_stack([np.ones(len(column)), *earlier])
+    rows = np.isfinite(design).all(axis=1) & np.isfinite(column)
+    distinct, counts = np.unique(column[rows], return_counts=True)
+    if len(distinct) < 5 or counts.max() > 0.3 * rows.sum():
+        return 0.0
+    scaled = design[rows] / np.maximum(np.abs(design[rows]).max(axis=0), np.finfo(float).tiny)
+    residuals = column[rows] - scaled @ np.linalg.lstsq(scaled, column[rows])[0]
+    spread = min(np.ptp(np.quantile(each, [0.25, 0.75])) for each in (residuals, column[rows]))
+    return math.log2(max(2 * spread / max(step, np.diff(distinct).min()), 1))

@@ -1,0 +1,163 @@
+"""A column of numbers: its decimal mark, its unit and its codes for unknown."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from rectal_radiomics.tables.answered import confirmed_values
+from rectal_radiomics.tables.codes import find_codes
+from rectal_radiomics.tables.decimals import doubtful_number, with_point
+from rectal_radiomics.tables.declaration import Declaration
+from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question
+from rectal_radiomics.tables.sheet import Sheet
+from rectal_radiomics.tables.units import conversion, header_unit, kindred_units, split_quantity, standard_unit
+from rectal_radiomics.tables.values import is_blank, number_text, read_number
+from rectal_radiomics.tables.vocabulary import Measure, measures_named
+
+UNKNOWN = "unknown"
+
+_BOUND = re.compile(r"(?P<side>[<>≤≥])=?\s*(?P<number>.+)")
+_MOSTLY = 0.9
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Each row's number in the declaration's unit; None where the cell is blank or unreadable."""
+
+    declaration: Declaration
+    values: list[float | None]
+
+    @property
+    def filled(self) -> list[float]:
+        return [value for value in self.values if value is not None]
+
+    def without(self, codes: Sequence[float]) -> "Numbers":
+        """With these codes for unknown taken out, and declared."""
+        values = list(self.values)
+        for row, value in enumerate(values):
+            if value in codes:
+                values[row] = None
+        missing = (*(self.declaration.missing or ()), *map(number_text, codes))
+        return Numbers(self.declaration.updated(missing=missing or None), values)
+
+
+def is_number(text: str) -> bool:
+    """Whether a cell holds a number, whatever its unit and separators turn out to be."""
+    return read_number(with_point(split_quantity(text).number, None)) is not None
+
+
+def read_numbers(sheet: Sheet, header: str, expected_unit: str | None = None) -> Numbers:
+    """In the unit that the answers, the header or the cells state, if any does. Codes are still among the values."""
+    declaration = sheet.declaration(header)
+    quantities = [split_quantity(text) for text in sheet.texts(header)]
+    if declaration.decimal is None:
+        _ask_decimal(sheet, declaration, [quantity.number for quantity in quantities])
+    typed_units = sorted({quantity.unit for quantity in quantities if quantity.unit})
+    unit = declaration.unit or header_unit(declaration.column) or header_unit(header)
+    if unit is None and typed_units:
+        unit = typed_units[0]
+        # One "45 mm" among bare numbers may be the one that is not in cm.
+        bare = any(quantity.unit is None and is_number(quantity.number) for quantity in quantities)
+        usual = [measure.unit for measure in measures_named(header)]
+        if bare and typed_units not in ([expected_unit], usual):
+            text = f"Only some values of '{declaration.column}' have a unit. Which unit are the others in?"
+            raise OpenQuestions([unit_question(sheet, declaration, text, kindred_units(unit))])
+    values = []
+    for quantity in quantities:
+        value = read_number(with_point(quantity.number, None))
+        if value is not None and unit and quantity.unit:
+            value = _converted(value, quantity.unit, unit)
+        values.append(value)
+    _read_bounds(sheet.texts(header), values)
+    return Numbers(declaration.updated(type="number", unit=unit and standard_unit(unit)), values)
+
+
+def _converted(value: float, source: str, target: str) -> float | None:
+    factor = conversion(source, target)
+    if factor is None:
+        return None
+    return value * factor
+
+
+def _read_bounds(texts: Sequence[str], values: list[float | None]) -> None:
+    """A laboratory's "<0.5" is read as 0.5, where next to no value lies beyond it."""
+    measured = [value for value in values if value is not None]
+    for row, text in enumerate(texts):
+        bound = _BOUND.fullmatch(text)
+        limit = bound and read_number(bound["number"])
+        if not (bound and limit and measured):
+            continue
+        if bound["side"] in "<≤":
+            beyond = sum(value < limit for value in measured)
+        else:
+            beyond = sum(value > limit for value in measured)
+        if beyond <= (1 - _MOSTLY) * len(measured):
+            values[row] = limit
+
+
+def _ask_decimal(sheet: Sheet, declaration: Declaration, texts: list[str]) -> None:
+    doubtful = doubtful_number(texts, decimal_comma=sheet.decimal_comma)
+    if doubtful is None:
+        return
+    line = sheet.lines[texts.index(doubtful)]
+    text = f"'{declaration.column}' is {doubtful} in row {line}. Is its decimal mark a point or a comma?"
+    choices = [
+        Answer(f"{doubtful} is {with_point(doubtful, mark)}", declaration.column, "decimal", mark) for mark in ".,"
+    ]
+    raise OpenQuestions([Question(sheet.path, text, tuple(choices))])
+
+
+def unit_question(sheet: Sheet, declaration: Declaration, text: str, units: Sequence[str], flag: str = "") -> Question:
+    choices = tuple(Answer(unit, declaration.column, "unit", unit) for unit in units)
+    return Question(sheet.path, text, choices, flag=flag)
+
+
+def real_or_unknown(sheet: Sheet, declaration: Declaration, value: str, cause: str, real: str) -> Question:
+    """Asks whether one value of a column is a result, or a way of saying that there is none."""
+    choices = (
+        Answer("it means that the value is not known", declaration.column, "levels", UNKNOWN, value),
+        Answer(real, declaration.column, "levels", value, value),
+    )
+    return Question(sheet.path, f"{cause} What does '{value}' mean?", choices)
+
+
+def without_codes(sheet: Sheet, numbers: Numbers, *, ask: bool = True) -> Numbers:
+    codes = find_codes(numbers.filled)
+    real = confirmed_values(numbers.declaration)
+    questions = []
+    for value in codes.doubtful:
+        if ask and number_text(value) not in real:
+            cause = f"In '{numbers.declaration.column}', {number_text(value)} lies apart from the other values."
+            questions.append(real_or_unknown(sheet, numbers.declaration, number_text(value), cause, "it is a value"))
+    if questions:
+        raise OpenQuestions(questions)
+    return numbers.without([value for value in codes.sure if number_text(value) not in real])
+
+
+def familiar_measure(name: str, unit: str | None, values: Sequence[float]) -> Measure | None:
+    """The quantity that the name proposes, in the stated unit or in the only one that the values allow."""
+    if not values:
+        return None
+    for measure in measures_named(name):
+        low, high = measure.limits
+        possible = sum(low <= value <= high for value in values) >= _MOSTLY * len(values)
+        if unit:
+            fits = unit == measure.unit
+        else:
+            fits = measure.usual is None or measure.usual[0] < median(values) <= measure.usual[1]
+        if possible and fits:
+            return measure
+    return None
+
+
+def unreadable_rows(texts: Sequence[str], numbers: Numbers) -> list[int]:
+    """Those whose cell holds something, but neither a number nor a code for unknown."""
+    missing = numbers.declaration.missing or ()
+    rows = []
+    for row, (text, value) in enumerate(zip(texts, numbers.values, strict=True)):
+        typed = read_number(text)
+        coded = typed is not None and number_text(typed) in missing
+        if value is None and not is_blank(text) and not coded:
+            rows.append(row)
+    return rows
