@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple, get_args
 
 VISITS = ("pre", "mid", "post")
 REGIONS = ("tumour", "mesorectum", "rectum")
+RING = "peritumoral"
+FEATURE_REGIONS = (*REGIONS, RING)
+"""Those that are drawn, and the ring of mesorectum around the tumour."""
 REGION_COLOURS = {"tumour": (0.9, 0.25, 0.2), "mesorectum": (0.95, 0.8, 0.25), "rectum": (0.3, 0.65, 0.9)}
 
 CHANGES = {"delta": "post", "middelta": "mid"}
@@ -19,7 +22,7 @@ VISIT_MOMENTS = {"pre": BEFORE_TREATMENT, "mid": DURING_TREATMENT, "post": AFTER
 
 DISCLAIMER = "Research software, not a medical device."
 
-_COLUMN = re.compile(rf"({'|'.join((*VISITS, *CHANGES))})_({'|'.join(REGIONS)})_([a-z0-9]+)_([^_]+_[^_]+_.+)")
+_COLUMN = re.compile(rf"({'|'.join((*VISITS, *CHANGES))})_({'|'.join(FEATURE_REGIONS)})_([a-z0-9]+)_([^_]+_[^_]+_.+)")
 _PYRADIOMICS_NAME = re.compile(r"(?<!diagnostics)_(shape|shape2D|firstorder|glcm|glrlm|glszm|gldm|ngtdm)_[A-Z0-9]")
 
 
@@ -70,6 +73,13 @@ def feature_column(name: str) -> FeatureColumn | None:
 def is_radiomic(name: str) -> bool:
     """Whether a column is named as this product or pyradiomics names features."""
     return bool(_COLUMN.fullmatch(name) or _PYRADIOMICS_NAME.search(name))
+
+
+def contours_behind(region: str) -> tuple[str, ...]:
+    """What must be drawn for a region's features."""
+    if region == RING:
+        return ("tumour", "mesorectum")
+    return (region,)
 
 
 def volume_column(visit: str, region: str) -> str:

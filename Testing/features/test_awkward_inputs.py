@@ -63,7 +63,7 @@ def test_a_parameter_file_names_wavelet_bands_by_the_stored_axes():
     assert swapped["wavelet-HLL_firstorder_Variance"] != pytest.approx(usual["wavelet-HLL_firstorder_Variance"])
 
 
-@pytest.mark.parametrize("name", ["standard", "delta", "perineural"])
+@pytest.mark.parametrize("name", ["robust", "standard", "delta", "perineural"])
 def test_one_painted_slice_is_found_in_an_axial_or_a_coronal_stack(name):
     mask = lump()
     mask[:4] = mask[5:] = False

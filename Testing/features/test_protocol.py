@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.features.protocol import Extraction, load_protocol, shipped_protocols
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, Extraction, load_protocol, shipped_protocols
 
 
 @pytest.fixture
@@ -19,11 +19,12 @@ def load(tmp_path):
     return from_text
 
 
-def test_the_six_shipped_protocols_name_their_own_recipes():
-    assert shipped_protocols() == ["standard", "delta", "nodes", "perineural", "response", "survival"]
+def test_the_shipped_protocols_name_their_own_recipes():
+    assert shipped_protocols()[0] == DEFAULT_PROTOCOL
+    assert set(shipped_protocols()) == {"robust", "standard", "delta", "nodes", "perineural", "response", "survival"}
     for name in shipped_protocols():
         protocol = load_protocol(name)
-        assert protocol.name == protocol.modelling == name
+        assert (protocol.name, protocol.modelling) == (name, name.replace("robust", "standard"))
         copy = Extraction.model_validate_json(protocol.extraction.model_dump_json(exclude_none=True))
         assert copy.fingerprint == protocol.extraction.fingerprint
 
@@ -84,6 +85,8 @@ def test_a_parameter_file_covers_every_region_on_the_stored_axes(load):
         ("setting: {step: 2}", "not to glszm"),
         ("setting: {normalizeRadius: 50}", "'normalizeRadius' needs 'normalize: true'"),
         ("setting: {resampledPixelSpacing: [1, 1, 1], interpolator: }", "'interpolator'"),
+        ("extraction: {ring_mm: 3, sets: [{}]}", "'ring_mm' needs the region 'peritumoral'"),
+        ("setting: {normalize: true, normalizeRadius: 50, biasCorrection: 30}", "cannot reach beyond"),
         ("setting: {binWidth: 0}", "binWidth"),
         ("setting: {binCount: 5000}", "binCount"),
         ("setting: {label: 3}", "'label: 3' belongs in the cohort table"),

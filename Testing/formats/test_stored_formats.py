@@ -16,6 +16,7 @@ from support.example_models import made_up_model
 
 HERE = Path(__file__).parent
 SHIPPED_FINGERPRINTS = {
+    "robust": "04e0a1fcc5",
     "standard": "d3392930f6",
     "delta": "79335b999a",
     "nodes": "8d21d8f9bb",

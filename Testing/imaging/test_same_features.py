@@ -21,7 +21,7 @@ def features(folder, suffix, protocol, **volumes):
     return extract_patient({"pre": scan}, load_protocol(protocol).extraction).values
 
 
-@pytest.mark.parametrize("protocol", ["standard", "delta"])
+@pytest.mark.parametrize("protocol", ["robust", "standard", "delta"])
 @pytest.mark.parametrize("unit", [1e-3, 1e-6])
 def test_axis_order_origin_rounding_mask_value_and_adc_unit(tmp_path, protocol, unit):
     t2w, adc, tumour = noise(T2W), noise(ADC, mean=1000), ball(T2W, 9, (1, 2, 0))

@@ -8,7 +8,15 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.names import REGIONS, VISITS, feature_column, length_column, reduction_column, volume_column
+from rectal_radiomics.names import (
+    REGIONS,
+    VISITS,
+    contours_behind,
+    feature_column,
+    length_column,
+    reduction_column,
+    volume_column,
+)
 from RectalRadiomicsLib.scene.contours import drawnFrom, drawnRegions, skippedSlices
 from RectalRadiomicsLib.scene.export import columnFrames, readyVisits
 from RectalRadiomicsLib.scene.origin import dateOf, isSynthetic, patientOf
@@ -21,7 +29,7 @@ def modelInputs(model: Model) -> tuple[dict[str, set[str]], dict[str, set[str]]]
     for column in filter(None, map(feature_column, model.feature_columns)):
         for visit in column.visits:
             sequences[visit].add(column.sequence)
-            regions[visit] |= {column.region, "tumour"}
+            regions[visit] |= {*contours_behind(column.region), "tumour"}
     return sequences, regions
 
 

@@ -16,7 +16,8 @@ from rectal_radiomics.features.measurement import Outcome, measure
 from rectal_radiomics.features.plan import narrowed, plan
 from rectal_radiomics.features.preparation import Source
 from rectal_radiomics.features.protocol import Extraction
-from rectal_radiomics.names import CHANGES, VISITS, FeatureColumn
+from rectal_radiomics.features.ring import peritumoral_ring
+from rectal_radiomics.names import CHANGES, RING, VISITS, FeatureColumn, contours_behind
 
 if TYPE_CHECKING:
     from rectal_radiomics.imaging.scan import Scan
@@ -47,8 +48,9 @@ def blocks(extraction: Extraction, scans: Mapping[str, Scan]) -> list[str]:
     found: dict[str, list[str]] = {}
     for visit in VISITS:
         if visit in extraction.visits and visit in scans:
-            pairs = product(dict.fromkeys(extraction.regions), _sequences(extraction, scans[visit]))
-            found[visit] = [f"{region}_{sequence}" for region, sequence in pairs if scans[visit].has_region(region)]
+            regions = [region for region in dict.fromkeys(extraction.regions) if _is_drawn(scans[visit], region)]
+            pairs = product(regions, _sequences(extraction, scans[visit]))
+            found[visit] = [f"{region}_{sequence}" for region, sequence in pairs]
     if extraction.changes:
         for change, later in CHANGES.items():
             found[change] = [block for block in found.get("pre", ()) if block in found.get(later, ())]
@@ -83,7 +85,7 @@ def extract_patient(
     for (visit, sequence), regions in needed.items():
         source = Source(scans[visit].image(sequence, extraction.phase_times), extraction.axes == "patient")
         for region, own in regions.items():
-            mask = scans[visit].mask(region, sequence, extraction.phase_times)
+            mask = region_mask(scans[visit], extraction, region, sequence)
             with refusing_for(f"the {region} on {sequence} at the {visit} visit"):
                 measured[visit, region, sequence] = measure_region(source, mask, sequence, extraction, own, engine)
 
@@ -97,6 +99,15 @@ def extract_patient(
             else:
                 columns[prefix + name] = outcomes[0][name]
     return PatientFeatures.of(columns)
+
+
+def region_mask(scan: Scan, extraction: Extraction, region: str, sequence: str) -> Volume:
+    """Any region that a protocol can name, on an image's grid."""
+    masks = [scan.mask(contour, sequence, extraction.phase_times) for contour in contours_behind(region)]
+    if region == RING:
+        tumour, mesorectum = masks
+        return peritumoral_ring(tumour, mesorectum, extraction.ring_mm)
+    return masks[0]
 
 
 def measure_region(
@@ -148,6 +159,10 @@ def _wanted(
         if names:
             wanted[FeatureColumn(visit, region, sequence, "")] = names
     return wanted
+
+
+def _is_drawn(scan: Scan, region: str) -> bool:
+    return all(map(scan.has_region, contours_behind(region)))
 
 
 def _sequences(extraction: Extraction, scan: Scan) -> list[str]:

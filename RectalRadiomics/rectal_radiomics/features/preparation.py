@@ -1,4 +1,4 @@
-"""What comes before resampling, for both engines: the axes, the slice, the crop and the intensity scale."""
+"""What comes before resampling, for both engines: the axes, the slice, shading, the crop, blur and the scale."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -9,16 +9,21 @@ from numpy.typing import NDArray
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.patch import Array, Patch
 from rectal_radiomics.features.settings import Settings
+from rectal_radiomics.features.shading import bias_field
+from rectal_radiomics.features.smoothing import smoothed
 from rectal_radiomics.imaging.grids import Box, bounding_box, canonical, crop
 from rectal_radiomics.imaging.volume import Grid, Volume
+
+_BIAS_SLAB_MM = 10
+"""How far across slices shading is estimated beyond the region."""
 
 
 class Source:
     """One image, with what its regions and feature sets share."""
 
-    def __init__(self, image: Volume, patient_axes: bool) -> None:
+    def __init__(self, image: Volume, patient_axes: bool, turned: bool = False) -> None:
         self._patient_axes = patient_axes
-        self.image = self._turned(image)
+        self.image = image if turned else self._turned(image)
 
     def region(self, mask: Volume, settings: Settings) -> NDArray[np.bool_]:
         """A mask of the image's grid, on the axes that features use."""
@@ -39,14 +44,27 @@ class Source:
     def patch(self, mask: NDArray[np.bool_], settings: Settings) -> Patch:
         box = bounding_box(mask)
         assert box is not None
+        if settings.biasCorrection:
+            margins = np.where(np.arange(3) == settings.force2Ddimension, _BIAS_SLAB_MM, settings.biasCorrection)
+            window = widened(box, np.ceil(margins / self.image.grid.spacing), mask.shape)
+            return self._unshaded(window).patch(mask[window], settings.model_copy(update={"biasCorrection": None}))
         rescale = self._rescaling(mask, box, settings)
         image = self._filled
         if settings.cropMargin:
             window = widened(box, np.ceil(settings.cropMargin / image.grid.spacing), mask.shape)
             image, mask = crop(image, window), mask[window]
-        if self._patient_axes:
-            return Patch(image.array, mask, _plain(image.grid), rescale)
-        return Patch(image.array, mask, image.grid, rescale)
+        grid = _plain(image.grid) if self._patient_axes else image.grid
+        patch = Patch(image.array, mask, grid, rescale)
+        if settings.commonResolution:
+            return smoothed(patch, settings.commonResolution, settings.force2Ddimension)
+        return patch
+
+    def _unshaded(self, window: Box) -> "Source":
+        image, filled = crop(self.image, window), self._filled.array[window]
+        # Shading multiplies a signal that starts at 0. An image that has been normalised starts lower.
+        zero = np.float32(min(np.percentile(filled[:, ::3, ::3], 0.5), 0))
+        field = bias_field(filled - zero, image.grid.spacing)
+        return Source(image.with_array((image.array - zero) / field), self._patient_axes, turned=True)
 
     def _turned(self, volume: Volume) -> Volume:
         if not self._patient_axes:

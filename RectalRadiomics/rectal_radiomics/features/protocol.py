@@ -15,6 +15,7 @@ from rectal_radiomics.features.feature_set import FeatureSet
 from rectal_radiomics.features.plan import names_of
 from rectal_radiomics.features.settings import Sparse
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.names import RING
 
 SHIPPED = Path(__file__).with_name("protocols")
 DEFAULT_PROTOCOL = "standard"
@@ -25,7 +26,11 @@ class Extraction(Sparse):
     """All that decides feature values."""
 
     visits: tuple[Literal["pre", "mid", "post"], ...] = Field(default=("pre", "mid", "post"), min_length=1)
-    regions: tuple[Literal["tumour", "mesorectum", "rectum"], ...] = Field(default=("tumour",), min_length=1)
+    regions: tuple[Literal["tumour", "mesorectum", "rectum", "peritumoral"], ...] = Field(
+        default=("tumour",), min_length=1
+    )
+    ring_mm: float = Field(default=5, gt=0, le=30)
+    """How far from the tumour the peritumoral region reaches."""
     changes: bool = False
     """Whether to add each feature's rate of change since ``pre``."""
     axes: Literal["patient", "stored"] = "patient"
@@ -54,6 +59,8 @@ class Extraction(Sparse):
     def _is_consistent(self) -> Self:
         if self.changes and ("pre" not in self.visits or len(set(self.visits)) < 2):
             raise ValueError("'changes' needs the visit 'pre' and a later one")
+        if self.ring_mm != Extraction.model_fields["ring_mm"].default and RING not in self.regions:
+            raise ValueError(f"'ring_mm' needs the region '{RING}'")
         sequences: set[str] = set()
         for feature_set in self.sets:
             sequences.update(feature_set.sequences or ["image"])

@@ -128,6 +128,10 @@ class Settings(LocalSettings):
     normalizeOffset: float = 0
     cropMargin: PositiveFloat | None = None
     """Use only this many mm around the region, which anchors the resampled grid to it instead of the field of view."""
+    biasCorrection: Annotated[float, Field(ge=10)] | None = None
+    """Take out coil shading, as estimated within this many mm of the region. Nothing further away is used."""
+    commonResolution: Annotated[float, Field(gt=0, le=10)] | None = None
+    """Smooth the region within slices until its blur has this SD, in mm."""
     largestSlice: bool = False
     erosion: PositiveFloat | None = None
     """Millimetres taken off the region, after resampling."""
@@ -152,4 +156,6 @@ class Settings(LocalSettings):
         for key in ("normalizeRadius", "normalizeOffset"):
             if getattr(self, key) and not self.normalize:
                 raise ValueError(f"'{key}' needs 'normalize: true'")
+        if self.biasCorrection and (self.normalizeRadius or 0) > self.biasCorrection:
+            raise ValueError("'normalizeRadius' cannot reach beyond 'biasCorrection'")
         return self

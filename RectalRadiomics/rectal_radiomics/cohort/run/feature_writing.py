@@ -11,6 +11,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.names import (
     CHANGES,
+    FEATURE_REGIONS,
     REGIONS,
     VISITS,
     feature_column,
@@ -48,7 +49,12 @@ def write_feature_table(
         seen |= result.values
     parsed = {name: column for name in seen if (column := feature_column(name))}
     features = sorted(
-        parsed, key=lambda n: (_VISIT_ORDER.index(parsed[n].visit), REGIONS.index(parsed[n].region), parsed[n].sequence)
+        parsed,
+        key=lambda n: (
+            _VISIT_ORDER.index(parsed[n].visit),
+            FEATURE_REGIONS.index(parsed[n].region),
+            parsed[n].sequence,
+        ),
     )
     blocks = {name: column.block for name, column in parsed.items()}
 

@@ -22,7 +22,15 @@ INSTALLATION = (
 
 _ADDED_SETTINGS = ("step", "perAngle", "perSlice", "erosion")
 
-_APPLIED_BEFORE = {"largestSlice", "cropMargin", "removeOutliers", "minimumROISize", "minimumROIDimensions"}
+_APPLIED_BEFORE = {
+    "biasCorrection",
+    "commonResolution",
+    "largestSlice",
+    "cropMargin",
+    "removeOutliers",
+    "minimumROISize",
+    "minimumROIDimensions",
+}
 """With normalisation, what is done the same way for both engines."""
 
 

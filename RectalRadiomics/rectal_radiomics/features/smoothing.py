@@ -1,0 +1,48 @@
+"""Smoothing within slices to a resolution that every scanner reaches."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rectal_radiomics.features.patch import Array, Patch
+from rectal_radiomics.features.separable import along, from_taps
+
+_PIXEL_SD = 1 / np.sqrt(8 * np.log(2))
+"""The blur that an image has already, in pixels: a point is taken to spread over one pixel at half its height."""
+_RIM_WEIGHT = 0.05
+"""The outermost voxels hold some of their surroundings, and more of them on a scanner that blurs more."""
+_OUTSIDE_WEIGHT = 1e-6
+"""Lets a voxel far from the region keep its value."""
+
+
+def smoothed(patch: Patch, millimetres: float, across: int) -> Patch:
+    """With a Gaussian blur of this SD in all. Only the region is averaged, so that no bright fat seeps into it."""
+    axes = [axis for axis in range(3) if axis != across]
+    image = patch.raw.astype(float)
+    weights = _RIM_WEIGHT * patch.mask + _inner(patch.mask, axes)
+    sums = image * weights
+    for axis in axes:
+        variance = (millimetres / patch.grid.spacing[axis]) ** 2 - _PIXEL_SD**2
+        if variance > 0:
+            matrix = _gaussian(image.shape[axis], np.sqrt(variance))
+            sums, weights = along(sums, matrix, axis), along(weights, matrix, axis)
+    return replace(patch, raw=(sums + _OUTSIDE_WEIGHT * image) / (weights + _OUTSIDE_WEIGHT))
+
+
+def _inner(mask: NDArray[np.bool_], axes: list[int]) -> NDArray[np.bool_]:
+    """The voxels whose eight neighbours in the slice all belong to the region."""
+    for axis in axes:
+        lines = np.moveaxis(mask, axis, 0)
+        inner = np.zeros_like(lines)
+        inner[1:-1] = lines[:-2] & lines[1:-1] & lines[2:]
+        mask = np.moveaxis(inner, 0, axis)
+    return mask
+
+
+def _gaussian(size: int, sd: float) -> Array:
+    reach = min(int(4 * sd + 1), size)
+    steps = np.arange(-reach, reach + 1)
+    kernel = np.exp(-0.5 * (steps / sd) ** 2)
+    taps = np.arange(size)[:, None] + steps
+    return from_taps(taps.clip(0, size - 1), kernel / kernel.sum() * ((taps >= 0) & (taps < size)), size)
