@@ -152,6 +152,23 @@ def test_a_label_map_divided_by_255_keeps_its_labels(tmp_path):
     assert np.array_equal(regions["mesorectum"].array, FAT.array & ~TUMOUR.array)
 
 
+def test_a_segmentation_that_a_script_relabelled_is_no_complete_response(tmp_path):
+    write_segmentation({"Tumour": TUMOUR}, tmp_path / "a.seg.nrrd")
+    image = sitk.ReadImage(tmp_path / "a.seg.nrrd")
+    image[image == 1] = 255
+    sitk.WriteImage(image, tmp_path / "a.seg.nrrd")
+    with pytest.raises(InputError, match="labels that it does not name"):
+        read_regions(tmp_path / "a.seg.nrrd")
+
+
+@pytest.mark.parametrize("edit", [(b"NDims = 3", b"NDims =-3"), (b"ElementSpacing", b"ElementSpacinf")])
+def test_a_metaimage_header_that_itk_would_crash_on_or_misread(tmp_path, edit):
+    write_volume(IMAGE, tmp_path / "a.mha")
+    (tmp_path / "a.mha").write_bytes((tmp_path / "a.mha").read_bytes().replace(*edit, 1))
+    with pytest.raises(InputError, match="damaged"):
+        read_volume(tmp_path / "a.mha")
+
+
 def mitk_fields(names):
     labels = [{"name": name, "value": value} for value, name in enumerate(names, 1)]
     return {"org.mitk.multilabel.segmentation.labelgroups": json.dumps([{"labels": labels}])}

@@ -47,3 +47,23 @@ def test_visits_by_name():
 def test_visits(dates, visits):
     found = visits_by_date(dates)
     assert found.names == visits and bool(found.obstacle) != bool(visits)
+
+
+@pytest.mark.parametrize(
+    ("component", "names"),
+    [
+        ("fat", ["T1 Dixon fat", "FAT: Ax LAVA Flex", "t1_vibe_dixon_tra_F", "mDIXON F", "Ax T1 fat only"]),
+        ("fraction", ["t1_vibe_q-dixon_FF", "FatFrac: IDEAL IQ", "PDFF", "mDIXON-Quant FF"]),
+        ("map", ["R2*: IDEAL IQ", "mDIXON-Quant T2star"]),
+        ("opposed-phase", ["OutPhase: LAVA Flex", "t1_vibe_dixon_opp", "T1 out of phase", "mDIXON OP"]),
+        ("in-phase", ["InPhase: LAVA Flex", "t1_vibe_dixon_in", "mDIXON IP"]),
+        ("", ["T1 fat sat", "T2 no fat", "T1 Dixon water", "T1 fat-suppressed", "Dixon water-fat", "t1_vibe_dixon_W"]),
+    ],
+)
+def test_the_images_of_a_dixon_scan_by_their_names(component, names):
+    assert [Traits(name).component for name in names] == [component] * len(names)
+
+
+def test_a_name_that_denies_fat_suppression():
+    names = ("T2 no FS", "T2 non-fatsat", "T2 without fat suppression", "T2 fat suppressed")
+    assert [Traits(name).fat_suppressed for name in names] == [False, False, False, True]

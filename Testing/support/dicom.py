@@ -1,5 +1,6 @@
 """Small synthetic DICOM series, with each vendor's names and private tags."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -165,3 +166,11 @@ def segmentation(images, masks, kind="BINARY", number=80):
     pixels = np.stack(list(masks.values()), axis=-1).astype(np.float32 if kind == "FRACTIONAL" else np.uint8)
     uids = new_uid(images[0].SOPInstanceUID, number), new_uid(number, images[0].SOPInstanceUID)
     return hd.seg.Segmentation(images, pixels, kind, described, uids[0], number, uids[1], 1, "none", "none", "1", "1")
+
+
+def exported_again(datasets, *renewed):
+    """Copies, with new values for the UIDs that are named."""
+    copies = copy.deepcopy(datasets)
+    for dataset in copies:
+        dataset.update({keyword: new_uid(dataset[keyword].value, "again") for keyword in renewed})
+    return copies

@@ -12,9 +12,9 @@ from rectal_radiomics import InputError
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.dicom_import import survey
 from rectal_radiomics.imaging.reading import read_frames, read_volume
-from rectal_radiomics.imaging.writing import write_volume
-from support.dicom import EPI, GRADIENT, GRID, T2W, Study, segmentation, square, structure_set, texture
-from support.volumes import ball
+from rectal_radiomics.imaging.writing import write_segmentation, write_volume
+from support.dicom import EPI, GRADIENT, GRID, T2W, Study, exported_again, segmentation, square, structure_set, texture
+from support.volumes import ball, grid
 
 
 def rows(path):
@@ -160,3 +160,88 @@ def test_import_then_extract_on_real_mri(shared_data, tmp_path):
     assert float(features[0]["pre_tumour_volume_ml"]) == pytest.approx(427 * 0.5 * 0.5 * 3 / 1000)
     assert all(600 < float(row["pre_tumour_adc_original_firstorder_Mean"]) < 2000 for row in features)
     assert any(value for column, value in features[1].items() if "_enhancement_" in column)
+
+
+def images_in(tmp_path):
+    return {path.relative_to(tmp_path / "out").as_posix() for path in (tmp_path / "out").glob("images/*/*")}
+
+
+def test_the_scanner_and_each_acquisition_travel_with_the_images(tmp_path):
+    study = Study(tmp_path / "pacs", ManufacturerModelName="Aera", MagneticFieldStrength=1.5)
+    study.series("t2", **T2W)
+    study.series("dwi", [texture(900), texture(300)], b_values=[0, 800], **EPI)
+    result = run(tmp_path)
+    scan = read_cohort(result.cohort).patients[0].scans()["pre"]
+    assert rows(result.cohort)[0]["scanner"] == scan.acquisition("t2w").scanner == "Siemens Aera 1.5T"
+    assert (result.scanners, scan.acquisition("adc").b_values) == ({"Siemens Aera 1.5T": 1}, (0, 800))
+    listed = [(row["sequence"], row["te_ms"], row["b_values"]) for row in rows(tmp_path / "out/acquisition.csv")]
+    assert listed == [("t2w", "100", ""), ("dwi", "70", "0 800")]
+
+
+def test_a_sagittal_t2w_and_a_higher_b_value_are_kept_for_reading(tmp_path):
+    study, sagittal = Study(tmp_path / "pacs"), grid((4, 16, 16), turn=(0, 90, 0))
+    study.series("t2", **T2W)
+    study.series("t2 sag", [texture(1)], on=sagittal, **T2W)
+    study.series("t2 sag", [texture(2)], on=sagittal, **T2W)
+    study.series("dwi", [texture(900), texture(300)], b_values=[0, 800], **EPI)
+    study.series("dwi high", [texture(50)], b_values=[1500], **EPI | {"EchoTime": 90})
+    result = run(tmp_path)
+    files = read_cohort(result.cohort).patients[0].visits["pre"]
+    assert not result.findings and set(files.images) == {"t2w", "dwi"}
+    assert [read_volume(path).array.min() for path in (files.sagittal, files.high_b)] == [2, 50]
+
+
+def test_an_examination_that_was_exported_twice_with_its_contours(tmp_path):
+    study = Study(tmp_path / "pacs/a")
+    images = study.images("t2", **T2W)
+    copies = exported_again(images, "SOPInstanceUID", "SeriesInstanceUID", "StudyInstanceUID", "FrameOfReferenceUID")
+    for folder, own in (("a", images), ("b", copies)):
+        Study(tmp_path / "pacs" / folder).save(own)
+        Study(tmp_path / "pacs" / folder).save([structure_set(own, {"GTV": [square(1, 2, 4)]})])
+    result = run(tmp_path)
+    scan = read_cohort(result.cohort).patients[0].scans()["pre"]
+    assert not result.findings and scan.mask("tumour", "t2w").array.sum() == 9
+    assert scan.region("tumour").source.frame_uid == scan.image("t2w").source.frame_uid
+    assert "a copy of series 1" in result.record.read_text(encoding="utf-8")
+
+
+def test_a_rerun_follows_changed_pixels_even_under_an_edited_table(tmp_path):
+    Study(tmp_path / "pacs").series("t2", [texture(1)], **T2W)
+    table = run(tmp_path).cohort
+    table.write_text(table.read_text().replace("segmentation", "tumour"))
+    Study(tmp_path / "pacs").series("t2", [texture(300)], **T2W)
+    run(tmp_path)
+    assert np.array_equal(read_volume(tmp_path / "out" / rows(table)[0]["t2w"]).array, texture(300))
+
+
+@pytest.mark.parametrize("named_elsewhere", [False, True])
+def test_a_rerun_removes_a_replaced_series_unless_a_table_names_it(tmp_path, named_elsewhere):
+    study = Study(tmp_path / "pacs")
+    first = study.series("t2", **T2W)
+    table = run(tmp_path).cohort
+    kept = set()
+    if named_elsewhere:
+        shutil.copy(table, table.with_name("second reader.csv"))
+        kept = images_in(tmp_path)
+    shutil.rmtree(first)
+    study.series("t2", **T2W)
+    assert run(tmp_path).cohort == table and images_in(tmp_path) == {rows(table)[0]["t2w"], *kept}
+
+
+def test_another_examination_of_the_same_patient_does_not_displace_the_first(tmp_path):
+    first = Study(tmp_path / "pacs/a").series("t2", **T2W)
+    table = run(tmp_path).cohort
+    shutil.rmtree(first)
+    Study(tmp_path / "pacs/b", date="20200401").series("t2", **T2W)
+    assert run(tmp_path).cohort.name == "cohort-2.csv" and rows(table)[0]["t2w"] in images_in(tmp_path)
+
+
+def test_a_rerun_keeps_contours_that_were_edited(tmp_path):
+    study = Study(tmp_path / "pacs")
+    images = study.images("t2", **T2W)
+    study.save(images)
+    study.save([structure_set(images, {"GTV": [square(1, 2, 4)]})])
+    contours = tmp_path / "out" / rows(run(tmp_path).cohort)[0]["segmentation"]
+    write_segmentation({"GTV": ball(GRID, 5)}, contours)
+    edited = contours.read_bytes()
+    assert not run(tmp_path).findings and contours.read_bytes() == edited

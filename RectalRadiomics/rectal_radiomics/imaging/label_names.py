@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
@@ -30,9 +31,15 @@ def stored_labels(fields: dict[str, str], layers: int) -> list[Label]:
 
 
 def _slicer_labels(fields: dict[str, str], layers: int) -> list[Label]:
-    matches = [re.fullmatch(r"Segment(\d+)_(?:ID|Name)", key) for key in fields]
+    described = defaultdict(set)
+    for key in fields:
+        match = re.fullmatch(r"Segment(\d+)_(ID|Name|Layer|LabelValue)", key)
+        if match:
+            described[int(match[1])].add(match[2])
+    if len(set(map(frozenset, described.values()))) > 1:  # One segment has lost a field that the others have.
+        raise ValueError
     labels = []
-    for number in sorted({int(match[1]) for match in matches if match}):
+    for number in sorted(described):
         # Before Slicer 4.11 each segment had a layer to itself, and the header gave neither field.
         if layers > 1:
             layer, value = number, 1

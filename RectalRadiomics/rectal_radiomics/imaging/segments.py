@@ -47,20 +47,32 @@ def read_segments(path: Path, references: References) -> list[Segment]:
     except ValueError:
         raise damaged(path) from None
     if labels:
-        return [_named_segment(label, layers, path) for label in labels]
+        return [_named_segment(label, labels, layers, path) for label in labels]
     if len(layers) > 1:
         cause = f"{path} holds {len(layers)} volumes and no segment names"
         raise InputError(cause, "save it from Slicer as .seg.nrrd.", kind="labels", file=path)
     return label_segments(layers[0], path)
 
 
-def _named_segment(label: Label, layers: tuple[Volume, ...], path: Path) -> Segment:
+def _named_segment(label: Label, labels: list[Label], layers: tuple[Volume, ...], path: Path) -> Segment:
     if 0 <= label.layer < len(layers) and 0 < label.value < 2**31:
-        return Segment(label.name, label.value, partial(_equal, layers[label.layer], label.value))
+        return Segment(label.name, label.value, partial(_named_mask, label, labels, layers[label.layer], path))
     if not any(layer.array.any() for layer in layers):  # Slicer writes one voxel, whatever layers it names
         return Segment(label.name, None, partial(_equal, layers[0], 1))
     cause = f'{path} has no layer or label for its segment "{label.name}"'
     raise InputError(cause, "save it again from Slicer.", kind="damaged", file=path)
+
+
+def _named_mask(label: Label, labels: list[Label], layer: Volume, path: Path) -> Volume:
+    """An empty segment may be a complete response, so it is believed only if the names account for every voxel."""
+    mask = _equal(layer, label.value)
+    named = [0, *(other.value for other in labels if other.layer == label.layer)]
+    if not mask.array.any() and not np.isin(layer.array, named).all():
+        cause = (
+            f'{path} has no voxels with the label of its segment "{label.name}", and has labels that it does not name'
+        )
+        raise InputError(cause, "save it again from the program that it was drawn in.", kind="labels", file=path)
+    return mask
 
 
 def label_segments(volume: Volume, path: Path | str) -> list[Segment]:

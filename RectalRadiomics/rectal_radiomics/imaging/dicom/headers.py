@@ -178,7 +178,7 @@ def slice_of(tags: Tags, series: Series, path: str, frame: int, offset: int | No
     slope, intercept = _rescale(tags, series)
     gain = None
     if series.vendor == "Philips":
-        gain = slope * (vendors.philips_scale_slope(tags) or 0) or None
+        gain = (slope or 1.0) * (vendors.philips_scale_slope(tags) or 0) or None
     return Slice(
         series=series,
         path=path,
@@ -248,8 +248,9 @@ def _rescale(tags: Tags, series: Series) -> tuple[float, float]:
                 slope = mapping.exact_numbers("RealWorldValueSlope")
                 intercept = mapping.exact_numbers("RealWorldValueIntercept")
                 break
-    (slope_value,), (intercept_value,) = slope or (1.0,), intercept or (0.0,)
-    return slope_value or 1.0, intercept_value
+    if len(slope) > 1 or len(intercept) > 1:
+        raise ValueError("A slice has one slope and one intercept.")
+    return max(slope, default=1.0), max(intercept, default=0.0)
 
 
 def _seconds(tags: Tags) -> float | None:

@@ -73,6 +73,8 @@ def _require_whole(stack: Stack, name: str) -> None:
     series = stack.series
     if stack.damaged:
         raise InputError(f"{name} has {counted(stack.damaged, 'damaged or truncated file')}", _AGAIN, kind="damaged")
+    if len({image.slope == 0 for image in stack.slices}) > 1:
+        raise InputError(f"{name} has a rescale slope of 0 in some slices", _AGAIN, kind="damaged")
     if stack.in_two_versions:
         cause = f"{name} is there twice, with the same UIDs and different pixels"
         raise InputError(cause, "remove the export that is out of date.", kind="unreadable")

@@ -74,6 +74,8 @@ def _rescaled(stored: NDArray[Any], slices: Sequence[Slice]) -> NDArray[Any]:
     slopes = np.array([image.slope for image in slices])
     intercepts = np.array([image.intercept for image in slices])
     gains = np.array([image.gain or 0 for image in slices])
+    if not slopes.any():  # Some exports write 0 for no scaling.
+        slopes[:] = 1
     if gains.all():
         slopes *= gains[0] / gains
         intercepts *= gains[0] / gains

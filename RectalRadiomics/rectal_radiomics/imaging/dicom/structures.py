@@ -54,6 +54,9 @@ def structure_segments(tags: Tags, references: References, name: str) -> list[Se
     if len(labels) < len(structures) or not set(owners) <= labels.keys():
         raise ValueError
 
+    if any(list(drawing.elements) != sorted(drawing.elements) for drawing in drawings):
+        raise ValueError  # A garbled tag may have hidden outlines, and an empty tumour passes for a complete response.
+
     def mask(number: int) -> Volume:
         contours = []
         for drawing, owner in zip(drawings, owners, strict=True):

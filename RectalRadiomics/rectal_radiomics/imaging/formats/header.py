@@ -1,6 +1,7 @@
 """What a volume file says of itself, and the fields that this package adds to a header."""
 
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -46,6 +47,11 @@ def _with_tuples(values: dict[str, object]) -> dict[str, object]:
         if isinstance(value, list):
             values[key] = tuple(value)
     return values
+
+
+def is_garbled(line: str) -> bool:
+    """Whether a line of a text header holds control characters, as when bytes were overwritten."""
+    return re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x7f]", line) is not None
 
 
 def damaged(path: Path) -> InputError:

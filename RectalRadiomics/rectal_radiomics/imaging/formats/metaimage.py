@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import SimpleITK as sitk
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from rectal_radiomics.imaging.formats.header import Header, damaged, picture, recorded_source
+from rectal_radiomics.imaging.formats.header import Header, damaged, is_garbled, picture, recorded_source
 from rectal_radiomics.imaging.formats.itk import grid_of, quiet_itk, voxels_by_frame, within_reach
 from rectal_radiomics.imaging.formats.payload import refusing_damage
 from rectal_radiomics.imaging.limits import require_size
@@ -68,12 +69,15 @@ def _checked_fields(path: Path) -> tuple[dict[str, str], int]:
     with path.open("rb") as file:
         while "ElementDataFile" not in fields:
             line = file.readline(_MAX_HEADER_BYTES).decode(errors="replace")
-            if not line or file.tell() > _MAX_HEADER_BYTES:
+            if not line or file.tell() > _MAX_HEADER_BYTES or is_garbled(line):
                 raise damaged(path)
             if line.strip():
                 key, value = line.split("=", 1)
                 fields[key.strip()] = value.strip()
         length = file.tell()
+    for key in {"ElementSpacing", "Offset", "TransformMatrix"} - fields.keys():
+        if get_close_matches(key, fields, cutoff=0.8):  # ITK would pass over the misspelt field, and use a default.
+            raise damaged(path)
     dimensions = int(fields["NDims"])
     counts = dict.fromkeys(_ONE_FOR_EACH_AXIS, dimensions) | dict.fromkeys(_MATRICES, dimensions**2)
     for key in counts.keys() & fields.keys():

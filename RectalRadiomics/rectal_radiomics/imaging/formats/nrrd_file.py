@@ -17,7 +17,14 @@ from isal import igzip
 from numpy.typing import NDArray
 
 from rectal_radiomics.files import replacing
-from rectal_radiomics.imaging.formats.header import Header, complex_valued, damaged, picture, recorded_source
+from rectal_radiomics.imaging.formats.header import (
+    Header,
+    complex_valued,
+    damaged,
+    is_garbled,
+    picture,
+    recorded_source,
+)
 from rectal_radiomics.imaging.formats.payload import read_array, refusing_damage
 from rectal_radiomics.imaging.limits import require_size, squared
 from rectal_radiomics.imaging.volume import Grid
@@ -153,7 +160,7 @@ def _read_fields(file: BinaryIO, path: Path) -> tuple[dict[str, Any], dict[str, 
         line = file.readline(_MAX_HEADER_BYTES).decode(errors="replace").rstrip("\r\n")
         if not line:
             break
-        if file.tell() > _MAX_HEADER_BYTES:
+        if file.tell() > _MAX_HEADER_BYTES or is_garbled(line):
             raise damaged(path)
         name, _, value = line.partition(": ")
         if line.startswith("#"):
@@ -164,6 +171,8 @@ def _read_fields(file: BinaryIO, path: Path) -> tuple[dict[str, Any], dict[str, 
             lines.append(f"{name.lower()}: {value}")
         else:
             key, value = line.split(":=", 1)  # A misspelt "space origin" fails here, and is not passed over.
+            if key in fields and key.startswith("Segment"):
+                raise damaged(path)
             fields[key] = re.sub(r"\\([\\n])", _unescaped, value)
     try:
         with warnings.catch_warnings(action="ignore"):
