@@ -125,7 +125,9 @@ def _digests(band: Band, ids: Sequence[str], values: Values) -> list[str]:
 
 def _step(values: NDArray[np.float64], steps: int) -> float:
     low, high = np.nanquantile(values, [0.25, 0.75])
-    return float(f"{(high - low or 1) / steps:.3g}")
+    # No finer than the leading digits, which are all that a rounded copy keeps.
+    spread = max(high - low, abs(high + low) / 20)
+    return float(f"{(spread or 1) / steps:.3g}")
 
 
 def _telling_groups(values: Values, steps: int, needed: float) -> list[dict[str, float]]:

@@ -17,6 +17,8 @@ _MOST_ROWS_FOR_NEARNESS = 5000
 _NEIGHBOUR = 10
 _NEAR = 0.2
 """Of the distance to a row's tenth nearest neighbour."""
+_CLOSE = 0.1
+"""Of a feature's interquartile range."""
 _SPARE_BITS = 10
 
 
@@ -37,7 +39,7 @@ def same_people(ids: Sequence[str], x: Floats) -> list[list[str]]:
 
 def _telling_part(frame: pd.DataFrame) -> pd.DataFrame:
     """Without columns of few values, and rows such as a vanished tumour's, which are alike for different people."""
-    frame = frame.loc[:, frame.nunique() >= _FEWEST_VALUES]
+    frame = frame.loc[:, (frame.nunique() >= _FEWEST_VALUES) & (_spread(frame) > 0)]
     untelling = frame.isna() | frame.isin([0, 1, -1])
     return frame[untelling.mean(axis=1) < 0.5]
 
@@ -58,7 +60,11 @@ def _near_rows(frame: pd.DataFrame) -> Indices:
     ranks = frame.rank(pct=True).fillna(0.5).to_numpy()
     distances = euclidean_distances(ranks)
     usual = np.partition(distances, _NEIGHBOUR, axis=1)[:, _NEIGHBOUR]
-    return np.array(np.nonzero(distances < _NEAR * np.minimum.outer(usual, usual)))
+    first, second = np.nonzero(np.triu(distances < _NEAR * np.minimum.outer(usual, usual), 1))
+    # A few extreme tumours have the same ranks in every feature, but not the same values.
+    values = (frame / _spread(frame)).to_numpy()
+    close = pd.DataFrame(np.abs(values[first] - values[second])).median(axis=1).to_numpy() < _CLOSE
+    return np.array([first[close], second[close]])
 
 
 def _spread(frame: pd.DataFrame) -> pd.Series:
