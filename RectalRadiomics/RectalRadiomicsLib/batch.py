@@ -7,7 +7,7 @@ import sys
 import traceback
 from pathlib import Path
 
-REFUSED = 2
+DONE, SOME_FAILED, REFUSED = 0, 1, 2
 INSTALL_FLAG = "--install-packages"
 
 
@@ -15,24 +15,26 @@ def main(arguments: list[str]) -> int:
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
     from rectal_radiomics.errors import InputError
     from RectalRadiomicsLib.packages import installPackages, missingPackages
-    from RectalRadiomicsLib.scene.jobs import Job, command
 
     if INSTALL_FLAG in arguments:
         arguments.remove(INSTALL_FLAG)
         installPackages(ask=False)
-    if missing := missingPackages():
+    missing = missingPackages()
+    if missing:
         names = ", ".join(requirement.name for requirement in missing)
         print(f"Slicer lacks {names}; open the module once, or add {INSTALL_FLAG}.", file=sys.stderr)
         return REFUSED
+    from RectalRadiomicsLib.scene.jobs import Job, command
+
     try:
-        outcome = Job(command(*arguments)).wait(lambda stage, done, total: print(f"{stage}: {done} of {total}"))
+        done = Job(command(*arguments)).wait(lambda stage, step, total: print(f"{stage}: {step} of {total}"))
     except InputError as error:
         print(error, file=sys.stderr)
         return REFUSED
-    for problem in outcome.problems:
+    for problem in done.problems:
         print(problem, file=sys.stderr)
-    print(outcome.summary)
-    return 1 if outcome.problems else 0
+    print(done.summary)
+    return SOME_FAILED if done.problems else DONE
 
 
 if __name__ == "__main__":

@@ -14,17 +14,17 @@ class RectalRadiomicsTest(ScriptedLoadableModuleTest):
             self.skipTest("The extra Python packages are not installed.")
 
     def test_syntheticPatient(self) -> None:
-        from RectalRadiomicsLib.scene.contours import readySegmentation, regionVolumes, segmentFor
+        from RectalRadiomicsLib.scene.contours import regionVolumes, segmentFor
         from RectalRadiomicsLib.scene.loading import SAMPLE_MODEL
-        from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
 
-        logic = RectalRadiomicsLogic()
+        logic = slicer.util.getModuleLogic("RectalRadiomics")
         logic.loadSyntheticPatient()
+        visit = logic.state.pre
         result = logic.predict(SAMPLE_MODEL)
         self.assertEqual(result.prediction.obstacles, ())
-        self.assertAlmostEqual(float(result.row["pre_tumour_volume_ml"]), regionVolumes(logic.state, "pre")["tumour"])
+        self.assertAlmostEqual(float(result.row["pre_tumour_volume_ml"]), regionVolumes(visit)["tumour"])
         self.assertEqual(logic.prediction, result.prediction)
 
-        readySegmentation(logic.state, "pre").GetSegmentation().ClearSegment(segmentFor(logic.state, "pre", "tumour"))
+        visit.segmentation.GetSegmentation().ClearSegment(segmentFor(visit, "tumour"))
         self.assertIsNone(logic.prediction, "The result outlived its contour.")
         self.delayDisplay("Test passed")

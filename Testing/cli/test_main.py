@@ -56,12 +56,12 @@ def test_a_prediction_imports_no_training_library(tmp_path):
     assert not {"sklearn", "pandas", "statsmodels", "matplotlib", "pydicom"} & set(loaded)
 
 
-def test_a_worker_on_standby_runs_the_command_that_it_is_sent():
+def test_a_worker_on_standby_runs_each_command_that_it_is_sent():
     with subprocess.Popen([*COMMAND, "--worker", "--standby"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
-        child.stdin.write(b'["models"]\n')
+        child.stdin.write(b'["nonsense"]\n["models"]\n')
         child.stdin.flush()
-        assert [json.loads(line)["event"] for line in child.stdout] == ["started", "done"]
-        assert child.wait() == 0
+        assert [json.loads(child.stdout.readline())["event"] for _ in range(3)] == ["started", "refused", "done"]
+        assert child.poll() is None
 
 
 def test_closing_a_workers_input_stops_it(tmp_path):

@@ -6,14 +6,16 @@ import pytest
 
 from rectal_radiomics import InputError
 from rectal_radiomics.cohort.table import read_cohort
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_volume
 from rectal_radiomics.tables.sheet import read_sheet
-from RectalRadiomicsLib.scene import cohort
+from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.choosing import chooseImage
 from RectalRadiomicsLib.scene.contours import readySegment, regionVolumes
 from RectalRadiomicsLib.scene.export import exportPatient
 from RectalRadiomicsLib.scene.volumes import fromNode
+from RectalRadiomicsLib.scene.worklist import Worklist
 from support.scene_nodes import add_volume, box, noise, paint, put_under, shift
 
 ROWS = [
@@ -35,31 +37,33 @@ def table(scene, tmp_path):
     return tmp_path / "cohort.csv"
 
 
-def open_patient(state, table, index):
-    cohort.openPatient(state, table, read_cohort(table).patients[index])
-
-
-def draw(state, visit, region, mask):
-    paint(state.segmentation(visit), readySegment(state, visit, region), mask)
+def draw(visit, region, mask):
+    paint(visit.segmentation, readySegment(visit, region), mask)
 
 
 def states(table):
-    return [cohort.visitState(files) for patient in read_cohort(table).patients for files in patient.visits.values()]
+    return [entry.state for entry in Worklist(table).entries.values()]
 
 
-def test_stepping_on_saves_what_changed_and_keeps_the_rest(scene, state, table):
+@pytest.fixture
+def opened(logic, table):
+    return logic.openCohort(table, reader="AB")
+
+
+def test_stepping_on_saves_what_changed_and_keeps_the_rest(scene, logic, state, table, opened):
     before, original = read_sheet(table), table.read_bytes()
-    assert states(table) == ["Contoured", "To contour", "To contour"]
-    open_patient(state, table, 0)
-    assert cohort.unsavedVisits(state) == []
-    draw(state, "pre", "tumour", box((2, 7)))
-    paint(state.segmentation("pre"), "Lymph node", box((0, 1)))
-    state.set("post.completeResponse", True)
-    open_patient(state, table, 1)
+    assert states(table) == ["approved", "not started", "not started"]
+    logic.openVisit("007")
+    assert logic.desk.save() == []
+    draw(state.pre, "tumour", box((2, 7)))
+    paint(state.pre.segmentation, "Lymph node", box((0, 1)))
+    state.visits["post"].completeResponse = True
+    logic.approve("post")
+    logic.openVisit("8")
 
-    assert [node.GetName() for node in state.allImages()] == ["8 pre T2w"]
+    assert [node.GetName() for node in state.images] == ["8 pre T2w"]
     assert scene.GetNumberOfNodesByClass("vtkMRMLScalarVolumeNode") == 1
-    assert states(table) == ["Contoured", "Contoured", "To contour"]
+    assert states(table) == ["draft", "approved", "not started"]
     scans = read_cohort(table).patients[0].scans()
     assert np.array_equal(scans["pre"].mask("tumour", "t2w").array, box((2, 7)))
     assert not scans["pre"].has_region("mesorectum")
@@ -68,60 +72,112 @@ def test_stepping_on_saves_what_changed_and_keeps_the_rest(scene, state, table):
     assert [[row[h] for h in kept] for row in read_sheet(table).rows] == [[row[h] for h in kept] for row in before.rows]
     assert table.with_name("cohort-original.csv").read_bytes() == original
 
-    open_patient(state, table, 0)
-    assert state.get("post.completeResponse")
-    assert state.segmentation("pre").GetSegmentation().GetSegmentIdBySegmentName("Lymph node")
+    logic.openVisit("007")
+    assert state.visits["post"].completeResponse
+    assert [contourState(visit) for visit in state.imaged] == ["draft", "approved"]
+    assert state.pre.segmentation.GetSegmentation().GetSegmentIdBySegmentName("Lymph node")
 
 
-def test_a_contour_for_one_image_is_used_as_on_the_command_line(state, table, tmp_path):
-    open_patient(state, table, 0)
+def test_contours_pass_through_their_states_and_a_stroke_takes_approval_away(logic, state, table, opened):
+    def saved():
+        logic.desk.save()
+        assert opened.entries["8", "pre"].state == states(table)[-1]
+        return states(table)[-1]
+
+    logic.openVisit("8")
+    with pytest.raises(InputError, match="no tumour"):
+        logic.approve()
+    draw(state.pre, "tumour", box((3, 4)) | box((6, 7)))
+    assert saved() == "marks"
+    draw(state.pre, "tumour", box())
+    assert saved() == "draft"
+    logic.approve()
+    assert saved() == "approved"
+    draw(state.pre, "tumour", box((2, 7)))
+    assert saved() == "draft"
+    draw(state.pre, "tumour", box())
+    assert saved() == "approved"
+    assert Worklist(table).entries["8", "pre"].known.volumes == pytest.approx({"tumour": 2})
+
+
+def test_next_takes_a_patient_s_later_visit_and_goes_round(logic, opened):
+    places = [(entry.patient, entry.visit) for entry in (logic.openNext() for _ in range(3))]
+    assert places == [("007", "post"), ("8", "pre"), ("007", "post")]
+
+
+def test_what_was_read_ahead_gives_way_to_a_changed_file(logic, state, table, opened):
+    logic.desk.ahead.begin(opened.patient("8"))
+    while logic.desk.ahead.busy:
+        logic.desk.ahead.giveTime()
+    image = read_cohort(table).patients[1].scans()["pre"].image("t2w")
+    write_volume(image.with_array(noise(1)), table.with_name("t2.nrrd"))
+    logic.openVisit("8")
+    assert np.array_equal(fromNode(state.pre.drawnOn).array, noise(1))
+
+
+def test_findings_go_to_their_patient_whatever_their_wording(table, opened):
+    opened.noteRun([Finding("missing", "error", "Anything at all", patient="007")])
+    opened.keep()
+    assert [bool(entry.errors) for entry in Worklist(table).entries.values()] == [True, True, False]
+
+
+def test_another_table_takes_the_patient_off_the_screen(scene, logic, table, opened):
+    logic.openVisit("007")
+    table.with_name("second.csv").write_text("patient,t2w\n007,t2.nrrd\n")
+    logic.openCohort(table.with_name("second.csv"))
+    assert scene.GetNumberOfNodesByClass("vtkMRMLSegmentationNode") == 0
+
+
+def test_a_contour_for_one_image_is_used_as_on_the_command_line(logic, state, opened, tmp_path):
+    logic.openVisit("007")
     scan = read_cohort(exportPatient(state, tmp_path / "out")).patients[0].scans()["pre"]
     assert np.array_equal(scan.mask("tumour", "adc").array, box((4, 5)))
     assert np.array_equal(scan.mask("tumour", "t2w").array, box())
 
 
-def test_contours_are_saved_where_the_image_s_file_is(state, table):
-    open_patient(state, table, 1)
-    draw(state, "pre", "tumour", box())
-    put_under(shift(9, 9, 9), state.drawnOn("pre"), state.segmentation("pre"))
-    cohort.saveContours(state)
+def test_contours_are_saved_where_the_image_s_file_is(logic, state, table, opened):
+    logic.openVisit("8")
+    draw(state.pre, "tumour", box())
+    put_under(shift(9, 9, 9), state.pre.drawnOn, state.pre.segmentation)
+    logic.desk.save()
     assert np.array_equal(read_cohort(table).patients[1].scans()["pre"].mask("tumour", "t2w").array, box())
 
 
-def test_a_failed_save_keeps_the_patient_on_screen(state, table):
-    other = read_cohort(table).patients[0]
-    open_patient(state, table, 1)
-    draw(state, "pre", "tumour", box())
+def test_a_failed_save_keeps_the_patient_on_screen(logic, state, table, opened):
+    logic.openVisit("8")
+    draw(state.pre, "tumour", box())
     table.write_text("\n".join(table.read_text("utf-8-sig").splitlines()[:-1]), encoding="utf-8")
     with pytest.raises(InputError, match="no longer has 8"):
-        cohort.openPatient(state, table, other)
-    assert regionVolumes(state, "pre") == pytest.approx({"tumour": 2})
+        logic.openVisit("007")
+    assert regionVolumes(state.pre) == pytest.approx({"tumour": 2})
 
 
-def test_another_image_s_contours_are_never_saved_under_this_patient(scene, state, table):
-    open_patient(state, table, 0)
-    chooseImage(state, "post", "t2w", add_volume(scene, "someone else"))
-    readySegment(state, "post", "tumour")
-    draw(state, "post", "tumour", box())
+def test_another_image_s_contours_are_never_saved_under_this_patient(scene, logic, state, opened):
+    logic.openVisit("007")
+    later = state.visits["post"]
+    chooseImage(later, "t2w", add_volume(scene, "someone else"))
+    readySegment(later, "tumour")
+    draw(later, "tumour", box())
     with pytest.raises(InputError, match="not the table's image"):
-        cohort.saveContours(state)
+        logic.desk.save()
 
 
-def test_deleting_the_node_does_not_erase_the_saved_contours(scene, state, table):
-    open_patient(state, table, 0)
-    scene.RemoveNode(state.segmentation("pre"))
-    readySegment(state, "pre", "tumour")
-    assert cohort.saveContours(state) == []
+def test_deleting_the_node_does_not_erase_the_saved_contours(scene, logic, state, opened):
+    logic.openVisit("007")
+    scene.RemoveNode(state.pre.segmentation)
+    readySegment(state.pre, "tumour")
+    assert logic.desk.save() == []
 
 
-def test_a_workbook_is_left_alone(state, table):
+def test_a_workbook_is_left_alone(logic, state, table):
     book, path = openpyxl.Workbook(), table.with_suffix(".xlsx")
     for row in ROWS:
         book.active.append(row)
     book.save(path)
     original = path.read_bytes()
-    open_patient(state, path, 1)
-    draw(state, "pre", "tumour", box())
-    cohort.saveContours(state)
+    logic.openCohort(path)
+    logic.openVisit("8")
+    draw(state.pre, "tumour", box())
+    logic.approve()
     assert path.read_bytes() == original
-    assert states(path.with_name("cohort-contoured.csv")) == ["Contoured", "To contour", "Contoured"]
+    assert states(path.with_name("cohort-contoured.csv")) == ["approved", "not started", "approved"]

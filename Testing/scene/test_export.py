@@ -99,6 +99,20 @@ def test_a_shear_or_a_warp_is_resampled(scene, logic, exported, as_spline):
     assert scan.image("t2w").array[mask.array].mean() > 950
 
 
+@pytest.mark.parametrize("degrees", [0, 30, 45])
+def test_a_warp_crops_nothing_of_an_oblique_image(scene, logic, exported, degrees):
+    mask = box((1, 9), (1, 12), (1, 12))  # In a corner.
+    image, contours = add_volume(scene, array=noise()), add_segmentation(scene, Tumour=mask)
+    turn = vtk.vtkTransform()
+    turn.RotateX(degrees)
+    put_under(warp(lambda points: points + np.array([1.0, 0, 0])), put_under(turn, image, contours))
+    logic.setVisit(t2w=image, segmentation=contours)
+    scan = exported()
+    carried = scan.mask("tumour", "t2w")
+    assert volume_ml(carried) == pytest.approx(mask.sum() / 1000, rel=0.06)
+    assert scan.image("t2w").array[carried.array].min() >= 100
+
+
 def test_overlapping_segments_keep_their_own_voxels(scene, logic, exported):
     fascia, rectum = box((2, 8), (5, 35), (5, 45)), box((2, 8), (15, 25), (20, 40))
     contours = add_segmentation(scene, Mesorectum=fascia, Rectum=rectum, GTV=box(), Node=box((0, 1)))
@@ -106,7 +120,7 @@ def test_overlapping_segments_keep_their_own_voxels(scene, logic, exported):
     compartment = (fascia & ~rectum & ~box()).astype(bool)
     assert np.array_equal(exported().mask("tumour", "t2w").array, box())
     assert np.array_equal(exported().mask("mesorectum", "t2w").array, compartment)
-    assert regionVolumes(logic.state, "pre") == pytest.approx(
+    assert regionVolumes(logic.state.pre) == pytest.approx(
         {"tumour": 2, "rectum": 1.2, "mesorectum": compartment.sum() / 1000}
     )
 
@@ -123,7 +137,7 @@ def test_two_names_for_the_tumour_need_a_choice(scene, logic):
     logic.setVisit(t2w=image, segmentation=contours)
     assert "could each be the tumour" in obstacles(logic.state, None)[0]
     logic.setVisit(t2w=image, segmentation=contours, segments={"tumour": "GTV"})
-    assert regionVolumes(logic.state, "pre") == pytest.approx({"tumour": 0.5})
+    assert regionVolumes(logic.state.pre) == pytest.approx({"tumour": 0.5})
 
 
 def test_empty_segments_are_not_drawn_unless_the_response_is_declared(scene, logic, exported):

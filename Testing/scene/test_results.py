@@ -12,7 +12,8 @@ from rectal_radiomics.models.store import load_model
 from RectalRadiomicsLib.scene.clinical import chooseModel, clinicalValues, typeValue
 from RectalRadiomicsLib.scene.jobs import Job
 from RectalRadiomicsLib.scene.needs import obstacles
-from RectalRadiomicsLib.scene.results import labelTable, predicting
+from RectalRadiomicsLib.scene.results import predicting
+from RectalRadiomicsLib.scene.table import labelTable
 from support.scene_nodes import add_segmentation, add_volume, box, noise, paint, put_under, shift, write_model
 
 MEAN = "pre_tumour_t2w_original_firstorder_Mean"
@@ -90,7 +91,7 @@ def test_an_edit_made_while_the_worker_runs_drops_its_result(logic, nodes, model
         job.wait()
     assert logic.prediction is None
     assert logic.featureTable is None
-    assert not job.worker.folder.exists()
+    assert not job.folder.exists()
 
 
 def test_what_is_missing_is_named(logic, nodes, tmp_path):

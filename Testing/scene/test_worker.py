@@ -27,14 +27,33 @@ def running(tmp_path):
 def test_closing_a_job_ends_its_process_and_removes_its_folder(running):
     running.close()
     assert not running.worker.alive
-    assert not running.worker.folder.exists()
+    assert not running.folder.exists()
 
 
 def test_a_crash_is_one_sentence(running):
     os.kill(running.worker.pid, signal.SIGTERM)
     with pytest.raises(InputError, match="stopped unexpectedly"):
         running.wait()
-    assert not running.worker.folder.exists()
+    assert not running.folder.exists()
+
+
+def test_a_refusal_arrives_typed_and_the_worker_serves_the_next_command():
+    def task(folder):
+        with pytest.raises(InputError, match="no table"):
+            yield ["check", folder / "nothing.csv"]
+        first = job.worker.pid
+        done = yield ["models"]
+        return first == job.worker.pid, "clinical-pcr" in done.summary
+
+    job = Job(task)
+    assert job.wait() == (True, True)
+
+
+def test_the_extension_s_own_core_wins_over_an_installed_one(tmp_path, monkeypatch):
+    (tmp_path / "rectal_radiomics").mkdir()
+    (tmp_path / "rectal_radiomics/__init__.py").write_text("raise SystemExit('the installed one')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "clinical-pcr" in Job(command("models")).wait().summary
 
 
 def test_the_next_start_removes_what_a_crash_left_and_nothing_in_use(tmp_path, monkeypatch):

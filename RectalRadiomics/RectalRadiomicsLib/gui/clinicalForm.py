@@ -29,8 +29,9 @@ class ClinicalForm:
                 self._form.add(term.label, choice.widget)
             else:
                 span = " to ".join(map(format_number, term.range or ()))
-                measured = isSize(term.measured or term.name)
-                edit = self._fields[term.name] = lineEdit(name, action, "from the contour" if measured else span)
+                if isSize(term.measured or term.name):
+                    span = "from the contour"
+                edit = self._fields[term.name] = lineEdit(name, action, span)
                 edit.enabled = not isSize(term.name)
                 self._form.add(f"{term.label} ({term.unit})" if term.unit else term.label, edit)
 
@@ -52,4 +53,6 @@ class ClinicalForm:
                 problems.append(read.obstacle)
             elif not text.strip() and not canMeasure(self.state, getattr(term, "measured", None) or term.name):
                 blank.append(term.label)
-        return [f"Fill in: {', '.join(blank)}."] * bool(blank) + problems
+        if blank:
+            problems.insert(0, f"Fill in: {', '.join(blank)}.")
+        return problems

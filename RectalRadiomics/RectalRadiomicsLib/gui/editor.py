@@ -68,8 +68,10 @@ class Editor:
         if segmentation and self.widget.sourceVolumeNode() is not image:
             self.widget.setSourceVolumeNode(image)
 
-    def select(self, segmentId: str, effect: str) -> None:
-        """Take up a tool too, unless one is in hand."""
+    def select(self, segmentId: str, effect: str | None) -> None:
+        """Put a segment and a tool in the reader's hand."""
         self.widget.setCurrentSegmentID(segmentId)
-        if self.widget.activeEffect() is None:
+        if effect is None:
+            self.widget.setActiveEffect(None)
+        else:
             self.widget.setActiveEffectByName(effect)

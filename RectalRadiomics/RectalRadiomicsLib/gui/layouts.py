@@ -1,51 +1,92 @@
-"""The view layouts that put the result, or the features table, beside the slices."""
+"""A view layout for each job: contouring, comparing two visits, the result, the features and the worklist."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import qt
 import slicer
 
-RESULT_LAYOUT, TABLE_LAYOUT = 7341, 7342
+RESULT, TABLE, WORKLIST = 7341, 7342, 7343
+_READING = 7344
+OURS = range(RESULT, _READING + 4)
+"""Saved scenes hold these numbers."""
 
-_TAG = "rectalradiomicsresult"
-_views: dict[str, Any] = {}
+MAIN, SAGITTAL, COMPANION, BEFORE = "Red", "Yellow", "RectalCompanion", "RectalBefore"
+
+_HOSTS = {RESULT: "rectalradiomicsresult", WORKLIST: "rectalradiomicsworklist"}
+_SLICES = {
+    MAIN: {"orientation": "Axial", "viewlabel": "R", "viewcolor": "#F34A33"},
+    SAGITTAL: {"orientation": "Sagittal", "viewlabel": "Y", "viewcolor": "#EDD54C"},
+    COMPANION: {"orientation": "Axial", "viewlabel": "D", "viewcolor": "#6EB04B"},
+    # Its own group keeps the crosshair of one examination out of the other.
+    BEFORE: {"orientation": "Axial", "viewlabel": "Before", "viewcolor": "#8C8C8C", "viewgroup": "7341"},
+}
+_hosts: dict[int, Any] = {}
+_factories: list[Any] = []
 """Qt holds no reference to these Python objects."""
 
 
-def _slice(name: str, orientation: str, colour: str, size: int) -> str:
-    properties = {"orientation": orientation, "viewlabel": name[0], "viewcolor": colour}
+def reading(*, companion: bool, before: bool) -> int:
+    """The T2w image large, beside the sagittal view and perhaps a second sequence and the earlier visit."""
+    return _READING + companion + 2 * before
+
+
+def _view(kind: str, name: str, properties: dict[str, str]) -> str:
     inner = "".join(f'<property name="{key}" action="default">{value}</property>' for key, value in properties.items())
-    return f'<item splitSize="{size}"><view class="vtkMRMLSliceNode" singletontag="{name}">{inner}</view></item>'
+    return f'<view class="{kind}" singletontag="{name}">{inner}</view>'
 
 
-def _besideSlices(view: str) -> str:
-    slices = _slice("Red", "Axial", "#F34A33", 600) + _slice("Yellow", "Sagittal", "#EDD54C", 400)
-    return (
-        '<layout type="horizontal" split="true">'
-        f'<item splitSize="400"><layout type="vertical" split="true">{slices}</layout></item>'
-        f'<item splitSize="600">{view}</item></layout>'
-    )
+def _slice(name: str) -> str:
+    return _view("vtkMRMLSliceNode", name, _SLICES[name])
+
+
+def _split(direction: str, shares: dict[str, int]) -> str:
+    items = "".join(f'<item splitSize="{10 * share}">{view}</item>' for view, share in shares.items())
+    return f'<layout type="{direction}" split="true">{items}</layout>'
+
+
+def _readingDescription(companion: bool, before: bool) -> str:
+    small = {_slice(SAGITTAL): 50}
+    if companion:
+        small = {_slice(COMPANION): 50} | small
+    if before:
+        visits = _split("horizontal", {_slice(BEFORE): 50, _slice(MAIN): 50})
+        return _split("vertical", {visits: 64, _split("horizontal", small): 36})
+    return _split("horizontal", {_slice(MAIN): 64, _split("vertical", small): 36})
+
+
+def _descriptions() -> dict[int, str]:
+    slices = _split("vertical", {_slice(MAIN): 60, _slice(SAGITTAL): 40})
+    table = _view("vtkMRMLTableViewNode", "TableView1", {"viewlabel": "T"})
+    found = {
+        RESULT: _split("horizontal", {slices: 40, f"<{_HOSTS[RESULT]}/>": 60}),
+        TABLE: _split("horizontal", {slices: 40, table: 60}),
+        WORKLIST: _split("horizontal", {f"<{_HOSTS[WORKLIST]}/>": 100}),
+    }
+    for companion, before in product((False, True), repeat=2):
+        found[reading(companion=companion, before=before)] = _readingDescription(companion, before)
+    return found
 
 
 def registerLayouts(onShown: Callable[[], object]) -> None:
     manager = slicer.app.layoutManager()
     if manager is None:
         return
-    host = _views["host"] = qt.QWidget()
-    host.setSizePolicy(qt.QSizePolicy.Expanding, qt.QSizePolicy.Expanding)
-    qt.QVBoxLayout(host).setContentsMargins(0, 0, 0, 0)
-    factory = _views["factory"] = slicer.qSlicerSingletonViewFactory()
-    factory.setTagName(_TAG)
-    factory.setWidget(host)
-    manager.registerViewFactory(factory)
-    table = '<view class="vtkMRMLTableViewNode" singletontag="TableView1"><property name="viewlabel" action="default">T</property></view>'  # noqa: E501
-    node = manager.layoutLogic().GetLayoutNode()
-    node.AddLayoutDescription(RESULT_LAYOUT, _besideSlices(f"<{_TAG}></{_TAG}>"))
-    node.AddLayoutDescription(TABLE_LAYOUT, _besideSlices(table))
+    for layout, tag in _HOSTS.items():
+        widget = _hosts[layout] = qt.QWidget()
+        widget.setSizePolicy(qt.QSizePolicy.Expanding, qt.QSizePolicy.Expanding)
+        qt.QVBoxLayout(widget).setContentsMargins(0, 0, 0, 0)
+        factory = slicer.qSlicerSingletonViewFactory()
+        factory.setTagName(tag)
+        factory.setWidget(widget)
+        manager.registerViewFactory(factory)
+        _factories.append(factory)
+    for layout, description in _descriptions().items():
+        manager.layoutLogic().GetLayoutNode().AddLayoutDescription(layout, description)
 
     def onLayoutChanged(layout: int) -> None:
-        if layout == RESULT_LAYOUT:
+        if layout in _HOSTS:
             qt.QTimer.singleShot(0, onShown)  # Not in the midst of loading a scene.
 
     manager.layoutChanged.connect(onLayoutChanged)
@@ -55,20 +96,24 @@ def registerLayouts(onShown: Callable[[], object]) -> None:
 def _forgetLayout() -> None:
     """Slicer restores its last layout before any module has loaded, so that must not be one of these."""
     settings = slicer.app.userSettings()
-    if int(settings.value("MainWindow/layout") or 0) in (RESULT_LAYOUT, TABLE_LAYOUT):
+    if int(settings.value("MainWindow/layout") or 0) in OURS:
         settings.setValue("MainWindow/layout", slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
 
 
-def resultHost() -> Any:
-    """The widget that the result layout shows; None without a main window."""
-    return _views.get("host")
+def host(layout: int, widget: Any) -> None:
+    """Put a widget in the place that the result's or the worklist's layout has for it."""
+    if layout in _hosts:
+        _hosts[layout].layout().addWidget(widget)
 
 
 def showLayout(layout: int) -> None:
-    if manager := slicer.app.layoutManager():
+    """A maximised view would hide it, so that is restored."""
+    manager = slicer.app.layoutManager()
+    if manager:
+        manager.layoutLogic().GetLayoutNode().RemoveAllMaximizedViewNodes()
         manager.setLayout(layout)
 
 
 def currentLayout() -> int | None:
     manager = slicer.app.layoutManager()
-    return manager.layout if manager else None
+    return manager and manager.layout

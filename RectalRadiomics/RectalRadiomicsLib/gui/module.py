@@ -1,8 +1,9 @@
 """The module's widget. It opens without the extra packages, and builds the panels once they are there."""
 
 import sys
+from functools import cached_property
 from subprocess import CalledProcessError
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import slicer
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleWidget
@@ -13,6 +14,10 @@ from RectalRadiomicsLib.gui.widgets import Message, button, column, label
 from RectalRadiomicsLib.packages import installPackages, missingPackages
 from RectalRadiomicsLib.scene.scratch import removeAbandoned
 
+if TYPE_CHECKING:
+    from RectalRadiomicsLib.gui.steps import Steps
+    from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
+
 NAME = "RectalRadiomics"
 
 
@@ -20,7 +25,7 @@ def register() -> None:
     """At start-up, since a saved scene may need the layout and the codes before the module is opened."""
     removeAbandoned()
     slicer.modules.terminologies.logic().LoadTerminologyFromFile(str(RESOURCES / "terminology.json"))
-    layouts.registerLayouts(onShown=_fillResultView)
+    layouts.registerLayouts(onShown=_fillViews)
     if hasattr(slicer.modules, "sampledata"):
         import SampleData
 
@@ -33,7 +38,7 @@ def register() -> None:
         )
 
 
-def _fillResultView() -> None:
+def _fillViews() -> None:
     if NAME in slicer.app.moduleManager().modulesNames():  # Not while Slicer exits.
         slicer.util.getModuleWidget(NAME)
 
@@ -44,7 +49,14 @@ def _openSample(source: Any) -> None:
 
 
 class RectalRadiomicsWidget(ScriptedLoadableModuleWidget):
-    steps: Any = None
+    steps: "Steps | None" = None
+
+    @cached_property
+    def logic(self) -> "RectalRadiomicsLogic":
+        """What the panels work through, and scripts may too. It needs the extra packages."""
+        from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
+
+        return RectalRadiomicsLogic()
 
     def setup(self) -> None:
         super().setup()
@@ -59,7 +71,7 @@ class RectalRadiomicsWidget(ScriptedLoadableModuleWidget):
         )
         self.layout.addWidget(self.welcome)
         if not missingPackages():
-            self._buildSteps()
+            self._buildSteps(self.logic)
 
     def _install(self) -> None:
         try:
@@ -69,13 +81,13 @@ class RectalRadiomicsWidget(ScriptedLoadableModuleWidget):
         except CalledProcessError:
             self.message.warn("The packages could not be installed. Without internet, see docs/install.md.")
         if not missingPackages():
-            self._buildSteps()
+            self._buildSteps(self.logic)
 
     def _buildSteps(self) -> None:
         from RectalRadiomicsLib.gui.steps import Steps
 
         self.welcome.hide()
-        self.steps = Steps()
+        self.steps = Steps(self.logic)
         self.layout.addWidget(self.steps.widget)
         if self.parent.isEntered:
             self.steps.enter()

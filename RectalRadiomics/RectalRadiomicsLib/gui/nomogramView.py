@@ -30,7 +30,8 @@ def _read(svg: str, zoom: float | None = None) -> Any:
 def saveNomogram(model: Model, prediction: Prediction, path: Path) -> Path:
     svg = nomogram_svg(model, prediction)
     if path.suffix.lower() != ".png":
-        path = path if path.suffix.lower() == ".svg" else path.with_name(f"{path.name}.svg")
+        if path.suffix.lower() != ".svg":
+            path = path.with_name(f"{path.name}.svg")
         write_text(path, svg)
     elif not _read(svg, 3).save(str(path)):
         raise InputError(f"{path} cannot be written; check the folder's permissions and the free space.")
@@ -46,9 +47,15 @@ class NomogramView(qt.QWidget):
         self._picture: Any = None
         self._key: object = None
 
-    def showModel(self, model: Model | None, prediction: Prediction | None = None) -> None:
-        self.drawn = (model, prediction) if model else None
-        self.setMinimumHeight(round(self._height() * _SMALLEST_ZOOM) if model else 0)
+    def showModel(self, model: Model, prediction: Prediction | None) -> None:
+        if self.drawn != (model, prediction):
+            self.drawn = model, prediction
+            self.setMinimumHeight(round(self._height() * _SMALLEST_ZOOM))
+            self.update()
+
+    def clear(self) -> None:
+        self.drawn = None
+        self.setMinimumHeight(0)
         self.update()
 
     def _height(self) -> int:

@@ -6,8 +6,8 @@ import qt
 import slicer
 
 from rectal_radiomics.files import safe_name
+from rectal_radiomics.models.model import Model
 from rectal_radiomics.wording import counted
-from RectalRadiomicsLib.gui import layouts
 from RectalRadiomicsLib.gui.choices import ExtractionForm, modelTitles
 from RectalRadiomicsLib.gui.clinicalForm import ClinicalForm
 from RectalRadiomicsLib.gui.nomogramView import saveNomogram
@@ -28,15 +28,20 @@ from RectalRadiomicsLib.gui.widgets import (
 )
 from RectalRadiomicsLib.scene import results
 from RectalRadiomicsLib.scene.clinical import chooseModel, chosenModel
-from RectalRadiomicsLib.scene.export import patientName
 from RectalRadiomicsLib.scene.needs import cautions, obstacles
+from RectalRadiomicsLib.scene.table import labelTable
 
 _VARIATIONS = 20
+_STATUSES = {
+    "demonstration": "Fitted on synthetic patients, for demonstration only.",
+    "needs tuning": "Not published in full: it gives its features, but no probability until it is tuned.",
+}
 
 
 class PredictPanel:
     def __init__(self, session: Session) -> None:
-        self.session, self.state, self.runner = session, session.state, Runner(session, "predict")
+        self.session, self.logic, self.state = session, session.logic, session.logic.state
+        self.runner = Runner(session, "predict")
         guarded = self.runner.guarded
         self._model = Choice("model", guarded(partial(chooseModel, self.state)))
         self._about, self._needs = label(name="modelAbout"), Message("needs")
@@ -70,69 +75,83 @@ class PredictPanel:
         )
 
     def _open(self) -> None:
-        if path := askFile("Open a model", "Models (*.json)"):
-            chooseModel(self.state, self.session.library.add(path))
+        path = askFile("Open a model", "Models (*.json)")
+        if path:
+            chooseModel(self.state, self.logic.library.add(path))
 
     def _setVariations(self, wanted: bool) -> None:
-        self.state.set("variations", _VARIATIONS if wanted else 0)
+        self.state.variations = _VARIATIONS if wanted else 0
         if results.currentResult(self.state):
             self._startPrediction()
 
     def _startPrediction(self) -> None:
-        layouts.showLayout(layouts.RESULT_LAYOUT)
-        self.runner.start("Computing features", partial(results.predicting, self.state), lambda result: None)
+        def predicted(result: results.Result) -> None:
+            self.session.showsTable = False
+            self.session.views.insist()
+
+        self.runner.start("Computing features", partial(results.predicting, self.state), predicted)
 
     def _startExtraction(self) -> None:
-        def extracted(found: tuple[dict[str, float], list[str]]) -> None:
-            values, notes = found
-            self.runner.message.tell("\n".join([f"{counted(len(values), 'value')} are in the table.", *notes[:4]]))
+        def extracted(features: results.Features) -> None:
+            count = f"{counted(len(features.values), 'value')} are in the table."
+            self.runner.message.tell("\n".join([count, *features.notes[:4]]))
             self._showTable()
 
-        task = partial(results.extracting, self.state, self._extraction.protocol)
+        task = partial(results.extracting, self.state, self.state.protocol)
         self.runner.start("Extracting features", task, extracted)
 
     def _showTable(self) -> None:
-        layouts.showLayout(layouts.TABLE_LAYOUT)
-        slicer.app.applicationLogic().GetSelectionNode().SetActiveTableID(self.state.node.GetNodeReferenceID("table"))
+        self.session.showsTable = True
+        self.session.views.insist()
+        self.session.refresh()
+        slicer.app.applicationLogic().GetSelectionNode().SetActiveTableID(self.state.table and self.state.table.GetID())
         slicer.app.applicationLogic().PropagateTableSelection()
-        if manager := slicer.app.layoutManager():  # The longest name would push the values out of sight.
+        manager = slicer.app.layoutManager()
+        if manager and manager.tableViewCount:  # The longest name would push the values out of sight.
             view = manager.tableWidget(0).tableView()
             qt.QTimer.singleShot(0, lambda: view.setColumnWidth(0, max(view.width - 180, 100)))
 
     def _savePage(self) -> None:
-        if path := askNewFile("Save the patient's page", f"{safe_name(patientName(self.state))}.html", "Page (*.html)"):
-            task = partial(results.exportingPage, self.state, path if path.suffix else path.with_suffix(".html"))
+        path = askNewFile("Save the patient's page", f"{safe_name(self.state.patientName)}.html", "Page (*.html)")
+        if path:
+            task = partial(results.exportingPage, self.state, path.with_suffix(path.suffix or ".html"))
             self.runner.start("Writing the page", task, lambda saved: self.runner.message.tell(f"Saved {saved}"))
 
     def _saveNomogram(self) -> None:
-        path = askNewFile("Save the nomogram", f"{safe_name(patientName(self.state))}.svg", "Pictures (*.svg *.png)")
-        if path and (result := results.currentResult(self.state)):
+        path = askNewFile("Save the nomogram", f"{safe_name(self.state.patientName)}.svg", "Pictures (*.svg *.png)")
+        result = results.currentResult(self.state)
+        if path and result:
             self.runner.message.tell(f"Saved {saveNomogram(result.model, result.prediction, path)}")
 
-    def refresh(self) -> None:
-        state, offered = self.state, self.session.library.models
-        if (model := chosenModel(state)) is None:
-            chooseModel(state, model := offered[0])
-        self._model.offer(modelTitles(offered if model in offered else [model, *offered]), model)
+    def _refreshModel(self) -> Model:
+        offered = self.logic.library.models
+        if not self.state.model:
+            chooseModel(self.state, offered[0])
+        model = chosenModel(self.state)
+        assert model
+        if model not in offered:
+            offered.insert(0, model)
+        self._model.offer(modelTitles(offered), model)
         tip(self._model.widget, model.origin.summary)
-        self._about.text = (
-            f"Probability of {model.outcome}."
-            + {
-                "ready": "",
-                "demonstration": " Fitted on synthetic patients, for demonstration only.",
-                "needs tuning": " Not published in full: it gives its features, but no probability until it is tuned.",
-            }[model.status]
-        )
-        blocking = ["Say whose the new images are."] if self.session.strangers else obstacles(state, model)
-        missing = [*blocking, *self._clinical.refresh(model), *([] if blocking else cautions(state))]
+        self._about.text = f"Probability of {model.outcome}. {_STATUSES.get(model.status, '')}".strip()
+        scores = model.status != "needs tuning"
+        self._predict.text = "Predict" if scores else "Compute its features"
+        self._vary.visible = self._picture.visible = scores
+        return model
+
+    def refresh(self) -> None:
+        state, model, idle = self.state, self._refreshModel(), not self.runner.job
+        blocking = obstacles(state, model)
+        if self.session.strangers:
+            blocking = ["Say whose the new images are."]
+        missing = [*blocking, *self._clinical.refresh(model)]
+        if not blocking:
+            missing += cautions(state)
         self._needs.warn("\n".join(missing))
-        idle, result = not self.runner.job, None if blocking else results.currentResult(state)
         self._predict.enabled = idle and not blocking
-        self._predict.text = "Compute its features" if model.status == "needs tuning" else "Predict"
-        self._vary.visible, self._vary.checked = model.status != "needs tuning", bool(state.get("variations"))
-        self._picture.visible = model.status != "needs tuning"
-        self._exports.enabled = idle and result is not None
+        self._vary.checked = bool(state.variations)
+        self._exports.enabled = idle and not blocking and results.currentResult(state) is not None
         self._extraction.refresh()
         lacking = obstacles(state, None)
         tip(self._extract, " ".join(lacking)).enabled = idle and not lacking and not self.session.strangers
-        self._table.enabled = results.labelTable(state)
+        self._table.enabled = labelTable(state)

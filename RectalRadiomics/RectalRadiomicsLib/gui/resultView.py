@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from html import escape
 
 import qt
@@ -14,84 +15,113 @@ from RectalRadiomicsLib.gui import layouts
 from RectalRadiomicsLib.gui.nomogramView import NomogramView
 from RectalRadiomicsLib.gui.session import Session
 from RectalRadiomicsLib.gui.widgets import column, isDark, label, warningColour
-from RectalRadiomicsLib.scene.clinical import chosenModel
-from RectalRadiomicsLib.scene.export import patientName
 from RectalRadiomicsLib.scene.needs import cautions
 from RectalRadiomicsLib.scene.results import Result, currentResult
 
-_COLOURS = {False: ("#ffffff", "#1c2430", "#5b6675", "#b4232f"), True: ("#23272e", "#e8ebf0", "#a6b0bd", "#ff8a80")}
-"""The nomogram's paper, ink, muted ink and patient's mark, in the light and the dark theme."""
+
+@dataclass(frozen=True)
+class _Colours:
+    """The nomogram's."""
+
+    paper: str
+    ink: str
+    muted: str
+    patient: str
+
+
+def _colours() -> _Colours:
+    if isDark():
+        return _Colours("#23272e", "#e8ebf0", "#a6b0bd", "#ff8a80")
+    return _Colours("#ffffff", "#1c2430", "#5b6675", "#b4232f")
 
 
 def _text(text: str, pixels: int, colour: str = "", weight: int = 400) -> str:
-    style = f"font-size: {pixels}px; font-weight: {weight}; {f'color: {colour}' if colour else ''}"
+    style = f"font-size: {pixels}px; font-weight: {weight}; color: {colour or _colours().ink}"
     return f'<span style="{style}">{escape(text)}</span>'
 
 
 def _lines(lines: Iterable[str], pixels: int, colour: str = "") -> str:
-    return "".join(f'<div style="margin-top: 3px">{_text(line, pixels, colour)}</div>' for line in lines)
+    return "".join(f'<div style="margin-top: 3px">{_text(line, pixels, colour)}</div>' for line in lines if line)
+
+
+def _withheld(title: str, reasons: Iterable[str]) -> str:
+    return f"<div>{_text(title, 26, warningColour())}</div>{_lines(reasons, 14)}"
 
 
 class ResultView:
     def __init__(self, session: Session) -> None:
-        self.session, self.state = session, session.state
-        self._heading, self._footing, self.nomogram = (
-            label(name="resultHeading"),
-            label(name="resultNotes"),
-            NomogramView(),
-        )
+        self.session, self.state = session, session.logic.state
+        self._heading = label(name="resultHeading")
+        self._footing = label(name="resultNotes")
+        self.nomogram = NomogramView()
         for text in (self._heading, self._footing):
-            text.textFormat, text.margin, text.alignment = qt.Qt.RichText, 14, qt.Qt.AlignTop
+            text.textFormat = qt.Qt.RichText
+            text.margin = 14
+            text.alignment = qt.Qt.AlignTop
         self._page = column(self._heading, self.nomogram, self._footing)
         self._page.layout().setSpacing(0)
         self._page.layout().setStretchFactor(self.nomogram, 1)
         self._page.objectName = "resultPage"
         self.widget = qt.QScrollArea()
-        self.widget.widgetResizable, self.widget.frameShape = True, qt.QFrame.NoFrame
+        self.widget.widgetResizable = True
+        self.widget.frameShape = qt.QFrame.NoFrame
         self.widget.setWidget(self._page)
-        if host := layouts.resultHost():
-            host.layout().addWidget(self.widget)
+        layouts.host(layouts.RESULT, self.widget)
 
     def close(self) -> None:
         self.widget.hide()
         self.widget.deleteLater()
 
+    def clear(self) -> None:
+        self._heading.text = self._footing.text = ""
+        self.nomogram.clear()
+
     def refresh(self) -> None:
-        paper, ink, muted, _ = _COLOURS[isDark()]
-        style = f"#resultPage {{ background: {paper} }} QLabel {{ color: {ink} }}"
+        colours = _colours()
+        style = f"#resultPage {{ background: {colours.paper} }} QLabel {{ color: {colours.ink} }}"
         if self._page.styleSheet != style:
             self._page.styleSheet = style
-        model, result = chosenModel(self.state), None if self.session.strangers else currentResult(self.state)
-        about = [patientName(self.state) + " (synthetic)" * bool(result and result.synthetic)] * bool(
-            self.state.allImages()
-        )
-        heading = _lines([" · ".join([*about, model.title] if model else about)], 13, muted)
-        self._heading.text = heading + (self._verdict(result) if result else self._noResult())
-        self._footing.text = (self._details(result) if result else "") + _lines([DISCLAIMER], 11, muted)
-        self._page.layout().setStretchFactor(self._footing, 100 if model and model.status == "needs tuning" else 0)
-        self.nomogram.showModel(
-            model if model and model.status != "needs tuning" else None, result.prediction if result else None
-        )
+        result = currentResult(self.state)
+        disclaimer = _lines([DISCLAIMER], 11, colours.muted)
+        if result is None or self.session.strangers:
+            self._heading.text = self._noResult()
+            self._footing.text = disclaimer
+            self.nomogram.clear()
+            return
+        self._heading.text = _lines([self._title(result)], 13, colours.muted) + self._verdict(result)
+        self._footing.text = _details(result) + disclaimer
+        scores = result.model.status != "needs tuning"
+        self._page.layout().setStretchFactor(self._footing, 0 if scores else 100)
+        if scores:
+            self.nomogram.showModel(result.model, result.prediction)
+        else:
+            self.nomogram.clear()
+
+    def _title(self, result: Result) -> str:
+        if not self.state.images:
+            return result.model.title
+        if result.synthetic:
+            return f"{self.state.patientName} (synthetic) · {result.model.title}"
+        return f"{self.state.patientName} · {result.model.title}"
 
     def _noResult(self) -> str:
         if self.session.strangers:
-            title, advice = "Other images were loaded", "Say in the module whose they are."
-        elif self.state.get("result"):
-            title, advice = "Out of date", "An image, a contour or the model has changed. Predict again."
-        else:
-            return f"<div>{_text('No result yet', 26, _COLOURS[isDark()][2])}</div>" + _lines(["Press Predict."], 14)
-        return f"<div>{_text(title, 26, warningColour())}</div>" + _lines([advice], 14)
+            return _withheld("Other images were loaded", ["Say in the module whose they are."])
+        if self.state.result:
+            return _withheld("Out of date", ["An image, a contour or the model has changed. Predict again."])
+        return _withheld("No result yet", ["Press Predict."])
 
     def _verdict(self, result: Result) -> str:
         model, prediction = result.model, result.prediction
         if model.status == "needs tuning":
             advice = "It was not published in full, so it gives no probability. Tune it on your cohort, under Models."
-            return f"<div>{_text('This model needs tuning', 26, warningColour())}</div>" + _lines([advice], 14)
+            return _withheld("This model needs tuning", [advice])
         if prediction.probability is None:
-            return f"<div>{_text('No probability yet', 26, warningColour())}</div>" + _lines(prediction.obstacles, 14)
-        number = _text(percent(prediction.probability), 40, _COLOURS[isDark()][3], 600)
+            return _withheld("No probability yet", prediction.obstacles)
+        number = _text(percent(prediction.probability), 40, _colours().patient, 600)
         lines = [interval_text(prediction), group_text(prediction)]
-        lines += [contour_range_text(result.contours)] if result.contours else []
+        if result.contours:
+            lines.append(contour_range_text(result.contours))
         return (
             '<table style="margin-top: 8px"><tr>'
             f'<td valign="middle" style="padding-right: 16px">{number}</td><td valign="middle">'
@@ -99,23 +129,24 @@ class ResultView:
             + _lines([*prediction.notes, *cautions(self.state)], 13, warningColour())
         )
 
-    def _details(self, result: Result) -> str:
-        cells = "".join(
-            f'<td style="padding-right: 24px">{_text(title, 12)}<br>{_text(text, 15, weight=600)}</td>'
-            for title, text in tumour_volumes(result.row)
-        )
-        details = f"{_lines(['Tumour volume'], 12, _COLOURS[isDark()][2])}<table><tr>{cells}</tr></table>" * bool(cells)
-        details += _lines(result.notes, 12, _COLOURS[isDark()][2])
-        if result.model.status != "needs tuning":
-            return details
-        rows = "".join(
-            _featureRow(name, float(result.row.get(name, math.nan))) for name in result.model.feature_columns
-        )
+
+def _details(result: Result) -> str:
+    details, muted = "", _colours().muted
+    if result.model.status == "needs tuning":
         gaps = "".join(f"<li>{_text(gap, 13)}</li>" for gap in result.model.gaps)
-        features = f"<h4>This patient's features</h4><table>{rows}</table><br>"
-        return f"<h4>What the paper leaves out</h4><ul>{gaps}</ul>{features}{details}"
+        rows = "".join(_featureRow(name, result) for name in result.model.feature_columns)
+        details += f"<h4>What the paper leaves out</h4><ul>{gaps}</ul>"
+        details += f"<h4>This patient's features</h4><table>{rows}</table><br>"
+    cells = "".join(
+        f'<td style="padding-right: 24px">{_text(title, 12)}<br>{_text(text, 15, weight=600)}</td>'
+        for title, text in tumour_volumes(result.row)
+    )
+    if cells:
+        details += f"{_lines(['Tumour volume'], 12, muted)}<table><tr>{cells}</tr></table>"
+    return details + _lines(result.notes, 12, muted)
 
 
-def _featureRow(name: str, value: float) -> str:
+def _featureRow(name: str, result: Result) -> str:
+    value = float(result.row.get(name, math.nan))
     text = "not computable" if math.isnan(value) else format_number(value)
     return f'<tr><td align="right" style="padding-right: 12px">{_text(text, 12)}</td><td>{_text(name, 12)}</td></tr>'

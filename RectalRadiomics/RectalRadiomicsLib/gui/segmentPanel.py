@@ -1,195 +1,228 @@
-"""Step 2: drawing the regions, with their volumes, and completing a few marks into a whole contour."""
+"""Step 2: marking the regions, completing them as they are drawn, and approving them."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
 from functools import partial
 
-import qt
-
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.gui.editor import Editor
+from RectalRadiomicsLib.gui.regionRows import RegionRows
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
+from RectalRadiomicsLib.gui.views import companionsOf
 from RectalRadiomicsLib.gui.widgets import (
     Choice,
     Form,
     Message,
     NodeChoice,
-    Widget,
+    bold,
     button,
     checkBox,
     column,
+    folded,
     label,
     row,
+    shortcut,
 )
 from RectalRadiomicsLib.scene import assist, contours
+from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER
+from RectalRadiomicsLib.scene.state import IMAGE_TITLES
+from RectalRadiomicsLib.scene.volumes import Node
 
+_TOOLS = {"tumour": "Draw", "rectum": "Paint", "mesorectum": "Draw"}
 _ADVICE = {
-    "tumour": "Outline the tumour on its first, middle and last slices (a right click ends each), then Complete.",
-    "rectum": "Click in the lumen on the first and last slices, and a few between. Then press Complete.",
-    "mesorectum": "Outline the fascia on its first, middle and last slices (a right click ends each), then Complete.",
+    "tumour": "Outline the tumour on its first, middle and last slices. A right click ends each outline.",
+    "rectum": "Click in the lumen on the first and last slices, and on a few between.",
+    "mesorectum": "Outline the fascia on its first, middle and last slices. A right click ends each outline.",
 }
-
-
-@dataclass(frozen=True)
-class _Row:
-    select: Widget
-    segment: Choice
-    volume: Widget
-    complete: Widget
 
 
 class SegmentPanel:
     def __init__(self, session: Session) -> None:
-        self.session, self.state, self.runner = session, session.state, Runner(session, "segment")
-        self.editor, guarded = Editor(), self.runner.guarded
+        self.session, self.logic, self.state = session, session.logic, session.logic.state
+        self.runner = Runner(session, "segment")
+        self.editor = Editor()
         self.editor.widget.connect("currentSegmentIDChanged(QString)", lambda id: session.refresh())
-        self._attempted: list[str] | None = None
-        self._source = NodeChoice("segmentation", ["vtkMRMLSegmentationNode"], guarded(self._use), "Start a new one")
-        self._rows = {region: self._row(region) for region in DRAWING_ORDER}
-        regions = qt.QWidget()
-        grid = qt.QGridLayout(regions)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnStretch(1, 1)
-        for line, each in enumerate(self._rows.values()):
-            for position, widget in enumerate((each.select, each.segment.widget, each.volume, each.complete)):
-                grid.addWidget(widget, line, position)
+        self._opened: Hashable = None
+        self._tried: dict[str, str] = {}
+        """The marks of each region that were last completed, refused or discarded, and so are not tried again."""
+        guarded = self.runner.guarded
+        self._standing = bold(label(name="contourState"))
+        self._companion = Choice("companion", guarded(self._showBeside), "The image beside the T2w.")
+        self._regions = RegionRows(guarded(self._select), guarded(self._assign), guarded(self._complete))
         hint = "Only this makes an empty tumour count as a complete response. Without it, it is not drawn yet."
         self._response = checkBox("No tumour is left", guarded(self._setResponse), "completeResponse", hint)
         hint = "Align the two scans, and draft the regions that are not drawn here yet."
-        self._carry = button("Carry contours from before", guarded(self._carryOver), "carry", hint)
+        self._carry = button("Carry from before", guarded(self._carryOver), "carry", hint)
         self._later = row(self._response, self._carry)
         self._exclude = button("", guarded(self._markExcluded), "exclude", "Paint what the preview should leave out.")
         self._exclude.checkable = True
-        self._apply = button(
-            "Apply", guarded(self._applyPreview), "apply", "Undo brings your marks back.", primary=True
-        )
-        self._previewing = row(self._apply, self._exclude, button("Discard", guarded(self._discard), "discard"))
+        self._apply = button("Apply", guarded(self._applyPreview), "apply", "To correct it by hand. Undo reverses it.")
+        discard = button("Discard", guarded(self._discard), "discard", "Keep your marks as they are.")
+        self._previewing = row(self._exclude, self._apply, discard)
         self._advice, self._problem = label(name="segmentAdvice"), Message("segmentProblem")
+        hint = "Take the contours as you see them, and go on to the next unfinished visit. The key is N."
+        self._approve = button("Approve, and next (N)", guarded(self._approveAndGoOn), "approve", hint, primary=True)
+        self._skip = button("Skip", guarded(self._goOn), "skip", "Go on, and leave this visit unfinished.")
+        self._source = NodeChoice("segmentation", ["vtkMRMLSegmentationNode"], guarded(self._use), "Start a new one")
+        self._automatic = checkBox("Complete as I draw", lambda on: session.refresh(), "automatic")
+        self._automatic.checked = True
         self._tools = column(
-            Form(("Contours", self._source.widget)).widget,
-            regions,
+            row(self._standing, self._companion.widget, wide=self._standing),
+            self._regions.widget,
             self._later,
+            row(self._approve, self._skip, wide=self._approve),
             self._problem.widget,
+            self._advice,
+            self._previewing,
+            self.runner.widget,
+            self.editor.widget,
+            folded("More", "moreContours", Form(("Contours", self._source.widget)).widget, self._automatic),
         )
-        self._next = button("Next: predict", partial(session.goTo, "predict"), "toPredict", primary=True)
-        self._onward = button("Save, and next patient", guarded(lambda: session.nextPatient()), "saveAndNext")
-        parts = self._tools, self._advice, self._previewing, self.runner.widget, self.editor.widget
-        self.widget = column(*parts, row(self._onward, self._next))
-
-    def _row(self, region: str) -> _Row:
-        guarded, swatch = self.runner.guarded, qt.QPixmap(14, 14)
-        swatch.fill(qt.QColor.fromRgbF(*REGION_COLOURS[region]))
-        select = button(region.capitalize(), guarded(partial(self._select, region)), region, f"Draw the {region}.")
-        select.checkable, select.icon = True, qt.QIcon(swatch)
-        segment = Choice(f"{region}Segment", guarded(partial(self._assign, region)), f"The {region}'s segment.")
-        complete = button("Complete", guarded(partial(self._complete, region)), f"{region}Complete", _ADVICE[region])
-        volume = label(name=f"{region}Volume")
-        volume.alignment, volume.wordWrap = qt.Qt.AlignRight | qt.Qt.AlignVCenter, False
-        volume.setMinimumWidth(70)
-        return _Row(select, segment, volume, complete)
+        self._empty = label("Choose this visit's images first, under Images.")
+        self.widget = column(self._empty, self._tools)
+        self._keys = [shortcut(region[0], guarded(partial(self._select, region))) for region in DRAWING_ORDER]
+        self._keys.append(shortcut("N", guarded(self._approveAndGoOn)))
 
     def setActive(self, active: bool) -> None:
         self.editor.setActive(active)
+        for key in self._keys:
+            key.enabled = active
+        if not active:
+            self._opened = None
 
-    def _use(self, node: object) -> None:
+    def close(self) -> None:
+        self.editor.close()
+        for key in self._keys:
+            key.deleteLater()
+
+    def _showBeside(self, sequence: str) -> None:
+        self.session.views.companion = sequence
+
+    def _use(self, node: Node | None) -> None:
         self._discard()
-        contours.chooseSegmentation(self.state, self.session.visit, node)
-        contours.readySegmentation(self.state, self.session.visit)
+        contours.chooseSegmentation(self.state.shown, node)
 
     def _assign(self, region: str, segmentId: str | None) -> None:
-        contours.chooseSegment(self.state, self.session.visit, region, segmentId)
+        contours.chooseSegment(self.state.shown, region, segmentId)
 
     def _select(self, region: str) -> None:
-        segmentId = contours.readySegment(self.state, self.session.visit, region)
-        self.editor.select(segmentId, "Paint" if region == "rectum" else "Draw")
+        self.editor.select(contours.readySegment(self.state.shown, region), _TOOLS[region])
 
     def _setResponse(self, none: bool) -> None:
-        self.state.set(f"{self.session.visit}.completeResponse", none)
+        self.state.shown.completeResponse = none
 
     def _complete(self, region: str) -> None:
-        visit = self.session.visit
-        self._attempted = assist.marksDigest(self.state, visit)
-        task = partial(assist.completing, self.state, visit, region)
-        self.runner.start(f"Completing the {region}", task, self.runner.message.tell)
+        visit = self.state.shown
+        self._tried[region] = assist.marksDigest(visit, region)
+        self.runner.start(f"Completing the {region}", partial(assist.completing, visit, region))
 
     def _carryOver(self) -> None:
-        task = partial(assist.carrying, self.state, self.session.visit)
-        self.runner.start("Aligning the two scans", task, self.runner.message.tell)
+        task = partial(assist.carrying, self.state.shown, saveForUndo=self.editor.widget.saveStateForUndo)
+        self.runner.start("Aligning the two scans", task)
+
+    def _regionInHand(self) -> str | None:
+        return assist.regionOf(self.state.shown, self.editor.widget.currentSegmentID())
 
     def _markExcluded(self) -> None:
-        made = self.state.get("previewOf")
-        self.editor.widget.setCurrentSegmentID(assist.excludingSegment(self.state, made["visit"], made["region"]))
-        self.editor.widget.setActiveEffectByName("Paint")
+        self.editor.select(assist.excludingSegment(self.state.shown, self._regionInHand() or "tumour"), "Paint")
 
     def _applyPreview(self) -> None:
-        region = self.state.get("previewOf")["region"] or "tumour"
-        assist.applyPreview(self.state, self.editor.widget.saveStateForUndo)
-        self.editor.widget.setCurrentSegmentID(contours.readySegment(self.state, self.session.visit, region))
+        visit = self.state.shown
+        self.editor.widget.setCurrentSegmentID(contours.readySegment(visit, self._regionInHand() or "tumour"))
+        assist.applyPreview(visit, self.editor.widget.saveStateForUndo)
 
     def _discard(self) -> None:
         self.runner.reset()
         assist.discardPreview(self.state)
+        self._tried = {region: assist.marksDigest(self.state.shown, region) for region in DRAWING_ORDER}
+
+    def _approveAndGoOn(self) -> None:
+        if self.runner.job or self._regionToComplete():
+            raise InputError("The contours are still being completed", "look at them first, and then approve.")
+        self._applyPreview()
+        self.logic.approve()
+        self._goOn()
+
+    def _goOn(self) -> None:
+        state = self.state
+        if state.cohort:
+            if self.logic.openNext() is None:
+                self.session.goTo("cohort")
+            return
+        later = state.imaged[state.imaged.index(state.shown) + 1 :]
+        waiting = [visit for visit in later if contourState(visit) != "approved"]
+        if waiting:
+            state.shownVisit = waiting[0].name
+        else:
+            self.session.goTo("predict")
 
     def refresh(self) -> None:
-        state, made = self.state, self.state.get("previewOf") if self.state.preview else None
-        if made and made["visit"] != self.session.visit:
-            self._discard()
-            made = None
-        visit = self.session.visit
-        image = state.drawnOn(visit)
-        for widget in (self._tools, self.editor.widget, self._next):
-            widget.visible = bool(image)
-        self._previewing.visible, self._onward.visible = bool(made), bool(state.get("cohort"))
-        if image is None or not self.editor.active:
-            self._advice.text = "Choose this visit's images first, under Images."
+        visit = self.state.shown
+        self._tools.visible = bool(visit.drawnOn)
+        self._empty.visible = not visit.drawnOn
+        if visit.drawnOn is None or not self.editor.active:
             return
-        node = contours.readySegmentation(state, visit)
+        node = contours.readySegmentation(visit)
         self._source.show(node)
-        self.editor.edit(node, image)
-        self._later.visible = visit != "pre"
-        self._response.checked = bool(state.get(f"{visit}.completeResponse"))
-        self._carry.enabled = not made and not self.runner.job and bool(state.segmentation("pre"))
+        self.editor.edit(node, visit.drawnOn)
+        offered = [(IMAGE_TITLES[sequence], sequence) for sequence in companionsOf(visit)]
+        self._companion.offer(offered, self.session.views.companionShown())
+        self._companion.widget.visible = len(offered) > 1
+        self._later.visible = visit.name != "pre"
+        self._response.checked = visit.completeResponse
+        self._carry.enabled = not self.runner.job and bool(self.state.pre.segmentation)
+        self._skip.visible = bool(self.state.cohort)
         try:
             self._problem.tell()
-            self._refreshRegions(made)
-            if made:
-                self._refreshPreview(made["region"])
+            self._refreshContours()
         except InputError as error:
             self._problem.warn(str(error))
 
-    def _refreshRegions(self, made: dict | None) -> None:
-        state, visit = self.state, self.session.visit
-        segments = {id: s.GetName() for id, s in contours.segmentsOf(state.segmentation(visit)).items()}
-        foreign = any(name.lower().removeprefix("not ") not in DRAWING_ORDER for name in segments.values())
-        choices = [("None", None), *((name, id) for id, name in segments.items())]
-        for each in self._rows.values():
-            each.segment.widget.visible = foreign or len(set(segments.values())) < len(segments)
-            each.segment.offer(choices)
-            each.volume.text = ""
-        ids = {}
-        for region, each in self._rows.items():
-            ids[region] = contours.segmentFor(state, visit, region)
-            each.segment.offer(choices, ids[region])
-        volumes, current = contours.regionVolumes(state, visit), self.editor.widget.currentSegmentID()
-        for region, each in self._rows.items():
-            each.select.checked = ids[region] == current
-            each.volume.text = f"{volumes[region]:.1f} mL" if region in volumes else "not drawn"
-            each.complete.enabled = bool(volumes.get(region)) and not made and not self.runner.job
-        self._exclude.checked = bool(current) and current not in ids.values()
-        self._advice.text = next((_ADVICE[r] for r in ids if ids[r] == current), "Click a region to draw it.")
+    def _refreshContours(self) -> None:
+        visit = self.state.shown
+        opened = self.state.serial, visit.name, visit.segmentation
+        arrived, self._opened = opened != self._opened, opened
+        self._regions.refresh(visit, self.editor.widget.currentSegmentID(), busy=bool(self.runner.job))
+        if arrived:
+            self._arrive()
+        assist.dropUnmarked(visit)
+        waiting = self._regionToComplete()
+        if waiting and not self.runner.job:
+            self._complete(waiting)
+        self._refreshPreview()
 
-    def _refreshPreview(self, region: str | None) -> None:
-        current = assist.previewIsCurrent(self.state)
-        self._exclude.visible, self._exclude.text = bool(region), f"Not {region}"
-        self._apply.enabled = current
-        self._advice.text = (
-            f"This is a preview. To correct it, draw more {region} or paint with 'Not {region}'."
-            if region
-            else "This is a draft. Apply it, and then correct it slice by slice."
+    def _arrive(self) -> None:
+        """The reader starts with the tumour's tool in hand, unless a stray click would undo an approval."""
+        visit = self.state.shown
+        self._tried = {}
+        if self.state.preview and not assist.previewOf(visit):
+            self.runner.reset()
+            assist.discardPreview(self.state)
+        tool = None if contourState(visit) == "approved" else _TOOLS["tumour"]
+        self.editor.select(contours.readySegment(visit, "tumour"), tool)
+        self._regions.refresh(visit, self.editor.widget.currentSegmentID(), busy=bool(self.runner.job))
+
+    def _regionToComplete(self) -> str | None:
+        visit = self.state.shown
+        wanting = assist.staleRegions(visit)
+        if self._automatic.checked:
+            wanting += assist.unfinishedRegions(visit)
+        return next((each for each in wanting if assist.marksDigest(visit, each) != self._tried.get(each)), None)
+
+    def _refreshPreview(self) -> None:
+        visit, region = self.state.shown, self._regionInHand()
+        previewed = assist.previewedRegions(visit)
+        self._standing.text = "Preview" if previewed else contourState(visit).capitalize()
+        self._previewing.visible = bool(previewed)
+        self._exclude.text = f"Not {region or 'tumour'}"
+        self._exclude.checked = bool(region) and self.editor.widget.currentSegmentID() != contours.segmentFor(
+            visit, region or "tumour"
         )
-        # Once for each state of the marks, so that marks that are refused are not tried for ever.
-        untried = assist.marksDigest(self.state, self.session.visit) != self._attempted
-        if region and not current and untried and not self.runner.job:
-            self._complete(region)
+        self._apply.enabled = not assist.staleRegions(visit)
+        if region in previewed:
+            self._advice.text = f"Look at each slice. To correct it, draw more {region}, or paint with 'Not {region}'."
+        elif visit.drafted:
+            self._advice.text = "This is a draft. Correct it slice by slice, and then approve it."
+        else:
+            self._advice.text = _ADVICE.get(region or "", "Click a region to draw it.")

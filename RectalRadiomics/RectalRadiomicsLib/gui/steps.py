@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Any
+from typing import Protocol
 
 import qt
 import slicer
 
-from rectal_radiomics.names import VISITS
+from rectal_radiomics.errors import InputError
 from rectal_radiomics.reports.prediction_text import VISIT_TITLES
-from RectalRadiomicsLib.gui import layouts, views
+from RectalRadiomicsLib.gui import layouts
 from RectalRadiomicsLib.gui.cohortPanel import CohortPanel
 from RectalRadiomicsLib.gui.imagesPanel import ImagesPanel
 from RectalRadiomicsLib.gui.modelsPanel import ModelsPanel
@@ -18,54 +18,75 @@ from RectalRadiomicsLib.gui.resultView import ResultView
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.segmentPanel import SegmentPanel
 from RectalRadiomicsLib.gui.session import Session
-from RectalRadiomicsLib.gui.widgets import Choice, Message, bold, button, column, isDark, label, row
-from RectalRadiomicsLib.scene import choosing
-from RectalRadiomicsLib.scene.cohort import saveContours
-from RectalRadiomicsLib.scene.export import inputStamp, patientName
+from RectalRadiomicsLib.gui.views import Views
+from RectalRadiomicsLib.gui.widgets import Choice, Message, Widget, bold, button, column, isDark, label, row
+from RectalRadiomicsLib.scene import choosing, proposing
+from RectalRadiomicsLib.scene.export import inputStamp
 from RectalRadiomicsLib.scene.loading import loadingSample
-from RectalRadiomicsLib.scene.results import labelTable
+from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
+from RectalRadiomicsLib.scene.table import labelTable
 from RectalRadiomicsLib.scene.volumes import removeNode
 
 _TITLES = {"images": "1 Images", "segment": "2 Segment", "predict": "3 Predict", "cohort": "Cohort", "models": "Models"}
+_POLL_MS = 50
+_SAVE_AFTER_MS = 700
+_WIDTH_IN_LETTERS = 56
+"""The panel asks for this much under every tab, so that the views do not jump."""
+
+
+class Panel(Protocol):
+    widget: Widget
+    runner: Runner
+
+    def refresh(self) -> None: ...
 
 
 class Steps:
     """The scene is polled, not observed: Undo, transforms and scripts change it in ways that send no one event."""
 
-    def __init__(self) -> None:
-        session = self.session = Session(self.refresh, self.goTo)
-        self.state, self.runner = session.state, Runner(session, "sample")
-        self._entered, self._refreshing = False, False
+    def __init__(self, logic: RectalRadiomicsLogic) -> None:
+        self.logic, self.state = logic, logic.state
+        self.views = Views(self.state)
+        self.session = Session(logic, self.views, self.refresh, self.goTo)
+        self.runner = Runner(self.session, "sample")
+        self._entered = False
+        self._refreshing = False
         self._stamp: Hashable = None
-        self._shown: Hashable = None
-        self._patient: Hashable = None
-        self.segment = SegmentPanel(session)
-        self.panels: dict[str, Any] = {
-            "images": ImagesPanel(session),
+        self._patient = ""
+        self.segment = SegmentPanel(self.session)
+        self.cohort = CohortPanel(self.session)
+        self.panels: dict[str, Panel] = {
+            "images": ImagesPanel(self.session),
             "segment": self.segment,
-            "predict": PredictPanel(session),
-            "cohort": CohortPanel(session),
-            "models": ModelsPanel(session),
+            "predict": PredictPanel(self.session),
+            "cohort": self.cohort,
+            "models": ModelsPanel(self.session),
         }
-        self.result = ResultView(session)
+        self.result = ResultView(self.session)
         self.widget = column(*self._header(), *(panel.widget for panel in self.panels.values()), stretch=True)
         self.widget.layout().setContentsMargins(4, 0, 4, 0)
+        self.widget.setSizePolicy(qt.QSizePolicy.Ignored, qt.QSizePolicy.Preferred)
+        self.widget.setMinimumWidth(self.widget.fontMetrics().averageCharWidth() * _WIDTH_IN_LETTERS)
         self._closing = slicer.mrmlScene.AddObserver(slicer.mrmlScene.StartCloseEvent, lambda *_: self._sceneCloses())
         self._timer = qt.QTimer(self.widget)
         self._timer.connect("timeout()", self._poll)
-        self._timer.start(100)
+        self._timer.start(_POLL_MS)
+        self._saving = qt.QTimer(self.widget)
+        self._saving.setSingleShot(True)
+        self._saving.connect("timeout()", self._save)
         self._showTab()
 
-    def _header(self) -> list[Any]:
+    def _header(self) -> list[Widget]:
         guarded = self.runner.guarded
         self._name = bold(label(name="patient"))
         hint = "Make up a patient with images, contours and clinical values. Nothing is downloaded."
         self._sample = button("Try a synthetic patient", self.loadSample, "sample", hint)
         self._question = Message("question")
+        self._unsaved = Message("unsaved")
         self._asking = column(
             self._question.widget,
             row(
-                button("The same patient", guarded(partial(choosing.acceptImages, self.state)), "samePatient"),
+                button("The same patient", guarded(partial(proposing.acceptImages, self.state)), "samePatient"),
                 button("A new patient", guarded(self._startPatient), "newPatient"),
             ),
         )
@@ -74,13 +95,13 @@ class Steps:
         for title in _TITLES.values():
             self._tabs.addTab(title)
         self._tabs.connect("currentChanged(int)", lambda index: self._showTab())
-        self._visit = Choice("visit", guarded(partial(setattr, self.session, "visit")))
-        top = row(self._name, self._sample, wide=self._name)
-        return [top, self.runner.widget, self._asking, self._tabs, self._visit.widget]
+        self._visit = Choice("visit", guarded(partial(setattr, self.state, "shownVisit")))
+        top = row(self._name, self._sample, self._visit.widget, wide=self._name)
+        return [top, self.runner.widget, self._unsaved.widget, self._asking, self._tabs]
 
     def _startPatient(self) -> None:
-        saveContours(self.state)
-        choosing.startPatient(self.state)
+        self.logic.desk.save()
+        proposing.startPatient(self.state)
 
     @property
     def tab(self) -> str:
@@ -92,98 +113,137 @@ class Steps:
     def _showTab(self) -> None:
         for name, panel in self.panels.items():
             panel.widget.visible = name == self.tab
-        self._visit.widget.visible = self.tab in ("images", "segment")
+        self.views.showDrawnOn()
         self.refresh()
 
     def loadSample(self) -> None:
-        def loaded(_: None) -> None:
-            self.goTo("predict")
-            layouts.showLayout(layouts.RESULT_LAYOUT)
-
         def start() -> None:
-            saveContours(self.state)
-            self.runner.start("Making a synthetic patient", partial(loadingSample, self.state), loaded)
+            self.logic.desk.save()
+            task = partial(loadingSample, self.state)
+            self.runner.start("Making a synthetic patient", task, lambda _: self.goTo("predict"))
 
         self.runner.guarded(start)()
 
     def enter(self) -> None:
         self._entered = True
-        self.session.warmUp()
+        self.logic.standby.turnOn()
         self.refresh()
 
     def exit(self) -> None:
         self._entered = False
+        self._save()
         self.segment.setActive(False)
-        self.session.coolDown()
+        self.views.release()
+        self.logic.standby.turnOff()
 
     def close(self) -> None:
         self._timer.stop()
         slicer.mrmlScene.RemoveObserver(self._closing)
+        self.exit()
         for runner in (self.runner, *(panel.runner for panel in self.panels.values())):
             runner.stop()
-        self.exit()
-        self.segment.editor.close()
+        self.segment.close()
         self.result.close()
+        self.cohort.close()
 
     def _sceneCloses(self) -> None:
+        self._save()
         self._leavePatient()
+        self.views.release()
         # Slicer 5.12 logs errors when it closes a scene that still has two segmentations.
         for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode"):
-            if choosing.wasUsed(node):
+            if choosing.standingOf(node) == choosing.USED:
                 removeNode(node)
 
+    def _save(self) -> None:
+        """A cohort's contours are saved whenever the reader pauses."""
+        self._saving.stop()
+        try:
+            self.logic.desk.save()
+            self.logic.desk.readAhead()
+            self._unsaved.tell()
+        except (InputError, OSError) as error:
+            self._unsaved.warn(f"The contours are not saved. {error}")
+
     def _leavePatient(self) -> None:
-        self.session.visit = "pre"
         self.segment.setActive(False)
+        self.session.showsTable = False
         for name in ("images", "segment", "predict"):
             self.panels[name].runner.reset()
 
     def _currentStamp(self) -> Hashable:
-        return inputStamp(self.state), slicer.mrmlScene.GetNodes().GetMTime(), isDark()
+        try:
+            return inputStamp(self.state), slicer.mrmlScene.GetNodes().GetMTime(), layouts.currentLayout(), isDark()
+        except InputError as error:
+            return str(error)
 
     def _poll(self) -> None:
-        watched = self._entered or layouts.currentLayout() in (layouts.RESULT_LAYOUT, layouts.TABLE_LAYOUT)
+        self.logic.desk.ahead.giveTime()
+        self._timer.interval = 5 if self.logic.desk.ahead.busy else _POLL_MS
+        watched = self._entered or self.logic.desk.worklist or layouts.currentLayout() in layouts.OURS
         if watched and not slicer.mrmlScene.IsBatchProcessing() and self._currentStamp() != self._stamp:
             self.refresh()
 
     def refresh(self) -> None:
         if self._refreshing or slicer.mrmlScene.IsBatchProcessing():
             return
-        self._refreshing, loading = True, bool(slicer.app.activeModalWidget())
+        self._refreshing = True
+        loading = bool(slicer.app.activeModalWidget())
         try:
             if not loading:  # Wait until a dialog has loaded all its files.
-                self.session.strangers = choosing.welcomeImages(self.state)
-            self._followPatient()
-            self._refreshHeader()
-            self.segment.setActive(self._entered and self.tab == "segment")
-            self.panels[self.tab].refresh()
-            tableIsCurrent = labelTable(self.state) and not self.session.strangers
-            if not tableIsCurrent and layouts.currentLayout() == layouts.TABLE_LAYOUT:
-                layouts.showLayout(layouts.RESULT_LAYOUT)
-            self.result.refresh()
+                self.session.strangers = proposing.welcomeImages(self.state)
+            self._refreshAll()
+        except InputError as error:  # The scene is of a newer format, or holds a model that cannot be read.
+            self.runner.message.warn(str(error))
+            self.result.clear()
         finally:
-            self._refreshing, self._stamp = False, None if loading else self._currentStamp()
+            self._refreshing = False
+            self._stamp = None if loading else self._currentStamp()
 
-    def _followPatient(self) -> None:
-        state, visits = self.state, [visit for visit in VISITS if self.state.images(visit)]
-        if (patient := state.get("serial")) != self._patient:
-            self._patient = patient
+    def _refreshAll(self) -> None:
+        if self.state.serial != self._patient:
+            self._patient = self.state.serial
             self._leavePatient()
-            self.session.visit = visits[0] if visits else "pre"
-        shown = self.session.visit, state.drawnOn(self.session.visit)
-        if shown != self._shown and self._entered:
-            self._shown = shown
-            views.showVisit(state, self.session.visit)
-        elif self._entered:
-            views.showContours(state, None if self.session.strangers else self.session.visit)
+        if not labelTable(self.state) or self.session.strangers:
+            self.session.showsTable = False
+        if self._entered:
+            self.views.follow(self._layoutWanted(), contours=not self.session.strangers)
+        elif layouts.currentLayout() == layouts.TABLE and not self.session.showsTable:
+            layouts.showLayout(layouts.RESULT)
+        self._refreshHeader()
+        self.segment.setActive(self._entered and self.tab == "segment")
+        self.panels[self.tab].refresh()
+        if layouts.currentLayout() == layouts.RESULT:
+            self.result.refresh()
+        else:
+            self.result.clear()
+        if self.state.cohort:
+            self._saving.start(_SAVE_AFTER_MS)
+
+    def _layoutWanted(self) -> int | None:
+        if self.tab in ("cohort", "models") and self.logic.desk.worklist:
+            return layouts.WORKLIST
+        if self.tab == "predict" and self.session.showsTable:
+            return layouts.TABLE
+        if self.tab == "predict" and self.state.result:
+            return layouts.RESULT
+        if self.state.images or layouts.currentLayout() in layouts.OURS:
+            return self.views.readingLayout()
+        return None
 
     def _refreshHeader(self) -> None:
-        strangers, images = self.session.strangers, self.state.allImages()
-        self._name.text = patientName(self.state) if images else "No patient yet"
-        self._sample.visible, self._sample.enabled = not images, not self.runner.job
+        strangers, images = self.session.strangers, self.state.images
+        self._name.text = self.state.patientName if images else "No patient yet"
+        self._sample.visible = not images
+        self._sample.enabled = not self.runner.job
         self._asking.visible = bool(strangers)
         if strangers:
-            others = f" and {len(strangers) - 1} more" if len(strangers) > 1 else ""
-            self._question.warn(f"You loaded '{strangers[-1].GetName()}'{others}. Whose images are these?")
-        titles = {visit: VISIT_TITLES[visit] + ("" if self.state.images(visit) else " (no images)") for visit in VISITS}
-        self._visit.offer(((title, visit) for visit, title in titles.items()), self.session.visit)
+            loaded = f"'{strangers[-1].GetName()}'"
+            if len(strangers) > 1:
+                loaded += f" and {len(strangers) - 1} more"
+            self._question.warn(f"You loaded {loaded}. Whose images are these?")
+        titles = []
+        for name, visit in self.state.visits.items():
+            titles.append((VISIT_TITLES[name] if visit.images else f"{VISIT_TITLES[name]} (empty)", name))
+        self._visit.offer(titles, self.state.shownVisit)
+        self._visit.widget.visible = bool(images)

@@ -17,7 +17,9 @@ def isDark() -> bool:
 
 
 def warningColour() -> str:
-    return "#ffc247" if isDark() else "#9a5b00"
+    if isDark():
+        return "#ffc247"
+    return "#9a5b00"
 
 
 def label(text: str = "", name: str = "") -> Widget:
@@ -37,7 +39,7 @@ def bold(widget: Widget) -> Widget:
 
 
 def tip(widget: Widget, text: str) -> Widget:
-    widget.toolTip = f"<p>{escape(text)}</p>" if text else ""
+    widget.toolTip = text and f"<p>{escape(text)}</p>"
     return widget
 
 
@@ -84,16 +86,39 @@ class Choice:
 
     @property
     def value(self) -> Any:
-        return self._items[self.widget.currentIndex][1] if self.widget.currentIndex >= 0 else None
+        if self.widget.currentIndex < 0:
+            return None
+        return self._items[self.widget.currentIndex][1]
 
     def offer(self, items: Iterable[tuple[str, Any]], current: Any = None) -> None:
         """Show these titles with their values, at ``current`` or else at the first."""
-        if (items := list(items)) != self._items:
+        items = list(items)
+        if items != self._items:
             self._items = items
             self.widget.clear()
             self.widget.addItems([title for title, _ in items])
         values = [value for _, value in items]
         self.widget.currentIndex = values.index(current) if current in values else 0
+
+
+def editableChoice(items: Sequence[str], placeholder: str = "") -> Widget:
+    """A combo box that also takes what the user types."""
+    box = qt.QComboBox()
+    box.editable = True
+    box.insertPolicy = qt.QComboBox.NoInsert
+    box.sizeAdjustPolicy = qt.QComboBox.AdjustToMinimumContentsLengthWithIcon
+    box.lineEdit().placeholderText = placeholder
+    box.addItems(list(items))
+    return box
+
+
+def shortcut(key: str, action: Callable[[], object]) -> Widget:
+    """A key for the whole window. It is off until it is enabled, and holding it down does not repeat it."""
+    keys = qt.QShortcut(slicer.util.mainWindow())
+    keys.setKey(qt.QKeySequence(key.upper()))
+    keys.enabled = keys.autoRepeat = False
+    keys.connect("activated()", lambda: action())
+    return keys
 
 
 class NodeChoice:
@@ -121,7 +146,7 @@ class Message:
 
     def tell(self, text: str = "", colour: str = "") -> None:
         self.widget.text, self.widget.visible = text, bool(text)
-        self.widget.styleSheet = f"QLabel {{ color: {colour} }}" if colour else ""
+        self.widget.styleSheet = colour and f"QLabel {{ color: {colour} }}"
 
     def warn(self, text: str) -> None:
         self.tell(text, warningColour())

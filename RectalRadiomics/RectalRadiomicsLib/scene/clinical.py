@@ -10,16 +10,17 @@ from RectalRadiomicsLib.scene.state import State
 
 
 def chooseModel(state: State, model: Model) -> None:
-    """The scene holds the whole model, so that it shows the same result on a machine that lacks the file."""
-    state.set("model", model.model_dump_json(exclude_none=True))
+    state.model = model.model_dump_json(exclude_none=True)
 
 
 def chosenModel(state: State) -> Model | None:
-    return _parsed(text) if (text := state.get("model")) else None
+    return _parsed(state.model)
 
 
 @lru_cache(4)
-def _parsed(text: str) -> Model:
+def _parsed(text: str) -> Model | None:
+    if not text:
+        return None
     return parse_model(text, "The model in this scene")
 
 
@@ -29,14 +30,15 @@ def _key(term: Term) -> str:
 
 
 def typeValue(state: State, term: Term, text: str) -> None:
-    state.set("clinical", state.get("clinical", {}) | {_key(term): text})
+    state.clinical |= {_key(term): text}
 
 
 def clinicalValues(state: State, model: Model) -> dict[str, str]:
     """What was typed for each term, or else what a table or a script gave under its name."""
-    values = state.get("clinical", {})
+    values = state.clinical
     byName = {header_key(name): text for name, text in values.items()}
-    return {
-        term.name: values.get(_key(term), values.get(term.name, byName.get(header_key(term.name), "")))
-        for term in model.clinical_terms
-    }
+    found = {}
+    for term in model.clinical_terms:
+        given = values.get(term.name, byName.get(header_key(term.name), ""))
+        found[term.name] = values.get(_key(term), given)
+    return found

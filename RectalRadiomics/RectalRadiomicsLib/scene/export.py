@@ -3,61 +3,70 @@
 import hashlib
 import json
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.sequences import family
-from rectal_radiomics.imaging.volume import Frames, Volume
+from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_frames, write_volume
-from rectal_radiomics.names import VISITS
 from rectal_radiomics.tables.sheet import write_sheet
-from RectalRadiomicsLib.scene.contours import drawnRegions, maskOf, padded, segmentationStamp, segmentsOf
+from RectalRadiomicsLib.scene.contours import drawnRegions
 from RectalRadiomicsLib.scene.frames import framesOf, imageStamp
 from RectalRadiomicsLib.scene.origin import isSynthetic
-from RectalRadiomicsLib.scene.state import IMAGE_TITLES, VISIT_WORDS, State, stemOf
-from RectalRadiomicsLib.scene.volumes import Node, carried, digest, remembered
-
-TYPED = ("b_values", "dce_times", "align")
-"""The cells of a visit that the user sets."""
+from RectalRadiomicsLib.scene.segments import maskOf, padded, segmentationStamp, segmentsOf
+from RectalRadiomicsLib.scene.state import IMAGE_TITLES, State, Visit, stemOf
+from RectalRadiomicsLib.scene.transforms import carried
+from RectalRadiomicsLib.scene.volumes import Node, digest, remembered
 
 _ROOM_TO_VARY_MM = 10
 
 
-def patientName(state: State) -> str:
-    """The patient's ID, or failing that the first image's folder and name."""
-    return state.get("patient") or state.get("label", "Patient")
+@dataclass(frozen=True)
+class Column:
+    """One volume of a visit, before any parent transform, with its b-value or its time where that is known."""
+
+    node: Node
+    volume: Volume
+    bValues: tuple[float, ...]
+    times: tuple[float, ...]
 
 
-def columnFrames(state: State, visit: str) -> dict[str, tuple[Node, Frames]]:
+def columnsOf(visit: Visit) -> dict[str, Column]:
     """A visit's images with one frame in each column, so that a sequence fills dce1 to dceN."""
-    images, columns = state.images(visit), {}
-    for column, node in images.items():
-        frames, stem = framesOf(node), stemOf(column)
-        count, place = len(frames.volumes), f"{IMAGE_TITLES[stem]} {VISIT_WORDS[visit]}"
+    images, columns = visit.images, {}
+    for name, node in images.items():
+        frames, stem = framesOf(node), stemOf(name)
+        count, place = len(frames.volumes), f"{IMAGE_TITLES[stem]} {visit.words}"
         if count == 1:
-            columns[column] = node, frames
-        elif stem == column:
-            raise InputError(f"'{node.GetName()}' is a sequence of {count} frames; choose one volume as the {place}.")
+            columns[name] = Column(node, frames.volumes[0], frames.b_values, frames.times)
+        elif stem == name:
+            raise InputError(
+                f"'{node.GetName()}' is a sequence of {count} frames", f"choose one volume as the {place}."
+            )
         elif sum(stemOf(other) == stem for other in images) > 1:
-            raise InputError(f"'{node.GetName()}' holds {count} frames; choose it alone as the {place}.")
+            raise InputError(f"'{node.GetName()}' holds {count} frames", f"choose it alone as the {place}.")
         else:
             for n, volume in enumerate(frames.volumes):
-                columns[f"{stem}{n + 1}"] = node, Frames((volume,), frames.b_values[n : n + 1], frames.times[n : n + 1])
+                columns[f"{stem}{n + 1}"] = Column(node, volume, frames.b_values[n : n + 1], frames.times[n : n + 1])
     return columns
 
 
-def contoursOf(state: State, visit: str) -> dict[str, Volume]:
+def contoursOf(visit: Visit) -> dict[str, Volume]:
     """In the world, by column. A cohort table may add a contour for one image, such as tumour_adc."""
-    own = state.nodes(f"{visit}.own.")
-    masks = {column: maskOf(node, id) for column, node in own.items() for id in list(segmentsOf(node))[:1]}
-    return drawnRegions(state, visit) | {column: mask for column, mask in masks.items() if mask}
+    contours = drawnRegions(visit)
+    for column, node in visit.imageContours.items():
+        segmentId = next(iter(segmentsOf(node)), None)
+        mask = segmentId and maskOf(node, segmentId)
+        if mask:
+            contours[column] = mask
+    return contours
 
 
-def readyVisits(state: State) -> list[str]:
+def readyVisits(state: State) -> list[Visit]:
     """Those with an image and a settled tumour. Without that, the mesorectum would take in the tumour."""
-    return [visit for visit in VISITS if state.images(visit) and "tumour" in drawnRegions(state, visit)]
+    return [visit for visit in state.imaged if "tumour" in drawnRegions(visit)]
 
 
 def exportPatient(
@@ -67,49 +76,57 @@ def exportPatient(
     clinical: Mapping[str, str] | None = None,
 ) -> Path:
     """Write the table and uncompressed files. ``sequences`` limits each visit to the images that a model reads."""
-    rows = []
+    rows: list[dict[str, str]] = []
+    headers: dict[str, str] = {}
     for visit in readyVisits(state):
-        row = {**(clinical or {}), "patient": patientName(state), "visit": visit}
-        row |= {cell: state.get(f"{visit}.{cell}", "") for cell in TYPED}
-        wanted = None if sequences is None else {family(sequence) for sequence in sequences.get(visit, ())}
-        for column, (node, frames) in columnFrames(state, visit).items():
-            if wanted is None or family(column) in wanted or node is state.drawnOn(visit):
-                volume = replace(carried(frames.volumes[0], node), synthetic=isSynthetic(node))
-                row[column] = f"{visit}-{column}.nrrd"
-                write_frames(
-                    [volume], folder / row[column], b_values=frames.b_values, times=frames.times, compress=False
-                )
-        for column, mask in contoursOf(state, visit).items():
-            row[column] = f"{visit}-{column}.nrrd"
-            write_volume(padded(mask, _ROOM_TO_VARY_MM), folder / row[column], compress=False)
-        rows.append(row)
-    write_sheet(folder / "patient.csv", list(dict.fromkeys(column for row in rows for column in row)), rows)
+        columns = columnsOf(visit)
+        if sequences is not None:
+            wanted = {family(sequence) for sequence in sequences.get(visit.name, ())}
+            columns = {n: c for n, c in columns.items() if family(n) in wanted or c.node is visit.drawnOn}
+        row = {**(clinical or {}), "patient": state.patientName, "visit": visit.name, **visit.typedCells}
+        rows.append(row | _writeVisit(visit, columns, folder))
+        headers |= rows[-1]
+    write_sheet(folder / "patient.csv", list(headers), rows)
     return folder / "patient.csv"
+
+
+def _writeVisit(visit: Visit, columns: dict[str, Column], folder: Path) -> dict[str, str]:
+    """Returns each column's file name."""
+    contours = contoursOf(visit)
+    files = {name: f"{visit.name}-{name}.nrrd" for name in (*columns, *contours)}
+    for name, column in columns.items():
+        volume = replace(carried(column.volume, column.node), synthetic=isSynthetic(column.node))
+        write_frames([volume], folder / files[name], b_values=column.bValues, times=column.times, compress=False)
+    for name, mask in contours.items():
+        write_volume(padded(mask, _ROOM_TO_VARY_MM), folder / files[name], compress=False)
+    return files
 
 
 def inputStamp(state: State) -> Hashable:
     """Cheap enough to poll. It changes whenever the fingerprint may have."""
-    nodes = [node for visit in VISITS for node in state.nodes(f"{visit}.").values()]
-    return state.node.GetMTime(), tuple(
-        (node.GetName(), segmentationStamp(node) if node.IsA("vtkMRMLSegmentationNode") else imageStamp(node))
-        for node in nodes
-    )
+    stamps: list[Hashable] = [state.node.GetMTime()]
+    for visit in state.visits.values():
+        for node in visit.nodes:
+            stamp = segmentationStamp if node.IsA("vtkMRMLSegmentationNode") else imageStamp
+            stamps += [node.GetName(), stamp(node)]
+    return tuple(stamps)
 
 
 def fingerprint(state: State) -> str:
-    """Of all that the features depend on. It goes by content, so it survives saving and comes back with Undo."""
-    content = {
-        visit: [
-            {
-                column: remembered(("digest", imageStamp(node)), partial(_imageDigest, node))
-                for column, node in state.images(visit).items()
-            },
-            {column: digest(mask) for column, mask in contoursOf(state, visit).items()},
-            [state.get(f"{visit}.{cell}") or "" for cell in TYPED],
-        ]
-        for visit in VISITS
-    }
+    """Of all that the features depend on. It goes by content, so it survives saving and comes back with Undo.
+
+    Saved scenes hold it, so a change here would put their results out of date.
+    """
+    content = {name: _visitContent(visit) for name, visit in state.visits.items()}
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _visitContent(visit: Visit) -> list[object]:
+    images = {}
+    for column, node in visit.images.items():
+        images[column] = remembered(("digest", imageStamp(node)), partial(_imageDigest, node))
+    contours = {column: digest(mask) for column, mask in contoursOf(visit).items()}
+    return [images, contours, [visit.bValues, visit.dceTimes, visit.align]]
 
 
 def _imageDigest(node: Node) -> list[object]:

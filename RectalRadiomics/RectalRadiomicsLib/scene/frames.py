@@ -1,6 +1,7 @@
 """What a selected volume stands for: itself, or all the frames of a sequence with their times or b-values."""
 
 from collections.abc import Hashable, Sequence
+from itertools import product, starmap
 
 import slicer
 
@@ -8,7 +9,8 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.formats.header import B_VALUES_KEY, TIMES_KEY
 from rectal_radiomics.imaging.volume import Frames
 from rectal_radiomics.tables.values import read_number_list
-from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, nodesOf, removeNode, transformStamp
+from RectalRadiomicsLib.scene.transforms import transformStamp
+from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, nodesOf, removeNode
 
 _TIME_TAGS = ("TriggerTime", "AcquisitionTime", "SeriesTime", "ContentTime", "DeltaStartTime")
 """Not MultiVolumeImporter's "Time", which is only the frame number times the repetition time."""
@@ -18,20 +20,31 @@ _SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0}
 def holder(node: Node) -> Node:
     """The sequence behind a proxy node, whose own voxels are just the frame on show; otherwise the node."""
     for browser in nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode"):
-        if sequence := browser.GetSequenceNode(node):
+        sequence = browser.GetSequenceNode(node)
+        if sequence:
             return sequence
     return node
 
 
 def proxyOf(node: Node) -> Node:
     """The volume that shows a sequence, and carries its transform; otherwise the node."""
-    browsers = nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode") if node.IsA("vtkMRMLSequenceNode") else []
+    if not node.IsA("vtkMRMLSequenceNode"):
+        return node
+    browsers = nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode")
     return next(filter(None, (browser.GetProxyNode(node) for browser in browsers)), node)
 
 
 def _dataNodes(node: Node) -> list[Node]:
     source = holder(node)
-    return [node] if source is node else [source.GetNthDataNode(n) for n in range(source.GetNumberOfDataNodes())]
+    if source is node:
+        return [node]
+    return [source.GetNthDataNode(n) for n in range(source.GetNumberOfDataNodes())]
+
+
+def frameCount(node: Node) -> int:
+    if node.IsA("vtkMRMLMultiVolumeNode"):
+        return node.GetImageData().GetNumberOfScalarComponents()
+    return len(_dataNodes(node))
 
 
 def framesOf(node: Node) -> Frames:
@@ -47,8 +60,12 @@ def framesOf(node: Node) -> Frames:
         if holder(parent) is not parent:
             raise InputError(f"The transform on '{node.GetName()}' changes from frame to frame; harden it in each.")
         parent = parent.GetParentTransformNode()
-    volumes = tuple(fromNode(part, component) for part in parts for component in range(components))
-    bValues, times = (found if len(found) == len(volumes) else () for found in _recorded(holder(node)))
+    volumes = tuple(starmap(fromNode, product(parts, range(components))))
+    bValues, times = _recorded(holder(node))
+    if len(bValues) != len(volumes):
+        bValues = ()
+    if len(times) != len(volumes):
+        times = ()
     return Frames(volumes, bValues, times)
 
 
@@ -60,7 +77,8 @@ def _recorded(source: Node) -> tuple[tuple[float, ...], tuple[float, ...]]:
 
     if numbers(B_VALUES_KEY) or numbers(TIMES_KEY):
         return numbers(B_VALUES_KEY), numbers(TIMES_KEY)
-    if labels := numbers("MultiVolume.FrameLabels"):
+    labels = numbers("MultiVolume.FrameLabels")
+    if labels:
         name = source.GetAttribute("MultiVolume.FrameIdentifyingDICOMTagName") or ""
         unit = source.GetAttribute("MultiVolume.FrameIdentifyingDICOMTagUnits")
     elif source.IsA("vtkMRMLSequenceNode"):
@@ -109,11 +127,18 @@ def _record(node: Node, key: str, numbers: Sequence[float]) -> None:
         node.SetAttribute(key, " ".join(repr(float(number)) for number in numbers))
 
 
+def showFrame(node: Node, number: int) -> None:
+    for browser in nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode"):
+        if browser.GetSequenceNode(node):
+            browser.SetSelectedItemNumber(number)
+
+
 def removeImage(node: Node) -> None:
     """Remove a volume that addFrames made, with its sequence and browser."""
     scene = node.GetScene()
     for browser in nodesOf(scene, "vtkMRMLSequenceBrowserNode"):
-        if sequence := browser.GetSequenceNode(node):
+        sequence = browser.GetSequenceNode(node)
+        if sequence:
             scene.RemoveNode(browser)
             scene.RemoveNode(sequence)
     removeNode(node)

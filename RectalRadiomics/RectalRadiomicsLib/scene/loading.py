@@ -1,9 +1,13 @@
 """Bringing a cohort's patient into the scene, through the core's readers so that the numbers are the same."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rectal_radiomics.cohort.states import visit_state
 from rectal_radiomics.cohort.table import Patient, read_cohort
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.contour_states import ContourState
 from rectal_radiomics.imaging.reading import read_frames
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.scan import Scan
@@ -11,89 +15,136 @@ from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.segments import read_segments
 from rectal_radiomics.imaging.volume import Frames, Volume
 from rectal_radiomics.models.store import load_model
-from rectal_radiomics.names import REGIONS, VISITS
-from RectalRadiomicsLib.scene.choosing import chooseImage, markUsed
+from RectalRadiomicsLib.scene.approval import approve
+from RectalRadiomicsLib.scene.choosing import USED, chooseImage, setStanding
 from RectalRadiomicsLib.scene.clinical import chooseModel
-from RectalRadiomicsLib.scene.contours import newSegmentation, readySegment, readySegmentation, setMask
+from RectalRadiomicsLib.scene.contours import readySegment, readySegmentation
 from RectalRadiomicsLib.scene.frames import addFrames, holder
 from RectalRadiomicsLib.scene.jobs import Steps
 from RectalRadiomicsLib.scene.origin import PATIENT, VISIT, markSynthetic
-from RectalRadiomicsLib.scene.state import IMAGE_TITLES, State, stemOf
+from RectalRadiomicsLib.scene.segments import newSegmentation, setMask
+from RectalRadiomicsLib.scene.state import IMAGE_TITLES, State, Visit, stemOf
+from RectalRadiomicsLib.scene.volumes import Node
 
 SAMPLE_MODEL = "demo-pcr"
 SAMPLE_SEED = 2024
 """Not a seed that any stored model was trained on."""
 
 
-def loadPatient(state: State, patient: Patient) -> None:
-    """Replace the patient on screen. Every file is read first, so that a bad one changes nothing."""
-    read = {visit: (_images(files), _contours(files)) for visit, files in patient.visits.items()}
-    state.clear()
-    state.set("patient", patient.id)
-    state.set("clinical", patient.clinical)
-    for visit in VISITS:
-        if visit in read and read[visit][0]:
-            _addImages(state, visit, patient, read[visit][0])
-            _addContours(state, visit, read[visit][1])
+@dataclass(frozen=True)
+class VisitData:
+    """All that a row of a cohort table names, in memory."""
+
+    files: ScanFiles
+    images: dict[str, Frames]
+    regions: dict[str, Volume]
+    imageContours: dict[str, Volume]
+    """Those for one image, such as tumour_adc."""
+    otherSegments: dict[str, Volume]
+    sagittal: Frames | None
+    state: ContourState
 
 
-def _images(files: ScanFiles) -> dict[str, Frames]:
-    return {f"{c}1" if c in ("dce", "dwi") else c: read_frames(path) for c, path in files.images.items()}
+def readPatient(patient: Patient) -> dict[str, VisitData]:
+    """It touches no node, so a thread may do it."""
+    return {name: _readVisit(patient, name) for name, files in patient.visits.items() if files.images}
 
 
-def _contours(files: ScanFiles) -> dict[str, Volume]:
-    """The regions as drawn, those for one image such as tumour_adc, and any other named segments."""
+def _readVisit(patient: Patient, name: str) -> VisitData:
+    files = patient.visits[name]
 
     def drawn(columns: dict[str, Path]) -> dict[str, Volume]:
         found: dict[str, Volume] = {}
         Scan(replace(files, regions=columns)).map_regions(found.setdefault)
         return found
 
-    contours = drawn({column: path for column, path in files.regions.items() if "_" not in column})
+    images = {}
+    for column, path in files.images.items():
+        images[f"{column}1" if column in ("dce", "dwi") else column] = read_frames(path)
+    regions = drawn({column: path for column, path in files.regions.items() if "_" not in column})
+    imageContours = {}
     for column, path in files.regions.items():
         if "_" in column:
-            contours[f"own.{column}"] = drawn({column: path})[column.partition("_")[0]]
-    if (file := files.regions.get("segmentation")) and file.name.endswith(".seg.nrrd") and not files.labels:
-        others = [segment for segment in read_segments(file, list) if segment.name and not region_named(segment.name)]
-        contours |= {f"other.{segment.name}": segment.mask() for segment in others}
-    return contours
+            imageContours[column] = drawn({column: path})[column.partition("_")[0]]
+    others, state = _otherSegments(files), visit_state(patient, name)
+    return VisitData(files, images, regions, imageContours, others, _sagittal(files), state)
 
 
-def _addImages(state: State, visit: str, patient: Patient, images: dict[str, Frames]) -> None:
-    for column, frames in images.items():
-        stem = stemOf(column)
-        title = IMAGE_TITLES[stem] + (column.removeprefix(stem) if len(frames.volumes) == 1 else "")
-        node = addFrames(state.scene, frames, f"{patient.id} {visit} {title}")
-        holder(node).SetAttribute(PATIENT, patient.id)
-        holder(node).SetAttribute(VISIT, visit)
-        if all(volume.synthetic for volume in frames.volumes):
-            markSynthetic(node, frames.volumes)
-        chooseImage(state, visit, column, node)
-    files = patient.visits[visit]
-    for cell, values in {"b_values": files.b_values, "dce_times": files.dce_times, "align": files.align}.items():
-        state.set(f"{visit}.{cell}", " ".join(map(str, values)) or None)
+def _sagittal(files: ScanFiles) -> Frames | None:
+    if files.sagittal:
+        with suppress(InputError):  # It is only looked at, so the patient opens without it.
+            return read_frames(files.sagittal)
+    return None
 
 
-def _addContours(state: State, visit: str, contours: dict[str, Volume]) -> None:
-    node = readySegmentation(state, visit)
-    markUsed(node)
-    for name, mask in contours.items():
-        if name in REGIONS:
-            setMask(node, readySegment(state, visit, name), mask)
-        elif name.startswith("other."):
-            setMask(node, node.GetSegmentation().AddEmptySegment("", name.removeprefix("other.")), mask)
-        else:
-            own = newSegmentation(state.drawnOn(visit), f"{state.get('patient')} {visit} {name.removeprefix('own.')}")
-            setMask(own, own.GetSegmentation().AddEmptySegment("", name.removeprefix("own.")), mask)
-            markUsed(own)
-            state.refer(f"{visit}.{name}", own)
+def _otherSegments(files: ScanFiles) -> dict[str, Volume]:
+    path = files.regions.get("segmentation")
+    if path is None or not path.name.endswith(".seg.nrrd") or files.labels:
+        return {}
+    named = [segment for segment in read_segments(path, list) if segment.name]
+    return {segment.name: segment.mask() for segment in named if not region_named(segment.name)}
+
+
+def showPatient(state: State, patient: Patient, read: dict[str, VisitData]) -> None:
+    """Replace the patient on screen. Every file has been read by now, so a bad one has changed nothing."""
+    state.clear()
+    state.patient = patient.id
+    state.clinical = patient.clinical
+    for name, data in read.items():
+        _addImages(state.visits[name], data)
+        _addContours(state.visits[name], data)
+    state.shownVisit = next(iter(read), "pre")
+
+
+def _addImage(visit: Visit, title: str, frames: Frames) -> Node:
+    patient = visit.state.patient
+    node = addFrames(visit.state.scene, frames, f"{patient} {visit.name} {title}")
+    holder(node).SetAttribute(PATIENT, patient)
+    holder(node).SetAttribute(VISIT, visit.name)
+    if all(volume.synthetic for volume in frames.volumes):
+        markSynthetic(node, frames.volumes)
+    setStanding(node, USED)
+    return node
+
+
+def _addImages(visit: Visit, data: VisitData) -> None:
+    for column, frames in data.images.items():
+        title = IMAGE_TITLES[stemOf(column)]
+        if len(frames.volumes) == 1:
+            title += column.removeprefix(stemOf(column))
+        chooseImage(visit, column, _addImage(visit, title, frames))
+    if data.sagittal:
+        visit.sagittal = _addImage(visit, "sagittal T2w", data.sagittal)
+    visit.bValues = " ".join(map(str, data.files.b_values))
+    visit.dceTimes = " ".join(map(str, data.files.dce_times))
+    visit.align = " ".join(data.files.align)
+
+
+def _addContours(visit: Visit, data: VisitData) -> None:
+    node = readySegmentation(visit)
+    setStanding(node, USED)
+    for region, mask in data.regions.items():
+        setMask(node, readySegment(visit, region), mask)
+    for name, mask in data.otherSegments.items():
+        setMask(node, node.GetSegmentation().AddEmptySegment("", name), mask)
+    for column, mask in data.imageContours.items():
+        own = newSegmentation(visit.drawnOn, f"{visit.state.patient} {visit.name} {column}")
+        setMask(own, own.GetSegmentation().AddEmptySegment("", column), mask)
+        setStanding(own, USED)
+        visit.setImageContour(column, own)
+    tumour = data.regions.get("tumour")
+    if tumour is None:
+        return
     # In a file, an empty tumour after treatment is how a complete response is recorded.
-    if visit != "pre" and "tumour" in contours and not contours["tumour"].array.any():
-        state.set(f"{visit}.completeResponse", True)
+    visit.completeResponse = visit.name != "pre" and not tumour.array.any()
+    visit.drafted = data.state == "draft"
+    if data.state == "approved" and (visit.completeResponse or tumour.array.any()):
+        approve(visit)
 
 
-def loadingSample(state: State, folder: Path) -> Steps:
+def loadingSample(state: State, folder: Path) -> Steps[None]:
     """Make a synthetic patient with contours and clinical values, and choose a model that fits."""
-    yield ["phantom", "--patients", 1, "--seed", SAMPLE_SEED, "--out", folder, "--jobs", 1]
-    loadPatient(state, read_cohort(folder / "cohort.csv").patients[0])
+    yield ["phantom", "--patients", 1, "--seed", SAMPLE_SEED, "--out", folder / "sample", "--jobs", 1]
+    patient = read_cohort(folder / "sample" / "cohort.csv").patients[0]
+    showPatient(state, patient, readPatient(patient))
     chooseModel(state, load_model(SAMPLE_MODEL))

@@ -1,41 +1,75 @@
-"""The module without its panels, for scripts. Each call waits for its result; bad input raises InputError."""
+"""The module without its panels. The panels work through one of these, which is ``widget.logic``."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 
 import slicer
 
+from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.names import REGIONS, VISITS
-from RectalRadiomicsLib.scene import assist, choosing, contours, loading, results
+from RectalRadiomicsLib.scene import approval, assist, choosing, contours, loading, results
 from RectalRadiomicsLib.scene.clinical import chooseModel
+from RectalRadiomicsLib.scene.desk import Desk
 from RectalRadiomicsLib.scene.frames import proxyOf
-from RectalRadiomicsLib.scene.jobs import Job, command
-from RectalRadiomicsLib.scene.state import State, stemOf
+from RectalRadiomicsLib.scene.jobs import Job, Task, command
+from RectalRadiomicsLib.scene.library import Library
+from RectalRadiomicsLib.scene.segments import segmentsOf
+from RectalRadiomicsLib.scene.state import State, Visit, stemOf
 from RectalRadiomicsLib.scene.volumes import Node, forget
-from RectalRadiomicsLib.scene.worker import Outcome
+from RectalRadiomicsLib.scene.worker import Standby
+from RectalRadiomicsLib.scene.worklist import Entry, Worklist
+
+T = TypeVar("T")
 
 
 class RectalRadiomicsLogic:
-    """It works on the same choices as the panels, which are saved with the scene."""
+    """Each call waits for its result, and bad input raises InputError. All choices are saved with the scene.
+
+    Args:
+        scene: The MRML scene; by default the application's.
+    """
 
     def __init__(self, scene: Node | None = None) -> None:
         self.state = State(scene or slicer.mrmlScene)
+        self.desk = Desk(self.state)
+        self.standby = Standby()
+
+    @cached_property
+    def library(self) -> Library:
+        """The models on offer."""
+        return Library(Path(slicer.app.userSettings().fileName()).parent / "RectalRadiomics" / "models")
+
+    def start(self, task: Task[T]) -> Job[T]:
+        """Begin a task without waiting for it, as the panels do."""
+        return Job(task, self.standby)
 
     def newPatient(self, name: str | None = None, **clinical: object) -> None:
-        """Forget the last patient's images, contours, clinical values and result."""
+        """Forget the last patient's images, contours, clinical values and result.
+
+        Args:
+            name: The new patient's ID.
+            **clinical: As for ``setClinical``.
+        """
+        self.desk.save()
         self.state.clear()
-        self.state.set("patient", name)
+        self.state.patient = str(name or "")
         self.setClinical(**clinical)
 
     def setClinical(self, **values: object) -> None:
-        """Values by the names of a model's terms. They replace all earlier ones."""
-        self.state.set("clinical", {name: "" if value is None else str(value) for name, value in values.items()})
+        """Replace all clinical values.
+
+        Args:
+            **values: By the names of a model's terms.
+        """
+        given = {name: str(value) for name, value in values.items() if value is not None}
+        self.state.clinical = dict.fromkeys(values, "") | given
 
     def setVisit(
         self,
@@ -53,76 +87,180 @@ class RectalRadiomicsLogic:
         dceTimes: Sequence[float] = (),
         align: Sequence[str] = (),
     ) -> None:
-        """Give a visit all its nodes. ``segments`` maps regions to segment IDs, where their names do not say."""
-        if visit not in VISITS or not set(segments or ()) <= set(REGIONS):
-            raise InputError(f"The visits are {', '.join(VISITS)}, and the regions {', '.join(REGIONS)}.")
-        state = self.state
-        if visit == "pre" and state.get("pre.examination") and t2w is not state.reference("pre.anchor"):
-            raise InputError("This T2w image may be another patient's; call newPatient first.")
-        state.clear(f"{visit}.")
-        columns = {"t2w": t2w, "t1w": t1w, "adc": adc}
-        for stem, given in {"dwi": dwi, "dce": dce}.items():
-            nodes = given if isinstance(given, Sequence) else [proxyOf(given)]
-            columns |= {f"{stem}{number}": node for number, node in enumerate(nodes, 1)}
+        """Give a visit all its nodes.
+
+        Args:
+            visit: ``pre``, ``mid`` or ``post``.
+            t2w: The volume that the contours are drawn on.
+            t1w: The volume before contrast.
+            adc: The ADC map.
+            dwi: A sequence, its proxy, or a volume for each b-value.
+            dce: A sequence, its proxy, or a volume for each phase.
+            segmentation: The contours.
+            segments: The segment ID of each region, where the segments' names do not say.
+            completeResponse: Whether no tumour is left.
+            bValues: Those of ``dwi``, where it does not record them.
+            dceTimes: The seconds of each phase, where ``dce`` does not record them.
+            align: The images to align rigidly to T2w.
+        """
+        chosen = self._visit(visit)
+        if visit == "pre" and chosen.examination and t2w is not chosen.anchor:
+            raise InputError("This T2w image may be another patient's", "call newPatient first.")
+        chosen.clear()
+        columns = {"t2w": t2w, "t1w": t1w, "adc": adc} | _numbered("dwi", dwi) | _numbered("dce", dce)
         for column, node in columns.items():
             if node and not node.IsA("vtkMRMLScalarVolumeNode"):
-                raise InputError(f"'{node.GetName()}' is no volume; give {stemOf(column)} a volume or a proxy node.")
-            choosing.chooseImage(state, visit, column, node)
-        contours.chooseSegmentation(state, visit, segmentation)
+                raise InputError(f"'{node.GetName()}' is no volume", f"give {stemOf(column)} a volume or a proxy node.")
+            choosing.chooseImage(chosen, column, node)
+        contours.chooseSegmentation(chosen, segmentation)
         for region, segmentId in (segments or {}).items():
-            if segmentation is None or segmentId not in contours.segmentsOf(segmentation):
-                raise InputError(f"There is no segment with the ID '{segmentId}'; give one of the segmentation's.")
-            contours.chooseSegment(state, visit, region, segmentId)
-        state.set(f"{visit}.completeResponse", completeResponse and visit != "pre")
-        for cell, values in {"b_values": bValues, "dce_times": dceTimes, "align": align}.items():
-            state.set(f"{visit}.{cell}", " ".join(map(str, values)))
+            if segmentation is None or segmentId not in segmentsOf(segmentation):
+                raise InputError(f"There is no segment with the ID '{segmentId}'", "give one of the segmentation's.")
+            contours.chooseSegment(chosen, _region(region), segmentId)
+        chosen.completeResponse = bool(completeResponse) and visit != "pre"
+        chosen.bValues = " ".join(map(str, bValues))
+        chosen.dceTimes = " ".join(map(str, dceTimes))
+        chosen.align = " ".join(align)
 
     def loadPatient(self, cohort: StrPath, patient: str) -> None:
-        """Load one patient of a cohort table, with contours and clinical values."""
-        found = [each for each in read_cohort(cohort).patients if each.id == patient]
-        if not found:
-            raise InputError(f"{cohort} has no patient '{patient}'; give an ID from its patient column.")
-        loading.loadPatient(self.state, found[0])
+        """Load a copy of one patient, with contours and clinical values. Nothing is saved back to the table.
+
+        Args:
+            cohort: The cohort table.
+            patient: The patient's ID.
+        """
+        found = {each.id: each for each in read_cohort(cohort).patients}.get(patient)
+        if found is None:
+            raise InputError(f"{cohort} has no patient '{patient}'", "give an ID from its patient column.")
+        self.desk.save()
+        loading.showPatient(self.state, found, loading.readPatient(found))
 
     def loadSyntheticPatient(self) -> None:
-        Job(partial(loading.loadingSample, self.state)).wait()
+        """Make up a patient, and choose a demonstration model."""
+        self.desk.save()
+        self.start(partial(loading.loadingSample, self.state)).wait()
 
     def complete(self, region: str, visit: str = "pre") -> None:
-        """Complete the marks in a region's segment into the whole region."""
-        Job(partial(assist.completing, self.state, visit, region)).wait()
-        assist.applyPreview(self.state)
+        """Complete the marks in a region's segment into the whole region.
+
+        Args:
+            region: ``tumour``, ``rectum`` or ``mesorectum``.
+            visit: ``pre``, ``mid`` or ``post``.
+        """
+        self.start(partial(assist.completing, self._visit(visit), _region(region))).wait()
+        assist.applyPreview(self._visit(visit))
 
     def carryContours(self, visit: str = "post") -> None:
-        """Draft a later visit's undrawn regions from those before treatment."""
-        Job(partial(assist.carrying, self.state, visit)).wait()
-        assist.applyPreview(self.state)
+        """Draft a later visit's undrawn regions from those before treatment.
+
+        Args:
+            visit: ``mid`` or ``post``.
+        """
+        self.start(partial(assist.carrying, self._visit(visit))).wait()
+        self._visit(visit).drafted = False  # A script may go on to predict. In a cohort they are still a draft.
+
+    def openCohort(self, cohort: StrPath, *, reader: str | None = None) -> Worklist:
+        """Open a worklist. Contours of the patients that are opened from it are saved to the table.
+
+        Args:
+            cohort: The cohort table.
+            reader: The name that saved contours carry.
+        """
+        worklist = self.desk.open(Path(cohort))
+        if reader is not None:
+            self.desk.reader = reader
+        return worklist
+
+    def openVisit(self, patient: str, visit: str | None = None) -> None:
+        """Save the patient on screen, and open one of the worklist.
+
+        Args:
+            patient: The patient's ID.
+            visit: The visit to show; by default the first.
+        """
+        self.desk.show(patient, visit and self._visit(visit).name)
+
+    def openNext(self) -> Entry | None:
+        """Save the patient on screen, and open the next unfinished visit. Returns None if none is left."""
+        return self.desk.showNext()
+
+    def approve(self, visit: str | None = None) -> None:
+        """Declare a visit's contours finished, and save them if they are a cohort's.
+
+        Args:
+            visit: By default the one on show.
+        """
+        chosen = self._visit(visit or self.state.shownVisit)
+        assist.applyPreview(chosen)
+        approval.approve(chosen)
+        self.desk.save()
 
     def extract(self, protocol: StrPath = "standard", *, engine: str = "builtin") -> dict[str, float]:
-        """A protocol's features by column, NaN where one cannot be computed. They also go to ``featureTable``."""
-        self.state.set("engine", engine)
-        return Job(partial(results.extracting, self.state, str(protocol))).wait()[0]
+        """A protocol's features by column, NaN where one cannot be computed. They also go to ``featureTable``.
+
+        Args:
+            protocol: A shipped protocol's name, a protocol file, a pyradiomics parameter file or a model.
+            engine: ``builtin`` or ``pyradiomics``.
+        """
+        self.state.engine = engine
+        return self.start(partial(results.extracting, self.state, str(protocol))).wait().values
 
     def predict(self, model: StrPath, *, engine: str = "builtin", contourVariations: int = 0) -> results.Result:
-        """Apply a stored model or a model file."""
+        """Apply a model to the patient.
+
+        Args:
+            model: A stored model's name, a model file, or the folder that holds one.
+            engine: ``builtin`` or ``pyradiomics``.
+            contourVariations: How many plausible variations of the contours to repeat the prediction on.
+        """
         chooseModel(self.state, load_model(model))
-        self.state.set("engine", engine)
-        self.state.set("variations", contourVariations)
-        return Job(partial(results.predicting, self.state)).wait()
+        self.state.engine = engine
+        self.state.variations = int(contourVariations)
+        return self.start(partial(results.predicting, self.state)).wait()
 
     @property
     def prediction(self) -> Prediction | None:
         """The last result with the present clinical values; None once an image or a contour has changed."""
         forget()
         result = results.currentResult(self.state)
-        return result.prediction if result else None
+        if result is None:
+            return None
+        return result.prediction
 
     @property
     def featureTable(self) -> Node | None:
-        return self.state.reference("table")
+        """The table node with the features that were computed last."""
+        return self.state.table
 
     def exportPage(self, path: StrPath) -> None:
-        Job(partial(results.exportingPage, self.state, Path(path))).wait()
+        """Write the patient's page for the current result.
 
-    def run(self, *arguments: object) -> Outcome:
-        """Any command of ``rectal-radiomics``, such as ``run("extract", cohort, "--out", features)``."""
-        return Job(command(*arguments)).wait()
+        Args:
+            path: The HTML file.
+        """
+        self.start(partial(results.exportingPage, self.state, Path(path))).wait()
+
+    def run(self, *arguments: object) -> Done:
+        """Any command of ``rectal-radiomics``. The result has ``summary``, ``problems`` and typed ``findings``.
+
+        Args:
+            *arguments: As in the shell, such as ``"extract", cohort, "--out", features``.
+        """
+        return self.start(command(*arguments)).wait()
+
+    def _visit(self, name: str) -> Visit:
+        if name not in VISITS:
+            raise InputError(f"There is no visit '{name}'", f"give one of {', '.join(VISITS)}.")
+        return self.state.visits[name]
+
+
+def _region(name: str) -> str:
+    if name not in REGIONS:
+        raise InputError(f"There is no region '{name}'", f"give one of {', '.join(REGIONS)}.")
+    return name
+
+
+def _numbered(stem: str, given: Node | Sequence[Node]) -> dict[str, Node]:
+    if not isinstance(given, Sequence):
+        given = [proxyOf(given)]
+    return {f"{stem}{number}": node for number, node in enumerate(given, 1)}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from rectal_radiomics.errors import InputError
@@ -17,92 +18,139 @@ from rectal_radiomics.names import (
     reduction_column,
     volume_column,
 )
-from RectalRadiomicsLib.scene.contours import drawnFrom, drawnRegions, skippedSlices
-from RectalRadiomicsLib.scene.export import columnFrames, readyVisits
-from RectalRadiomicsLib.scene.origin import dateOf, isSynthetic, patientOf
-from RectalRadiomicsLib.scene.state import IMAGE_TITLES, VISIT_WORDS, State
+from rectal_radiomics.wording import counted
+from RectalRadiomicsLib.scene.contours import drawnRegions, skippedSlices
+from RectalRadiomicsLib.scene.export import columnsOf, readyVisits
+from RectalRadiomicsLib.scene.origin import examinationOf, isSynthetic, patientOf
+from RectalRadiomicsLib.scene.segments import drawnFrom
+from RectalRadiomicsLib.scene.state import IMAGE_TITLES, State, Visit
 
 
-def modelInputs(model: Model) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """The sequences and the regions that a model reads at each visit."""
-    sequences, regions = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+@dataclass(frozen=True)
+class Inputs:
+    """What is read at one visit."""
+
+    sequences: set[str] = field(default_factory=set)
+    regions: set[str] = field(default_factory=lambda: {"tumour"})
+
+
+def modelInputs(model: Model) -> dict[str, Inputs]:
+    inputs: dict[str, Inputs] = defaultdict(Inputs)
     for column in filter(None, map(feature_column, model.feature_columns)):
         for visit in column.visits:
-            sequences[visit].add(column.sequence)
-            regions[visit] |= {*contours_behind(column.region), "tumour"}
-    return sequences, regions
+            inputs[visit].sequences.add(column.sequence)
+            inputs[visit].regions.update(contours_behind(column.region))
+    return {visit: inputs[visit] for visit in VISITS if visit in inputs}
+
+
+def allSynthetic(state: State) -> bool:
+    return bool(state.images) and all(map(isSynthetic, state.images))
 
 
 def obstacles(state: State, model: Model | None) -> list[str]:
     """Why a model cannot be applied yet; without a model, why no features can be extracted."""
     try:
-        found = _mixUps(state)
+        found = mixUps(state) + _unfinished(state)
         if model is None:
-            return found + ([] if readyVisits(state) else _lacking(state, "pre", {"t2w"}, {"tumour"}))
+            if not readyVisits(state):
+                found += _lacking(state.pre, Inputs({"t2w"}))
+            return found
         if model.signatures and model.extraction is None:
             return ["This model was trained on features made elsewhere, so it cannot read images."]
-        images = state.allImages()
-        if model.status == "demonstration" and not (images and all(map(isSynthetic, images))):
+        if model.status == "demonstration" and not allSynthetic(state):
             return ["This demonstration model is for synthetic patients only; train or tune your own under Models."]
-        sequences, regions = modelInputs(model)
-        return found + [need for v in VISITS if v in sequences for need in _lacking(state, v, sequences[v], regions[v])]
+        for name, inputs in modelInputs(model).items():
+            found += _lacking(state.visits[name], inputs)
+        return found
     except InputError as error:
         return [str(error)]
 
 
-def _mixUps(state: State) -> list[str]:
-    found = ["Apply or discard the preview under Segment."] if state.preview else []
-    chosen = [state.segmentation(visit) for visit in VISITS if state.images(visit) and state.segmentation(visit)]
-    nodes = [*state.allImages(), *chosen, *filter(None, map(drawnFrom, chosen))]
-    if len(patients := {patientOf(node) for node in nodes} - {""}) > 1:
+def mixUps(state: State) -> list[str]:
+    """Choices that put together what does not belong together."""
+    found = []
+    chosen = [visit.segmentation for visit in state.imaged if visit.segmentation]
+    nodes = [*state.images, *chosen, *filter(None, map(drawnFrom, chosen))]
+    patients = {patientOf(node) for node in nodes} - {""}
+    if len(patients) > 1:
         found.append(f"Patients {' and '.join(sorted(patients))} are mixed; choose one patient's images and contours.")
-    dates = [date for visit in VISITS if (image := state.drawnOn(visit)) and (date := dateOf(image))]
+    else:
+        found.extend(filter(None, map(_otherExamination, state.imaged)))
+    dates = filter(None, (examinationOf(visit.drawnOn).date for visit in state.imaged))
     if any(earlier > later for earlier, later in pairwise(dates)):
         found.append("The visits are not in the order of their dates; exchange their images.")
     if len(set(chosen)) < len(chosen):
         found.append("Two visits share one segmentation; give each its own, or carry the contours over.")
-    for visit in VISITS:  # Each refuses a choice that cannot be read.
-        columnFrames(state, visit)
-        drawnRegions(state, visit)
     return found
 
 
-def _lacking(state: State, visit: str, sequences: set[str], regions: set[str]) -> list[str]:
-    scan = Scan.of({column: frames.volumes[0] for column, (_, frames) in columnFrames(state, visit).items()}, {})
-    absent = [sequence for sequence in sorted(sequences) if not scan.has_image(sequence)]
-    titles = dict.fromkeys(_title(sequence) for sequence in absent)
-    found = [f"Choose the {' and '.join(titles)} {VISIT_WORDS[visit]}."] if titles else []
-    for region in sorted(regions - drawnRegions(state, visit).keys(), reverse=True):
-        otherwise = ", or tick 'No tumour is left'" if region == "tumour" and visit != "pre" else ""
-        found.append(f"Draw the {region} {VISIT_WORDS[visit]}{otherwise}.")
+def _otherExamination(visit: Visit) -> str:
+    nodes = list(visit.images.values())
+    if visit.segmentation:
+        nodes += filter(None, [visit.segmentation, drawnFrom(visit.segmentation)])
+    for position, node in enumerate(nodes):
+        for earlier in nodes[:position]:
+            if examinationOf(node).differsFrom(examinationOf(earlier)):
+                return (
+                    f"'{earlier.GetName()}' and '{node.GetName()}' are from two examinations; "
+                    f"choose the images and contours of one {visit.words}."
+                )
+    return ""
+
+
+def _unfinished(state: State) -> list[str]:
+    found = []
+    if state.preview:
+        found.append("Apply or discard the preview under Segment.")
+    for visit in state.visits.values():
+        columnsOf(visit)  # This and the next refuse a choice that cannot be read.
+        if drawnRegions(visit) and visit.drafted:
+            found.append(f"The contours {visit.words} are a draft; look at them, and approve them under Segment.")
+    return found
+
+
+def _lacking(visit: Visit, inputs: Inputs) -> list[str]:
+    found = []
+    scan = Scan.of({name: column.volume for name, column in columnsOf(visit).items()}, {})
+    titles = dict.fromkeys(_title(sequence) for sequence in sorted(inputs.sequences) if not scan.has_image(sequence))
+    if titles:
+        found.append(f"Choose the {' and '.join(titles)} {visit.words}.")
+    for region in sorted(inputs.regions - drawnRegions(visit).keys(), reverse=True):
+        if region == "tumour" and visit.name != "pre":
+            found.append(f"Draw the tumour {visit.words}, or tick 'No tumour is left'.")
+        else:
+            found.append(f"Draw the {region} {visit.words}.")
     return found
 
 
 def _title(sequence: str) -> str:
-    return "DCE phases" if family(sequence) == "dce" else f"{IMAGE_TITLES[sequence]} image"
+    if family(sequence) == "dce":
+        return "DCE phases"
+    return f"{IMAGE_TITLES[sequence]} image"
 
 
 def isSize(column: str) -> bool:
     """Whether a column is measured from the contours, as pre_tumour_length_cm is."""
-    volumes = [volume_column(visit, region) for visit in VISITS for region in REGIONS]
-    return column in (*volumes, *map(length_column, VISITS), *map(reduction_column, VISITS))
+    visit = column.partition("_")[0]
+    volumes = [volume_column(visit, region) for region in REGIONS]
+    return visit in VISITS and column in (*volumes, length_column(visit), reduction_column(visit))
 
 
 def canMeasure(state: State, column: str) -> bool:
     if not isSize(column):
         return False
-    visit, region, *_ = column.split("_")
+    name, region, *_ = column.split("_")
     with suppress(InputError):  # obstacles says why.
-        return visit in readyVisits(state) and region in drawnRegions(state, visit)
+        return state.visits[name] in readyVisits(state) and region in drawnRegions(state.visits[name])
     return False
 
 
 def cautions(state: State) -> list[str]:
     """What may be meant, but usually is not."""
     found = []
-    for visit in VISITS:
-        for region, mask in drawnRegions(state, visit).items():
-            if skipped := skippedSlices(mask):
-                slices = "1 slice" if skipped == 1 else f"{skipped} slices"
-                found.append(f"The {region} {VISIT_WORDS[visit]} skips {slices}; complete it unless that is meant.")
+    for visit in state.visits.values():
+        for region, mask in drawnRegions(visit).items():
+            if skippedSlices(mask):
+                slices = counted(skippedSlices(mask), "slice")
+                found.append(f"The {region} {visit.words} skips {slices}; complete it unless that is meant.")
     return found

@@ -1,13 +1,16 @@
-"""Where an image came from: whose it is, when it was made, and whether it is synthetic."""
+"""Where an image came from: whose it is, which examination it is part of, and whether it is synthetic."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import slicer
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.reading import is_synthetic, read_frames
+from rectal_radiomics.imaging.visits import is_visit_folder
 from rectal_radiomics.imaging.volume import Volume
 from RectalRadiomicsLib.scene.frames import framesOf, holder, imageStamp
 from RectalRadiomicsLib.scene.volumes import Node, remembered, voxelDigest
@@ -15,28 +18,66 @@ from RectalRadiomicsLib.scene.volumes import Node, remembered, voxelDigest
 PATIENT = "RectalRadiomics.Patient"
 VISIT = "RectalRadiomics.Visit"
 _SYNTHETIC = "RectalRadiomics.SyntheticVoxels"
+_CODE = re.compile(r"(?!(?:t|b|ep|dce|dwi|dyn|phase|adc)[-_ ]?\d)(?:[a-z]+[-_ ]?\d+|\d{3,})(?:-\d+)*", re.IGNORECASE)
+"""Such as P1, case_007, SYN0-001 or 0042; not a sequence's name, nor the one or two digits of a series number."""
+
+
+@dataclass(frozen=True)
+class Examination:
+    """Each part is empty where it is not known, as for a plain file."""
+
+    patient: str = ""
+    date: str = ""
+    """YYYYMMDD."""
+    study: str = ""
+    """The study's UID."""
+
+    def differsFrom(self, other: "Examination") -> bool:
+        """Whether what is known of both shows them to be two."""
+        pairs = [(self.patient, other.patient), (self.date, other.date), (self.study, other.study)]
+        return any(mine and theirs and mine != theirs for mine, theirs in pairs)
+
+
+def examinationOf(node: Node) -> Examination:
+    """From a cohort table, or from where the DICOM browser put the node in the subject hierarchy."""
+    tree = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(node.GetScene())
+    item = tree.GetItemByDataNode(node)
+    patient = holder(node).GetAttribute(PATIENT) or ""
+    study = item and tree.GetItemAncestorAtLevel(item, "Study")
+    if not study:
+        return Examination(patient)
+    subject = tree.GetItemAncestorAtLevel(item, "Patient")
+    if subject and not patient:
+        patient = tree.GetItemAttribute(subject, "DICOM.PatientID")
+    date = tree.GetItemAttribute(study, "DICOM.StudyDate").replace("-", "")
+    return Examination(patient, date, tree.GetItemUID(study, "DICOM"))
 
 
 def patientOf(node: Node) -> str:
-    """The ID from a cohort table or from DICOM; empty for a plain file."""
-    return holder(node).GetAttribute(PATIENT) or _dicomAttribute(node, "Patient", "DICOM.PatientID")
-
-
-def dateOf(node: Node) -> str:
-    """The study date as YYYYMMDD, where DICOM gave one."""
-    return _dicomAttribute(node, "Study", "DICOM.StudyDate").replace("-", "")
-
-
-def _dicomAttribute(node: Node, level: str, name: str) -> str:
-    tree = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(node.GetScene())
-    item = tree.GetItemByDataNode(node)
-    ancestor = item and tree.GetItemAncestorAtLevel(item, level)
-    return tree.GetItemAttribute(ancestor, name) if ancestor else ""
+    return examinationOf(node).patient
 
 
 def fileOf(node: Node) -> Path | None:
     storage = holder(node).GetStorageNode()
-    return Path(storage.GetFullNameFromFileName()) if storage and storage.GetFileName() else None
+    if storage and storage.GetFileName():
+        return Path(storage.GetFullNameFromFileName())
+    return None
+
+
+def folderOf(node: Node) -> str:
+    """The folder that a node was loaded from, without any part that only names a visit."""
+    path = fileOf(node)
+    if path is None:
+        return ""
+    return "/".join(part for part in path.parent.parts if not is_visit_folder(part))
+
+
+def codeOf(node: Node) -> str:
+    """What may be a patient's code at the start of a plain file's name."""
+    found = _CODE.match(holder(node).GetName())
+    if found and not patientOf(node):
+        return found[0].lower()
+    return ""
 
 
 def markSynthetic(node: Node, volumes: Sequence[Volume]) -> None:
@@ -49,7 +90,8 @@ def isSynthetic(node: Node) -> bool:
 
 
 def _isSynthetic(node: Node) -> bool:
-    if not holder(node).GetAttribute(_SYNTHETIC) and (path := fileOf(node)):
+    path = fileOf(node)
+    if path and not holder(node).GetAttribute(_SYNTHETIC):
         with suppress(InputError):  # The file has gone, or only Slicer can read it.
             if is_synthetic(path):
                 markSynthetic(node, read_frames(path).volumes)

@@ -1,25 +1,41 @@
 """Private folders for copies of patient images, which do not outlive their use or a crash."""
 
+import atexit
 import shutil
 import sys
 import tempfile
 import time
-import weakref
 from pathlib import Path
 from typing import IO
 
 _PREFIX = "RectalRadiomics-scratch-"
 _LOCK = "in-use"
+_present: set["Scratch"] = set()
 
 
 class Scratch:
     """Its lock is held by the operating system, which lets go of it however this process ends."""
 
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix=_PREFIX))
-        lock = (self.path / _LOCK).open("wb")
-        _hold(lock)
-        self.remove = weakref.finalize(self, _remove, self.path, lock)
+        self.path = _plainName(Path(tempfile.mkdtemp(prefix=_PREFIX)))
+        self._lock = (self.path / _LOCK).open("wb")
+        _hold(self._lock)
+        _present.add(self)
+
+    def remove(self) -> None:
+        """Windows deletes no file that is open, so what stayed behind earlier is tried again each time."""
+        self._lock.close()
+        for scratch in list(_present):
+            if scratch._lock.closed:
+                shutil.rmtree(scratch.path, ignore_errors=True)
+                if not scratch.path.exists():
+                    _present.discard(scratch)
+
+
+@atexit.register
+def removeAll() -> None:
+    for scratch in list(_present):
+        scratch.remove()
 
 
 def removeAbandoned() -> None:
@@ -44,6 +60,12 @@ def _hold(lock: IO[bytes]) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
-def _remove(folder: Path, lock: IO[bytes]) -> None:
-    lock.close()
-    shutil.rmtree(folder, ignore_errors=True)
+def _plainName(folder: Path) -> Path:
+    """ITK opens only ASCII paths on Windows, where the temporary folder lies under the user's name."""
+    if sys.platform == "win32":
+        import ctypes
+
+        short = ctypes.create_unicode_buffer(1024)
+        if ctypes.windll.kernel32.GetShortPathNameW(str(folder), short, len(short)):
+            return Path(short.value)
+    return folder

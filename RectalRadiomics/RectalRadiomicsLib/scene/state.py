@@ -1,22 +1,28 @@
-"""The patient on screen, kept in the module's parameter node so that it is saved and cleared with the scene."""
+"""The patient on screen, kept in the module's parameter node. Renaming an attribute here needs a new format version."""
 
-import json
 import re
 import uuid
-from typing import Any
+from dataclasses import dataclass
 
 import slicer
 
 from rectal_radiomics.names import VISITS
+from RectalRadiomicsLib.scene.origin import Examination
+from RectalRadiomicsLib.scene.stored import KEEPING_NAN, Referenced, Stored, refer, rolesOf
+from RectalRadiomicsLib.scene.versions import upgrade
 from RectalRadiomicsLib.scene.volumes import Node, nodesOf, removeNode
 
 IMAGE_TITLES = {"t2w": "T2w", "adc": "ADC", "dwi": "DWI", "t1w": "T1w", "dce": "DCE", "image": "Image"}
 VISIT_WORDS = {"pre": "before treatment", "mid": "during treatment", "post": "after treatment"}
 PREVIEW = "RectalRadiomics.Preview"
+"""The attribute that marks the preview's node, with its visit."""
 
 _TAG = "RectalRadiomics"
-_SETTINGS = ("model", "engine", "protocol", "variations")
+_SETTINGS = ("version", "model", "engine", "protocol", "variations")
 """What stays from one patient to the next."""
+
+Digests = dict[str, str]
+"""Of each contour's voxels, by the contour's name."""
 
 
 def stemOf(column: str) -> str:
@@ -24,16 +30,146 @@ def stemOf(column: str) -> str:
     return column.rstrip("0123456789")
 
 
-def naturalOrder(name: str) -> list[str]:
+def naturalOrder(name: str) -> str:
     """Phase 2 before phase 10."""
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name)
+
+
+@dataclass(frozen=True)
+class Computed:
+    """The features behind a prediction."""
+
+    inputs: str
+    """The fingerprint of all that they were computed from."""
+    rows: tuple[dict[str, float], ...]
+    """For the contours as drawn, and then for each variation of them."""
+    synthetic: bool
+    notes: tuple[str, ...]
+
+    __pydantic_config__ = KEEPING_NAN
+
+
+class Visit:
+    """One examination's images and contours, and what the user said about them."""
+
+    examination = Stored[Examination | None](Examination | None, None)
+    anchor = Referenced()
+    """The last T2w image that was chosen, even if the place is empty now."""
+    sagittal = Referenced()
+    """For looking at only."""
+    bValues = Stored(str, "")
+    dceTimes = Stored(str, "")
+    align = Stored(str, "")
+
+    segmentation = Referenced()
+    segments = Stored[dict[str, str | None]](dict[str, str | None], {})
+    """The ID of each region's segment, where the user chose it."""
+    completeResponse = Stored(bool, False)
+    drafted = Stored(bool, False)
+    """A program drew the contours, and nobody has approved them since."""
+    approved = Stored[Digests](Digests, {})
+
+    loaded = Referenced()
+    """The segmentation that came from the cohort table."""
+    saved = Stored[Digests](Digests, {})
+    savedApproved = Stored(bool, False)
+
+    def __init__(self, state: "State", name: str) -> None:
+        self.state = state
+        self.name = name
+        self.prefix = f"{name}."
+        self.words = VISIT_WORDS[name]
+
+    @property
+    def node(self) -> Node:
+        return self.state.node
+
+    @property
+    def images(self) -> dict[str, Node]:
+        """By column: t2w, adc, t1w, dwi1 to dwiN and dce1 to dceN. The first of a series may be a sequence."""
+        found = self._nodes(self.prefix)
+        images = {}
+        for stem in IMAGE_TITLES:
+            images |= {column: node for column, node in found.items() if stemOf(column) == stem}
+        return images
+
+    def setImage(self, column: str, node: Node | None) -> None:
+        refer(self.node, self.prefix + column, node)
+
+    @property
+    def drawnOn(self) -> Node | None:
+        """The image that the contours are drawn on: the T2w if there is one."""
+        images = self.images
+        return next((images[column] for column in ("t2w", "image", "t1w", *images) if column in images), None)
+
+    @property
+    def imageContours(self) -> dict[str, Node]:
+        """The segmentations that a cohort table gives for one image, by column, such as tumour_adc."""
+        return self._nodes(f"{self.prefix}own.")
+
+    def setImageContour(self, column: str, node: Node) -> None:
+        refer(self.node, f"{self.prefix}own.{column}", node)
+
+    @property
+    def typedCells(self) -> dict[str, str]:
+        """What the user set, under the names of a cohort table's columns."""
+        return {"b_values": self.bValues, "dce_times": self.dceTimes, "align": self.align}
+
+    @property
+    def nodes(self) -> list[Node]:
+        return list(self._nodes(self.prefix).values())
+
+    def _nodes(self, prefix: str) -> dict[str, Node]:
+        parameters = self.node
+        roles = [role for role in rolesOf(parameters) if role.startswith(prefix)]
+        found = {}
+        for role in sorted(roles, key=naturalOrder):
+            node = parameters.GetNodeReference(role)
+            if node:
+                found[role.removeprefix(prefix)] = node
+        return found
+
+    def clear(self) -> None:
+        """Forget this visit. Its nodes stay in the scene."""
+        _clear(self.state, self.prefix)
+
+    def moveTo(self, other: "Visit") -> None:
+        """Become another visit, with the images, the contours and all that was said about them."""
+        other.clear()
+        for role, node in self._nodes(self.prefix).items():
+            refer(self.node, other.prefix + role, node)
+        for key in self.node.GetParameterNames():
+            if key.startswith(self.prefix):
+                self.node.SetParameter(other.prefix + key.removeprefix(self.prefix), self.node.GetParameter(key))
+        self.clear()
 
 
 class State:
-    """Values are JSON. A visit's values and nodes are under ``<visit>.<name>``, named like a cohort table's columns."""
+    prefix = ""
+
+    model = Stored(str, "")
+    """The whole model file, so that the scene shows the same result on a machine that lacks it."""
+    engine = Stored(str, "builtin")
+    protocol = Stored(str, "standard")
+    variations = Stored(int, 0)
+
+    serial = Stored(str, "")
+    """New for each patient, so that the panels know when this is someone else."""
+    patient = Stored(str, "")
+    """The ID from a cohort table, from DICOM or from a script."""
+    label = Stored(str, "")
+    """What to call a patient who has no ID."""
+    clinical = Stored[dict[str, str]](dict[str, str], {})
+    cohort = Stored(str, "")
+    """The path of the table that the patient came from."""
+    shownVisit = Stored(str, "pre")
+    result = Stored[Computed | None](Computed | None, None)
+    table = Referenced()
 
     def __init__(self, scene: Node) -> None:
         self.scene = scene
+        self.visits = {name: Visit(self, name) for name in VISITS}
+        self.pre = self.visits["pre"]
 
     @property
     def node(self) -> Node:
@@ -43,64 +179,49 @@ class State:
             node.SetSingletonTag(_TAG)
             node.SetName(_TAG)
             node = self.scene.AddNode(node)
+        upgrade(node)
         return node
 
-    def get(self, key: str, default: Any = None) -> Any:
-        text = self.node.GetParameter(key)
-        return json.loads(text) if text else default
+    @property
+    def shown(self) -> Visit:
+        return self.visits[self.shownVisit]
 
-    def set(self, key: str, value: Any) -> None:
-        if value is None:
-            self.node.UnsetParameter(key)
-        else:
-            self.node.SetParameter(key, json.dumps(value))
+    @property
+    def imaged(self) -> list[Visit]:
+        """The visits that have an image."""
+        return [visit for visit in self.visits.values() if visit.images]
 
-    def reference(self, role: str) -> Node | None:
-        return self.node.GetNodeReference(role)
+    @property
+    def images(self) -> list[Node]:
+        found: list[Node] = []
+        for visit in self.visits.values():
+            found.extend(visit.images.values())
+        return found
 
-    def refer(self, role: str, node: Node | None) -> None:
-        self.node.SetNodeReferenceID(role, node.GetID() if node else None)
-        self.node.Modified()
-
-    def _roles(self) -> list[str]:
-        return [self.node.GetNthNodeReferenceRole(n) for n in range(self.node.GetNumberOfNodeReferenceRoles())]
-
-    def nodes(self, prefix: str) -> dict[str, Node]:
-        found = {role.removeprefix(prefix): self.reference(role) for role in self._roles() if role.startswith(prefix)}
-        return {name: found[name] for name in sorted(found, key=naturalOrder) if found[name]}
-
-    def images(self, visit: str) -> dict[str, Node]:
-        """By column: t2w, adc, t1w, dwi1 to dwiN and dce1 to dceN. The first of a series may be a sequence."""
-        found = self.nodes(f"{visit}.")
-        return {name: found[name] for stem in IMAGE_TITLES for name in found if stemOf(name) == stem}
-
-    def allImages(self) -> list[Node]:
-        return [node for visit in VISITS for node in self.images(visit).values()]
-
-    def drawnOn(self, visit: str) -> Node | None:
-        """The image that a visit's contours are drawn on: its T2w if there is one."""
-        images = self.images(visit)
-        return next((images[name] for name in ("t2w", "image", "t1w", *images) if name in images), None)
-
-    def segmentation(self, visit: str) -> Node | None:
-        return self.reference(f"{visit}.segmentation")
+    @property
+    def patientName(self) -> str:
+        return self.patient or self.label or "Patient"
 
     @property
     def preview(self) -> Node | None:
-        """An assisted contour that is not applied yet. It is not saved, so no reference may name it."""
+        """The completed contours that are not applied yet. They are not saved, so no reference may name them."""
         nodes = nodesOf(self.scene, "vtkMRMLSegmentationNode")
         return next((node for node in nodes if node.GetAttribute(PREVIEW)), None)
 
-    def clear(self, prefix: str = "") -> None:
-        """Forget the patient, or with a prefix one visit. The nodes stay in the scene."""
-        if self.preview:
-            removeNode(self.preview)
-        with slicer.util.NodeModify(self.node):
-            for key in self.node.GetParameterNames():
-                if key.startswith(prefix) and key not in _SETTINGS:
-                    self.set(key, None)
-            for role in self._roles():
-                if role.startswith(prefix):
-                    self.refer(role, None)
-            if not prefix:
-                self.set("serial", uuid.uuid4().hex)  # By which the panels know that this is someone else.
+    def clear(self) -> None:
+        """Forget the patient. The nodes stay in the scene."""
+        _clear(self, "")
+        self.serial = uuid.uuid4().hex
+
+
+def _clear(state: State, prefix: str) -> None:
+    if state.preview:
+        removeNode(state.preview)
+    parameters = state.node
+    with slicer.util.NodeModify(parameters):
+        for key in parameters.GetParameterNames():
+            if key.startswith(prefix) and key not in _SETTINGS:
+                parameters.UnsetParameter(key)
+        for role in rolesOf(parameters):
+            if role.startswith(prefix):
+                refer(parameters, role, None)

@@ -1,8 +1,7 @@
-"""Voxels between VTK (RAS, with parent transforms) and the core (LPS)."""
+"""Voxels between VTK (RAS) and the core (LPS)."""
 
 import hashlib
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,12 +12,13 @@ from slicer.util import arrayFromVTKMatrix, vtkMatrixFromArray
 from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
 from rectal_radiomics.imaging.grids import canonical
-from rectal_radiomics.imaging.volume import Grid, Volume, moved
+from rectal_radiomics.imaging.volume import Grid, Volume
 
 Node = Any
+"""An object of VTK or MRML, whose wrappers have no types."""
 T = TypeVar("T")
 
-_FLIP = np.diag([-1.0, -1.0, 1.0, 1.0])
+FLIP = np.diag([-1.0, -1.0, 1.0, 1.0])
 """From RAS to LPS, and back."""
 _REVERSED = [2, 1, 0, 3]
 _remembered: dict[Hashable, Any] = {}
@@ -54,73 +54,55 @@ def forget() -> None:
     _remembered.clear()
 
 
-def fromImage(image: Any, ijkToRas: Any, component: int = 0) -> Volume:
+def fromImage(image: Node, toRas: Node, component: int = 0) -> Volume:
     """A view of VTK's voxels, not a copy."""
     shape = image.GetDimensions()[::-1]
     array = vtk_to_numpy(image.GetPointData().GetScalars()).reshape(*shape, -1)[..., component]
-    matrix = _FLIP @ arrayFromVTKMatrix(ijkToRas)
+    matrix = FLIP @ arrayFromVTKMatrix(toRas)
     matrix[:, 3] = matrix @ [*image.GetExtent()[::2], 1]
     return Volume(array, Grid(shape, matrix[:, _REVERSED]))
 
 
 def fromNode(node: Node, component: int = 0) -> Volume:
     """A volume node's voxels, before its parent transform."""
-    ijkToRas = vtk.vtkMatrix4x4()
-    node.GetIJKToRASMatrix(ijkToRas)
-    return fromImage(node.GetImageData(), ijkToRas, component)
+    toRas = vtk.vtkMatrix4x4()
+    node.GetIJKToRASMatrix(toRas)
+    return fromImage(node.GetImageData(), toRas, component)
 
 
-def fromOriented(image: Any) -> Volume:
-    ijkToRas = vtk.vtkMatrix4x4()
-    image.GetImageToWorldMatrix(ijkToRas)
-    return fromImage(image, ijkToRas)
+def fromOriented(image: Node) -> Volume:
+    toRas = vtk.vtkMatrix4x4()
+    image.GetImageToWorldMatrix(toRas)
+    return fromImage(image, toRas)
 
 
-def toOriented(volume: Volume) -> Any:
+def toOriented(volume: Volume) -> Node:
     image = _filled(slicer.vtkOrientedImageData(), volume.array)
-    image.SetImageToWorldMatrix(_ijkToRas(volume.grid))
+    image.SetImageToWorldMatrix(ijkToRas(volume.grid))
     return image
+
+
+def toImage(array: NDArray[Any]) -> Node:
+    return _filled(vtk.vtkImageData(), array)
 
 
 def fillNode(node: Node, volume: Volume) -> Node:
-    node.SetIJKToRASMatrix(_ijkToRas(volume.grid))
-    node.SetAndObserveImageData(_filled(vtk.vtkImageData(), volume.array))
+    node.SetIJKToRASMatrix(ijkToRas(volume.grid))
+    node.SetAndObserveImageData(toImage(volume.array))
     return node
 
 
-def _filled(image: Any, array: NDArray[Any]) -> Any:
+def _filled(image: Node, array: NDArray[Any]) -> Node:
     image.SetDimensions(array.shape[::-1])
     flat = array.ravel()
-    image.GetPointData().SetScalars(numpy_to_vtk(flat.view(np.uint8) if flat.dtype == bool else flat, deep=True))
+    if flat.dtype == bool:
+        flat = flat.view(np.uint8)
+    image.GetPointData().SetScalars(numpy_to_vtk(flat, deep=True))
     return image
 
 
-def _ijkToRas(grid: Grid) -> Any:
-    return vtkMatrixFromArray(_FLIP @ grid.affine[:, _REVERSED])
-
-
-def carried(volume: Volume, source: Node | None, target: Node | None = None) -> Volume:
-    """From one node's coordinates to another's; None is the world. Only a warp or a shear resamples the voxels."""
-    start, end = (node.GetParentTransformNode() if node else None for node in (source, target))
-    if start is end:
-        return volume
-    transform, linear = vtk.vtkGeneralTransform(), vtk.vtkTransform()
-    slicer.vtkMRMLTransformNode.GetTransformBetweenNodes(start, end, transform)
-    if slicer.vtkMRMLTransformNode.IsGeneralTransformLinear(transform, linear):
-        placed = moved(volume, _FLIP @ arrayFromVTKMatrix(linear.GetMatrix()) @ _FLIP)
-        if np.allclose(placed.grid.directions.T @ placed.grid.directions, np.eye(3), atol=1e-4):
-            return placed
-    isMask = volume.array.dtype == bool
-    # Interpolated values must not be rounded back to integers.
-    image = toOriented(volume if isMask else volume.with_array(volume.array.astype(np.float32)))
-    slicer.vtkOrientedImageDataResample.TransformOrientedImage(image, transform, False, True, not isMask)
-    warped = fromOriented(image)
-    return replace(warped, array=warped.array.astype(bool if isMask else np.float32), synthetic=volume.synthetic)
-
-
-def transformStamp(node: Node) -> Hashable:
-    parent = node.GetParentTransformNode()
-    return (parent.GetID(), parent.GetTransformToWorldMTime(), transformStamp(parent)) if parent else None
+def ijkToRas(grid: Grid) -> Node:
+    return vtkMatrixFromArray(FLIP @ grid.affine[:, _REVERSED])
 
 
 def voxelDigest(volume: Volume) -> str:

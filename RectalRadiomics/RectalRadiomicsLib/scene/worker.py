@@ -7,45 +7,49 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from pathlib import Path
 
 import slicer
 
+from rectal_radiomics.cli.protocol import Done, Event, Progressed, Refused, Started, decode
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib import MODULE_FOLDER
 from RectalRadiomicsLib.scene.scratch import Scratch
 
 _GRACE_SECONDS = 0.5
-_ending: list[subprocess.Popen] = []
-
-
-@dataclass(frozen=True)
-class Outcome:
-    summary: str
-    problems: tuple[str, ...]
-    """One sentence for each patient who failed."""
+_START = (
+    "import runpy, sys; sys.path.insert(0, sys.argv.pop(1)); "
+    "runpy.run_module('rectal_radiomics', run_name='__main__', alter_sys=True)"
+)
+"""Slicer's launcher puts its own packages before PYTHONPATH, where a pip-installed core would win over ours."""
+_ending: list["Worker"] = []
 
 
 class Worker:
-    """Loads its libraries at once, and then waits for its one command."""
+    """Loads its libraries at once, and then waits for a command."""
 
     def __init__(self) -> None:
-        self._scratch = Scratch()
-        self.folder = self._scratch.path
-        self.progress: tuple[str, int, int] | None = None
+        self.progress: Progressed | None = None
         self.pid: int | None = None
         """The interpreter's own. The process that we start is only its launcher."""
-        self._read, self._done = 0, False
-        paths = [str(MODULE_FOLDER), *filter(None, [os.environ.get("PYTHONPATH")])]
+        self._scratch = Scratch()
+        self._events = self._scratch.path / "events"
+        self._errors = self._scratch.path / "errors"
+        self._read = 0
+        self._busy = False
+        self._spent = False
+        self._folder = Path.cwd()
         python = (hasattr(slicer, "app") and shutil.which("PythonSlicer")) or sys.executable
-        with (self.folder / "events").open("wb") as events, (self.folder / "errors").open("wb") as errors:
+        temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._scratch.path))
+        with self._events.open("wb") as events, self._errors.open("wb") as errors:
             self._process = subprocess.Popen(
-                [python, "-P", "-m", "rectal_radiomics", "--worker", "--standby"],
+                [python, "-P", "-c", _START, str(MODULE_FOLDER), "--worker", "--standby"],
                 stdin=subprocess.PIPE,
                 stdout=events,
                 stderr=errors,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+                env=os.environ | temporary,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
 
@@ -53,42 +57,60 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def start(self, arguments: list[str]) -> None:
+    @property
+    def idle(self) -> bool:
+        """Whether it can take a command."""
+        return self.alive and not self._busy and not self._spent and self._folder == Path.cwd()
+
+    def start(self, arguments: list[str], *, last: bool) -> None:
         assert self._process.stdin
+        self._busy = True
+        self._spent = last
+        self.progress = None
         with suppress(OSError):  # It has died already, which poll reports.
             self._process.stdin.write(json.dumps(arguments).encode() + b"\n")
             self._process.stdin.flush()
 
-    def poll(self) -> Outcome | None:
+    def poll(self) -> Done | None:
         """None while it runs. A refusal or a crash raises InputError."""
         alive = self.alive
         for event in self._newEvents():
-            if event["event"] == "started":
-                self.pid = event["pid"]
-            elif event["event"] == "progress":
-                self.progress = event["stage"], event["done"], event["total"]
-            elif event["event"] == "refused":
-                raise InputError(event["message"])
-            elif event["event"] == "done":
-                self._done = True
-                return Outcome(event["summary"], tuple(event["problems"]))
+            if isinstance(event, Started):
+                self.pid = event.pid
+            elif isinstance(event, Progressed):
+                self.progress = event
+            else:
+                self._busy = False
+                if isinstance(event, Refused):
+                    raise event.error()
+                return event
         if alive:
             return None
-        errors = (self.folder / "errors").read_text(encoding="utf-8", errors="replace").strip()
+        errors = self._errors.read_text(encoding="utf-8", errors="replace").strip()
         logging.info("The RectalRadiomics worker ended with status %s:\n%s", self._process.returncode, errors)
-        cause = errors.splitlines()[-1] if errors else f"status {self._process.returncode}"
-        raise InputError(f"The computation stopped unexpectedly ({cause}). The scene is unchanged; try again.")
+        cause = errors.rpartition("\n")[2] or f"status {self._process.returncode}"
+        raise InputError(
+            f"The computation stopped unexpectedly ({cause}). The scene is unchanged", "try again.", kind="crashed"
+        )
 
     def stop(self) -> None:
         """End it, with its children, and remove its files."""
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()
+        if self._busy:
+            self._awaitEnd()
+        # One that only unloads its libraries is not waited for. On Windows its files can go only once it has ended.
+        _ending.append(self)
+        for worker in list(_ending):
+            ended = not worker.alive
+            worker._scratch.remove()
+            if ended:
+                _ending.remove(worker)
+
+    def _awaitEnd(self) -> None:
         try:
-            if self._done:  # It is only unloading its libraries, which the window need not wait for.
-                _ending[:] = [process for process in (*_ending, self._process) if process.poll() is None]
-            else:
-                self._process.wait(_GRACE_SECONDS)
+            self._process.wait(_GRACE_SECONDS)
         except subprocess.TimeoutExpired:  # It is still loading, or deep in native code.
             with suppress(InputError):
                 self.poll()
@@ -96,11 +118,44 @@ class Worker:
                 os.kill(self.pid or self._process.pid, signal.SIGTERM)
             self._process.kill()
             self._process.wait()
-        self._scratch.remove()
 
-    def _newEvents(self) -> list[dict]:
-        with (self.folder / "events").open("rb") as file:
+    def _newEvents(self) -> Iterator[Event]:
+        with self._events.open("rb") as file:
             file.seek(self._read)
             whole = [line for line in file if line.endswith(b"\n")]
         self._read += sum(map(len, whole))
-        return [json.loads(line) for line in whole if line.startswith(b'{"event"')]
+        return filter(None, map(decode, whole))
+
+
+class Standby:
+    """Loading the libraries takes longer than a prediction, so while this is on, a worker waits with them loaded."""
+
+    def __init__(self) -> None:
+        self._on = False
+        self._worker: Worker | None = None
+
+    def turnOn(self) -> None:
+        self._on = True
+        self._worker = self._worker or Worker()
+
+    def turnOff(self) -> None:
+        self._on = False
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
+
+    def take(self) -> Worker:
+        worker, self._worker = self._worker, None
+        if worker and worker.idle:
+            return worker
+        if worker:
+            worker.stop()
+        return Worker()
+
+    def giveBack(self, worker: Worker) -> None:
+        if self._on and worker.idle and not self._worker:
+            self._worker = worker
+            return
+        worker.stop()
+        if self._on:
+            self.turnOn()

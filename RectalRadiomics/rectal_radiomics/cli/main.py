@@ -77,12 +77,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # The matrices are small: BLAS threads cost more than they save, and the cores go to whole patients.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    reporter: Terminal | Worker = Terminal()
-    if arguments[0] == "--worker":
-        from rectal_radiomics.cli import worker
+    if arguments[0] != "--worker":
+        return _report(arguments, Terminal())
+    from rectal_radiomics.cli.worker import Worker
 
-        reporter = worker.Worker()
-        arguments = reporter.arguments(arguments[1:])
+    worker = Worker()
+    return max(_report(command, worker) for command in worker.commands(arguments[1:]))
+
+
+def _report(arguments: list[str], reporter: "Terminal | Worker") -> int:
     try:
         result = _run(arguments, reporter.progress)
     except InputError as error:

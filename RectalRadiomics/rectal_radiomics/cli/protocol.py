@@ -1,5 +1,6 @@
 """What a worker tells the program that started it: one typed event a line, as JSON."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Literal, Self, TypeVar
@@ -12,6 +13,7 @@ from rectal_radiomics.tables.questions import OpenQuestions, Question
 from rectal_radiomics.verbs.result import Result
 
 AnyResult = TypeVar("AnyResult", bound=Result)
+AnyValue = TypeVar("AnyValue")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,10 @@ class Done(Result):
     def result(self, kind: type[AnyResult]) -> AnyResult:
         """The result as the verb returned it."""
         return TypeAdapter(kind).validate_json(self.content)
+
+    def value(self, name: str, kind: type[AnyValue]) -> AnyValue:
+        """One attribute of that result, for a program that would rather not import the verb."""
+        return TypeAdapter(kind).validate_python(json.loads(self.content)[name])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,10 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
+from queue import SimpleQueue
 
 from rectal_radiomics.cli.protocol import Done, Event, Progressed, Refused, Started, encode
 from rectal_radiomics.errors import InputError
@@ -30,20 +32,21 @@ class Worker:
     """One JSON object a line. Slicer's interpreter hides behind a launcher, so closing stdin is what cancels."""
 
     def __init__(self) -> None:
+        self._lines: SimpleQueue[bytes] = SimpleQueue()
         self._send(Started(pid=os.getpid()))
+        threading.Thread(target=self._listen, daemon=True).start()
 
-    def arguments(self, given: list[str]) -> list[str]:
-        """The command to run. On standby, load the libraries first, and then wait for it as a JSON list."""
-        if given == ["--standby"]:
-            for module in _STANDBY_IMPORTS:
-                with suppress(ImportError):  # The command that needs it reports it.
+    def commands(self, given: list[str]) -> Iterator[list[str]]:
+        """The one that was given. On standby, load the libraries, and then take a JSON list from each line."""
+        if given != ["--standby"]:
+            yield given
+            return
+        for module in _STANDBY_IMPORTS:
+            if self._lines.empty():  # A command that is waiting loads only what it needs.
+                with suppress(ImportError):  # That command reports it.
                     import_module(module)
-            line = sys.stdin.buffer.readline()
-            if not line:
-                sys.exit(0)
-            given = json.loads(line)
-        threading.Thread(target=self._end_when_input_closes, daemon=True).start()
-        return given
+        while True:
+            yield json.loads(self._lines.get())
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self._send(Progressed(stage=stage, done=done, total=total))
@@ -59,22 +62,28 @@ class Worker:
         sys.stdout.buffer.write(encode(event))
         sys.stdout.buffer.flush()
 
-    @staticmethod
-    def _end_when_input_closes() -> None:
-        if sys.platform == "win32":
-            # A read pending on stdin stalls the loading of DLLs there, so look at the pipe without reading it.
-            import _winapi
-            import msvcrt
-
-            try:
-                while True:
-                    _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))
-                    time.sleep(0.1)
-            except OSError:
-                pass
-        else:
-            while os.read(0, 1024):
-                pass
+    def _listen(self) -> None:
+        """Pass on each line, and end the process, with its children, when the input closes."""
+        begun = b""
+        for received in iter(_receive, b""):
+            *lines, begun = (begun + received).split(b"\n")
+            for line in lines:
+                self._lines.put(line)
         for child in multiprocessing.active_children():
             child.terminate()
         os._exit(130)
+
+
+def _receive() -> bytes:
+    """Wait for input; empty once it is closed."""
+    if sys.platform == "win32":
+        # A read pending on stdin stalls the loading of DLLs there, so look at the pipe until it holds something.
+        import _winapi
+        import msvcrt
+
+        try:
+            while not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))[0]:
+                time.sleep(0.01)
+        except OSError:
+            return b""
+    return os.read(0, 2**16)

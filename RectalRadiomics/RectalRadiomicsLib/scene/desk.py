@@ -1,0 +1,129 @@
+"""Working through a cohort: opening a visit, saving as it goes, approving, and going on to the next."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from rectal_radiomics.errors import InputError
+from RectalRadiomicsLib.scene.ahead import ReadAhead
+from RectalRadiomicsLib.scene.contours import regionVolumes
+from RectalRadiomicsLib.scene.frames import holder, removeImage
+from RectalRadiomicsLib.scene.loading import showPatient
+from RectalRadiomicsLib.scene.origin import PATIENT
+from RectalRadiomicsLib.scene.saving import currentTable, isUnsaved, markSaved, saveVisit
+from RectalRadiomicsLib.scene.state import State
+from RectalRadiomicsLib.scene.volumes import Node, removeNode
+from RectalRadiomicsLib.scene.worklist import Entry, Worklist
+
+
+class Desk:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.reader = ""
+        """The name that saved contours carry."""
+        self.worklist: Worklist | None = None
+        self.order: list[Entry] | None = None
+        """The worklist as the reader has sorted and filtered it."""
+        self.ahead = ReadAhead()
+
+    def open(self, table: Path) -> Worklist:
+        """A patient of another table leaves the screen, so that a second reader never sees the first's contours."""
+        self.save()
+        self.worklist, self.order = Worklist(table.absolute()), None
+        if self.state.cohort and not self._holdsPatient():
+            leaving = self._tableNodes()
+            self.state.clear()
+            _remove(leaving)
+        self.readAhead()
+        return self.worklist
+
+    def requireWorklist(self) -> Worklist:
+        """The open one; or else that of the patient on screen, as after loading a scene."""
+        if self.worklist is None and self.state.cohort:
+            self.worklist = Worklist(Path(self.state.cohort))
+        if self.worklist is None:
+            raise InputError("No cohort is open", "open a table first.")
+        return self.worklist
+
+    def _holdsPatient(self) -> bool:
+        if not (self.worklist and self.state.cohort):
+            return False
+        return currentTable(Path(self.state.cohort)) == currentTable(self.worklist.table)
+
+    def save(self) -> list[str]:
+        """Save the contours that have changed. Returns their visits."""
+        changed = [visit for visit in self.state.visits.values() if isUnsaved(visit)]
+        for visit in changed:
+            saveVisit(visit, self.reader)
+            if self.worklist and self._holdsPatient():
+                self.worklist.noteVisit(self.state.patient, visit.name, regionVolumes(visit))
+                self.worklist.keep()
+        return [visit.name for visit in changed]
+
+    def show(self, patient: str, visit: str | None = None) -> None:
+        """Save the patient on screen, and put this one in their place."""
+        worklist, state = self.requireWorklist(), self.state
+        self.save()
+        if not (self._holdsPatient() and state.patient == patient and state.images):
+            self._replacePatient(worklist, patient)
+        if visit:
+            state.shownVisit = visit
+
+    def _replacePatient(self, worklist: Worklist, id: str) -> None:
+        state, patient = self.state, worklist.patient(id)
+        read = self.ahead.take(patient)
+        leaving = self._tableNodes()
+        showPatient(state, patient, read)
+        _remove(leaving)
+        state.cohort = str(worklist.table)
+        for visit in state.imaged:
+            visit.loaded = visit.segmentation
+            markSaved(visit)
+            worklist.noteVisit(id, visit.name, regionVolumes(visit))
+
+    def showNext(self) -> Entry | None:
+        """Open the next unfinished visit, if one is left."""
+        worklist = self.requireWorklist()
+        self.save()
+        worklist.refresh()
+        entry = worklist.nextUnfinished(*self._place(), self.order)
+        if entry:
+            self.show(entry.patient, entry.visit)
+        return entry
+
+    def _place(self) -> tuple[str, str]:
+        if self._holdsPatient():
+            return self.state.patient, self.state.shownVisit
+        return "", ""
+
+    def readAhead(self) -> None:
+        """Begin to read the patient who comes after the one on screen."""
+        if self.worklist is None:
+            return
+        patient, visit = self._place()
+        order = self.order or self.worklist.entries.values()
+        others = [entry for entry in order if entry.patient != patient or entry.visit == visit]
+        entry = self.worklist.nextUnfinished(patient, visit, others)
+        if entry:
+            with suppress(InputError):  # Opening that patient says why.
+                self.ahead.begin(self.worklist.patient(entry.patient))
+
+    def _tableNodes(self) -> list[Node]:
+        """What came from the table and is safe on disk. Whatever else the user has loaded or drawn stays."""
+        if not self.state.cohort:
+            return []
+        nodes = []
+        for visit in self.state.visits.values():
+            images = filter(None, [*visit.images.values(), visit.sagittal])
+            nodes += [node for node in images if holder(node).GetAttribute(PATIENT)]
+            nodes += visit.imageContours.values()
+            if visit.loaded and visit.loaded is visit.segmentation:
+                nodes.append(visit.loaded)
+        return nodes
+
+
+def _remove(nodes: list[Node]) -> None:
+    for node in nodes:
+        if node.IsA("vtkMRMLSegmentationNode"):
+            removeNode(node)
+        else:
+            removeImage(node)

@@ -1,0 +1,107 @@
+"""Saving a cohort patient's contours into the table, without touching anything else."""
+
+import shutil
+from pathlib import Path
+
+from rectal_radiomics.cohort.table import file_columns
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.files import safe_name
+from rectal_radiomics.imaging.contour_states import READER_TAG, STATE_TAG
+from rectal_radiomics.imaging.writing import write_segmentation
+from rectal_radiomics.names import REGIONS
+from rectal_radiomics.tables.answers import with_answers
+from rectal_radiomics.tables.identity import id_header, patient_ids
+from rectal_radiomics.tables.questions import answers_path
+from rectal_radiomics.tables.sheet import Sheet, read_sheet, write_sheet
+from rectal_radiomics.tables.values import is_blank, plain
+from RectalRadiomicsLib.scene.approval import allContours, contourState, digestsOf
+from RectalRadiomicsLib.scene.frames import holder
+from RectalRadiomicsLib.scene.origin import PATIENT, VISIT
+from RectalRadiomicsLib.scene.state import Visit
+
+
+def writableTable(table: Path) -> Path:
+    """A workbook is never rewritten, which would cost it its formulas and other sheets; a CSV copy takes its place."""
+    if table.suffix.lower() == ".csv":
+        return table
+    return table.with_name(f"{table.stem}-contoured.csv")
+
+
+def currentTable(table: Path) -> Path:
+    """The table, or the copy of it that has the contours."""
+    if writableTable(table).exists():
+        return writableTable(table)
+    return table
+
+
+def contoursFolder(table: Path) -> Path:
+    return table.with_name(f"{writableTable(table).stem}-contours")
+
+
+def markSaved(visit: Visit) -> None:
+    visit.saved = digestsOf(allContours(visit))
+    visit.savedApproved = contourState(visit) == "approved"
+
+
+def isUnsaved(visit: Visit) -> bool:
+    if not (visit.state.cohort and visit.segmentation and visit.drawnOn):
+        return False
+    now = digestsOf(allContours(visit))
+    # A blank one in place of the table's, as after deleting that node, is no wish to erase the saved contours.
+    if not now and visit.segmentation is not visit.loaded:
+        return False
+    return now != visit.saved or visit.savedApproved != (contourState(visit) == "approved")
+
+
+def saveVisit(visit: Visit, reader: str) -> None:
+    """Write the contours, with their state, to a file of their own, and name it in the table."""
+    patient, image = visit.state.patient, holder(visit.drawnOn)
+    if (image.GetAttribute(PATIENT), image.GetAttribute(VISIT)) != (patient, visit.name):
+        raise InputError(
+            f"The contours {visit.words} are on '{image.GetName()}', which is not the table's image",
+            "save them with File > Save, and add both files to the table.",
+        )
+    table, contours = Path(visit.state.cohort), allContours(visit)
+    sheet = read_sheet(currentTable(table))  # Now, since the user may have edited it since it was opened.
+    row = _rowOf(sheet, visit)
+    file = contoursFolder(table) / f"{safe_name(patient)}-{visit.name}.seg.nrrd"
+    if contours:
+        write_segmentation(contours, file, tags={STATE_TAG: contourState(visit), READER_TAG: reader})
+    cells = {"segmentation": "", "contour_state": "", "reader": ""}  # The file says the last two.
+    if contours.keys() & set(REGIONS):
+        cells["segmentation"] = file.relative_to(table.parent).as_posix()
+    for region in REGIONS:  # A mask or a label in these would win over the new file.
+        cells |= {region: "", f"{region}_label": ""}
+    _setCells(sheet, row, cells)
+    markSaved(visit)
+
+
+def _rowOf(sheet: Sheet, visit: Visit) -> dict[str, str]:
+    patient, answered = visit.state.patient, with_answers(sheet)
+    columns = file_columns(answered)
+    ids = patient_ids(answered, id_header(answered, besides=columns.values()))
+    for id, cells, line in zip(ids, answered.rows, answered.lines, strict=True):
+        if id != patient:
+            continue
+        text = cells.get(columns.get("visit", ""), "")
+        if plain("pre" if is_blank(text) else text).startswith(visit.name):
+            return sheet.rows[sheet.lines.index(line)]
+    raise InputError(f"{sheet.path} no longer has {patient} {visit.words}", "put that row back, and save again.")
+
+
+def _setCells(sheet: Sheet, row: dict[str, str], cells: dict[str, str]) -> None:
+    """The table is written only if that changes it, and gains a column only for a cell that is not empty."""
+    columns = file_columns(sheet)
+    changes = {columns.get(key, key): text for key, text in cells.items()}
+    changes = {header: text for header, text in changes.items() if row.get(header, "") != text}
+    if not changes:
+        return
+    row |= changes
+    target = writableTable(sheet.path)
+    original = target.with_name(f"{target.stem}-original.csv")
+    madeByUs = ".reader-" in target.name or target != sheet.path
+    if not madeByUs and not original.exists():
+        shutil.copy2(target, original)
+    if answers_path(sheet.path).exists() and not answers_path(target).exists():
+        shutil.copy2(answers_path(sheet.path), answers_path(target))
+    write_sheet(target, list(dict.fromkeys([*sheet.headers, *changes])), sheet.rows)
