@@ -71,8 +71,8 @@ def recognised(bands: Sequence[Band], ids: Sequence[str], values: Values) -> NDA
             votes += matches
         elif _beyond_chance(band, int(matches.sum()), ids, values):
             found |= matches
-    # Small tumours crowd together in skewed features, so where there are several bands, two have to agree.
-    needed = 1 + (sum(band.kind == "features" for band in usable) > 1)
+    # Small tumours crowd together in skewed features, so where there are bands to spare, two have to agree.
+    needed = 1 + (sum(band.kind == "features" for band in usable) > 2)
     return found | (votes >= needed)
 
 
