@@ -71,7 +71,7 @@ class RectalRadiomicsWidget(ScriptedLoadableModuleWidget):
         )
         self.layout.addWidget(self.welcome)
         if not missingPackages():
-            self._buildSteps(self.logic)
+            self._buildSteps()
 
     def _install(self) -> None:
         try:
@@ -81,7 +81,7 @@ class RectalRadiomicsWidget(ScriptedLoadableModuleWidget):
         except CalledProcessError:
             self.message.warn("The packages could not be installed. Without internet, see docs/install.md.")
         if not missingPackages():
-            self._buildSteps(self.logic)
+            self._buildSteps()
 
     def _buildSteps(self) -> None:
         from RectalRadiomicsLib.gui.steps import Steps

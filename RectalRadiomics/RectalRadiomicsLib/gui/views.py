@@ -160,7 +160,8 @@ def showIn(display: Node, views: list[str]) -> None:
         display.SetViewNodeIDs(views)
 
 
-def _logic(name: str) -> Node | None:
+def _logic(name: str) -> Node:
+    """None for a view that no layout has shown yet."""
     return slicer.app.applicationLogic().GetSliceLogicByLayoutName(name)
 
 

@@ -48,7 +48,7 @@ def isOurs(segmentName: str) -> bool:
 
 def regionOf(visit: Visit, segmentId: str) -> str | None:
     """The region that a segment holds, or holds strokes for."""
-    segmentation = visit.segmentation.GetSegmentation()
+    segmentation = readySegmentation(visit).GetSegmentation()
     for region in DRAWING_ORDER:
         excluding = segmentation.GetSegmentIdBySegmentName(_excludingName(region))
         if segmentId and segmentId in (segmentFor(visit, region), excluding):
@@ -197,7 +197,7 @@ def applyPreview(visit: Visit, saveForUndo: Callable[[], object] = lambda: None)
         return
     discardPreview(visit.state)
     saveForUndo()
-    segmentation = visit.segmentation.GetSegmentation()
+    segmentation = readySegmentation(visit).GetSegmentation()
     for region, mask in masks.items():
         setMask(visit.segmentation, readySegment(visit, region), mask, visit.drawnOn)
         excluding = segmentation.GetSegmentIdBySegmentName(_excludingName(region))

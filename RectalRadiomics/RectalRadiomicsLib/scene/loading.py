@@ -81,8 +81,7 @@ def _otherSegments(files: ScanFiles) -> dict[str, Volume]:
     path = files.regions.get("segmentation")
     if path is None or not path.name.endswith(".seg.nrrd") or files.labels:
         return {}
-    named = [segment for segment in read_segments(path, list) if segment.name]
-    return {segment.name: segment.mask() for segment in named if not region_named(segment.name)}
+    return {each.name: each.mask() for each in read_segments(path, list) if each.name and not region_named(each.name)}
 
 
 def showPatient(state: State, patient: Patient, read: dict[str, VisitData]) -> None:

@@ -143,10 +143,10 @@ def _visitFor(state: State, node: Node, name: str) -> Visit | None:
     for visit in state.imaged:
         if examination.date and examination == examinationOf(visit.drawnOn):
             return visit
-    visit = state.visits.get(name)
-    if visit and visit.images and examination.differsFrom(examinationOf(visit.drawnOn)):
+    named = state.visits.get(name)
+    if named and named.images and examination.differsFrom(examinationOf(named.drawnOn)):
         return None
-    return visit
+    return named
 
 
 def _fill(visit: Visit, kind: str, found: list[Node]) -> None:

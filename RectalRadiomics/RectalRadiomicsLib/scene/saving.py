@@ -9,7 +9,7 @@ from rectal_radiomics.files import safe_name
 from rectal_radiomics.imaging.contour_states import READER_TAG, STATE_TAG
 from rectal_radiomics.imaging.writing import write_segmentation
 from rectal_radiomics.names import REGIONS
-from rectal_radiomics.tables.answers import with_answers
+from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.identity import id_header, patient_ids
 from rectal_radiomics.tables.questions import answers_path
 from rectal_radiomics.tables.sheet import Sheet, read_sheet, write_sheet

@@ -88,7 +88,7 @@ class Visit:
     def images(self) -> dict[str, Node]:
         """By column: t2w, adc, t1w, dwi1 to dwiN and dce1 to dceN. The first of a series may be a sequence."""
         found = self._nodes(self.prefix)
-        images = {}
+        images: dict[str, Node] = {}
         for stem in IMAGE_TITLES:
             images |= {column: node for column, node in found.items() if stemOf(column) == stem}
         return images

@@ -1,7 +1,7 @@
 """Typed attributes that live in a parameter node, so that they are saved and cleared with the scene."""
 
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
 
@@ -24,7 +24,7 @@ class Owner(Protocol):
 class Stored(Generic[T]):
     """A value of one type, as JSON in a parameter. Each reading gives a copy, so a change must be assigned."""
 
-    def __init__(self, kind: object, default: T) -> None:
+    def __init__(self, kind: Any, default: T) -> None:
         self._kind = kind
         self._default = default
 
