@@ -4,14 +4,17 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, logit
+from scipy.special import chdtrc, expit, logit
+from sklearn.metrics import brier_score_loss
 
-from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate, share, wald
+from rectal_radiomics.training.statistics.estimate import UNDEFINED, Z_95, Estimate, share, wald
 from rectal_radiomics.training.statistics.logistic import fit_logistic, log_likelihood
-from rectal_radiomics.training.statistics.repeats import fold_members, refitting_factor
+from rectal_radiomics.training.statistics.repeats import refitting_factor
+from rectal_radiomics.training.statistics.roc import varies_within_folds
 from rectal_radiomics.training.statistics.weights import effective_weights
 
 _SUREST = 1e-12
+_KNOTS = (0.1, 0.5, 0.9)  # Harrell's quantiles for three knots
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,22 @@ class Calibration:
     groups: tuple[RiskGroup, ...]
 
 
+@dataclass(frozen=True)
+class SmoothCalibration:
+    """The observed share along the middle 98% of the probabilities, with a pointwise 95% band."""
+
+    predicted: np.ndarray
+    observed: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    mean_error: float
+    """The integrated calibration index: how far the curve lies from a patient's probability, on average."""
+
+
 def brier(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The mean squared error of the probabilities. Repeats are scored one by one, never as an ensemble."""
-    return float(np.average(((np.atleast_2d(p) - y) ** 2).mean(axis=0), weights=weights))
+    scores = [brier_score_loss(y, row, sample_weight=weights, pos_label=1) for row in np.atleast_2d(p)]
+    return float(np.mean(scores))
 
 
 def cox_snell_r2(y: np.ndarray, p: np.ndarray) -> float:
@@ -55,21 +71,56 @@ def calibration(
     logits = _logits(p)
     line = fit_logistic(logits.ravel(), outcomes, weights=shared, may_penalise=False)
     shift = fit_logistic(np.empty((p.size, 0)), outcomes, offset=logits.ravel(), weights=shared)
-    # Where each fold gives everyone one probability, a slope would only compare the folds' shares of events.
-    repeats = zip(logits, fold_members(folds, p.shape), strict=True)
-    has_slope = line.converged and any(np.ptp(row[members]) > 1e-9 for row, repeat in repeats for members in repeat)
-    return Calibration(
-        slope=wald(line.coefficients[1], line.covariance[1, 1] * refitting_factor(folds)) if has_slope else UNDEFINED,
-        intercept=wald(shift.coefficients[0], shift.covariance[0, 0]) if shift.converged else UNDEFINED,
-        hosmer_lemeshow_p=float(np.median([hosmer_lemeshow(y, row, weights) for row in p])),
-        groups=groups,
+    slope = intercept = UNDEFINED
+    if line.converged and varies_within_folds(logits, folds):
+        slope = wald(line.coefficients[1], line.covariance[1, 1] * refitting_factor(folds))
+    if shift.converged:
+        intercept = wald(shift.coefficients[0], shift.covariance[0, 0])
+    fit_p = float(np.median([hosmer_lemeshow(y, row, weights) for row in p]))
+    return Calibration(slope, intercept, fit_p, groups)
+
+
+def smooth_calibration(
+    y: np.ndarray, p: np.ndarray, folds: np.ndarray | None = None, weights: np.ndarray | None = None
+) -> SmoothCalibration | None:
+    """The outcome against a restricted cubic spline of the logit; None where the data cannot give one."""
+    p, weight = np.atleast_2d(p), effective_weights(weights, len(y))
+    logits = _logits(p).ravel()
+    knots = np.quantile(logits, _KNOTS)
+    if np.diff(knots).min() < 1e-6 or not varies_within_folds(p, folds):
+        return None
+    outcomes, shared = np.tile(y, len(p)), np.tile(weight, len(p)) / len(p)
+    fit = fit_logistic(_spline(logits, knots)[:, 1:], outcomes, weights=shared, may_penalise=False)
+    if not fit.converged:
+        return None
+    grid = np.linspace(*np.quantile(logits, [0.01, 0.99]), 60)
+    basis = _spline(grid, knots)
+    curve = basis @ fit.coefficients
+    margin = Z_95 * np.sqrt((basis @ fit.covariance * basis).sum(axis=1) * refitting_factor(folds))
+    errors = np.abs(expit(_spline(logits, knots) @ fit.coefficients) - p.ravel())
+    return SmoothCalibration(
+        predicted=expit(grid),
+        observed=expit(curve),
+        low=expit(curve - margin),
+        high=expit(curve + margin),
+        mean_error=float(np.average(errors, weights=shared)),
     )
+
+
+def _spline(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """An intercept, the value, and one cubic term that is linear beyond the three knots."""
+    first, middle, last = knots
+    cubes = np.maximum(x[:, None] - knots, 0) ** 3
+    bend = cubes @ [1, -(last - first) / (last - middle), (middle - first) / (last - middle)]
+    return np.column_stack([np.ones(len(x)), x, bend / (last - first) ** 2])
 
 
 def hosmer_lemeshow(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The p over tenths of risk, on as many degrees of freedom as groups: nothing was fitted on these patients."""
     group, weight = _quantile_groups(p, 10), effective_weights(weights, len(y))
-    size, observed, expected = (np.bincount(group, weight * v) for v in (1, y, np.clip(p, _SUREST, 1 - _SUREST)))
+    size = np.bincount(group, weight)
+    observed = np.bincount(group, weight * y)
+    expected = np.bincount(group, weight * np.clip(p, _SUREST, 1 - _SUREST))
     return float(chdtrc(len(size), ((observed - expected) ** 2 / (expected * (1 - expected / size))).sum()))
 
 
@@ -93,5 +144,5 @@ def _quantile_groups(p: np.ndarray, count: int) -> np.ndarray:
 def _risk_groups(y: np.ndarray, p: np.ndarray, weight: np.ndarray) -> tuple[RiskGroup, ...]:
     """Three to ten groups, of twenty patients or more where there are enough."""
     group = _quantile_groups(p, int(np.clip(round(weight.sum()) // 20, 3, 10)))
-    totals = zip(*(np.bincount(group, weight * values) for values in (1, y, p)), strict=True)
+    totals = zip(np.bincount(group, weight), np.bincount(group, weight * y), np.bincount(group, weight * p), strict=True)
     return tuple(RiskGroup(float(expected / size), share(events, size)) for size, events, expected in totals)

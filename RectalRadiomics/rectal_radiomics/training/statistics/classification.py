@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.stats import binomtest
@@ -9,6 +10,8 @@ from scipy.stats import binomtest
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate, share, wald
 from rectal_radiomics.training.statistics.repeats import refitting_factor
 from rectal_radiomics.training.statistics.weights import effective_weights
+
+Measure = Literal["sensitivity", "specificity"]
 
 
 @dataclass(frozen=True)
@@ -23,18 +26,46 @@ class Classification:
     f1: float
 
 
-def youden_cutoff(y: np.ndarray, p: np.ndarray) -> float:
-    """The cut-off with the largest sensitivity + specificity, where high means at or above it.
+@dataclass(frozen=True)
+class _Thresholds:
+    """Every cut-off midway between two patients' values, and what it gives; high means at or above it."""
 
-    It lies midway between two patients' values. Of equally good cut-offs, the most sensitive is taken.
-    """
-    y = np.asarray(y, dtype=bool)
+    cutoff: np.ndarray
+    sensitivity: np.ndarray
+    specificity: np.ndarray
+
+
+def _thresholds(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None) -> _Thresholds:
+    y, weight = np.asarray(y, dtype=bool), effective_weights(weights, len(y))
     values, position = np.unique(p, return_inverse=True)
-    if len(values) == 1:
-        return float(values[0])
-    events, others = (np.bincount(position[group], minlength=len(values)).cumsum() for group in (y, ~y))
-    best = np.argmax((others * events[-1] - events * others[-1])[:-1])
-    return float(values[best : best + 2].mean())
+    events = np.bincount(position, weight * y).cumsum()
+    others = np.bincount(position, weight * ~y).cumsum()
+    return _Thresholds(
+        cutoff=(values[:-1] + values[1:]) / 2,
+        sensitivity=1 - events[:-1] / (events[-1] or 1),
+        specificity=others[:-1] / (others[-1] or 1),
+    )
+
+
+def youden_cutoff(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The cut-off with the largest sensitivity + specificity. Of equally good ones, the most sensitive is taken."""
+    options = _thresholds(y, p, weights)
+    if not len(options.cutoff):
+        return float(p[0])
+    return float(options.cutoff[np.argmax((options.sensitivity + options.specificity).round(12))])
+
+
+def target_cutoff(
+    y: np.ndarray, p: np.ndarray, measure: Measure, target: float, weights: np.ndarray | None = None
+) -> float:
+    """The cut-off that reaches a sensitivity or specificity at the least cost in the other.
+
+    Where none does, everyone is high for a sensitivity, and nobody for a specificity.
+    """
+    options = _thresholds(y, p, weights)
+    if measure == "sensitivity":
+        return float(options.cutoff[options.sensitivity.round(12) >= target].max(initial=p.min() / 2))
+    return float(options.cutoff[options.specificity.round(12) >= target].min(initial=(1 + p.max()) / 2))
 
 
 def classification(y: np.ndarray, called: np.ndarray, weights: np.ndarray | None = None) -> Classification:
@@ -42,13 +73,16 @@ def classification(y: np.ndarray, called: np.ndarray, weights: np.ndarray | None
     high = weight * np.atleast_2d(called).mean(axis=0)
     low = weight - high
     true_high, true_low = high[y].sum(), low[~y].sum()
+    f1 = math.nan
+    if y.any():
+        f1 = float(2 * true_high / (high.sum() + weight[y].sum()))
     return Classification(
         sensitivity=share(true_high, weight[y].sum()),
         specificity=share(true_low, weight[~y].sum()),
         ppv=share(true_high, high.sum()),
         npv=share(true_low, low.sum()),
         accuracy=share(true_high + true_low, weight.sum()),
-        f1=float(2 * true_high / (high.sum() + weight[y].sum())) if y.any() else math.nan,
+        f1=f1,
     )
 
 
@@ -57,9 +91,14 @@ def mcnemar(y: np.ndarray, called_a: np.ndarray, called_b: np.ndarray) -> float:
 
     Given the events alone it compares sensitivities, and given the non-events, specificities.
     """
-    right_a, right_b = np.atleast_2d(called_a) == y, np.atleast_2d(called_b) == y
-    counts = zip((right_a & ~right_b).sum(axis=1), (right_a != right_b).sum(axis=1), strict=True)
-    return float(np.median([binomtest(only_a, differ).pvalue if differ else 1.0 for only_a, differ in counts]))
+    p_values = []
+    for right_a, right_b in zip(np.atleast_2d(called_a) == y, np.atleast_2d(called_b) == y, strict=True):
+        discordant = int((right_a != right_b).sum())
+        if discordant:
+            p_values.append(binomtest(int((right_a & ~right_b).sum()), discordant).pvalue)
+        else:
+            p_values.append(1.0)
+    return float(np.median(p_values))
 
 
 def kappa(a: np.ndarray, b: np.ndarray) -> Estimate:

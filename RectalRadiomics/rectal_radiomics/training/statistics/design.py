@@ -41,6 +41,7 @@ def _dependent_columns(matrix: np.ndarray) -> np.ndarray:
     basis = np.zeros_like(matrix)
     for index, column in enumerate(matrix.T):
         rest = column - basis @ (basis.T @ column)
-        if (length := np.linalg.norm(rest)) > _DEPENDENT * np.linalg.norm(column):
+        length = np.linalg.norm(rest)
+        if length > _DEPENDENT * np.linalg.norm(column):
             basis[:, index] = rest / length
     return np.count_nonzero(basis, axis=0) == 0

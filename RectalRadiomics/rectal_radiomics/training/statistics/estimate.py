@@ -24,6 +24,9 @@ class Estimate:
         low, high = np.clip([self.low, self.high], lowest, highest).tolist()
         return Estimate(self.value, low, high, self.p)
 
+    def shifted(self, amount: float) -> "Estimate":
+        return Estimate(self.value + amount, self.low + amount, self.high + amount, self.p)
+
     def exp(self) -> "Estimate":
         """A ratio from its logarithm."""
         with np.errstate(over="ignore"):
@@ -37,7 +40,12 @@ UNDEFINED = Estimate(math.nan, math.nan, math.nan, math.nan)
 def wald(value: float, variance: float) -> Estimate:
     """The normal interval and test. Without any variance, only a value of nil can be tested."""
     error = math.sqrt(variance)
-    p = 2 * float(ndtr(-abs(value) / error)) if error > 0 else 1.0 if value == 0 else math.nan
+    if error > 0:
+        p = 2 * float(ndtr(-abs(value) / error))
+    elif value == 0:
+        p = 1.0
+    else:
+        p = math.nan
     return Estimate(float(value), float(value - Z_95 * error), float(value + Z_95 * error), p)
 
 
@@ -53,5 +61,10 @@ def share(hits: float, total: float) -> Estimate:
 
 def ratios(coefficients: np.ndarray, covariance: np.ndarray, aliased: np.ndarray) -> list[Estimate]:
     """The odds or hazard ratio of each coefficient."""
-    rows = zip(coefficients, covariance.diagonal(), aliased, strict=True)
-    return [UNDEFINED if skipped else wald(value, variance).exp() for value, variance, skipped in rows]
+    estimates = []
+    for value, variance, dropped in zip(coefficients, covariance.diagonal(), aliased, strict=True):
+        if dropped:
+            estimates.append(UNDEFINED)
+        else:
+            estimates.append(wald(value, variance).exp())
+    return estimates

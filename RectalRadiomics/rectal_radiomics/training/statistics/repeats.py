@@ -7,10 +7,20 @@ each patient out; None means that one fixed model scored everyone.
 import numpy as np
 
 
-def fold_members(folds: np.ndarray | None, shape: tuple[int, ...]) -> list[list[np.ndarray]]:
-    """For each repeat, the positions of the patients that one and the same model scored."""
-    labels = np.zeros(shape, dtype=int) if folds is None else np.atleast_2d(folds)
-    return [[np.flatnonzero(row == fold) for fold in np.unique(row)] for row in labels]
+def fold_members(
+    folds: np.ndarray | None, shape: tuple[int, ...], sites: np.ndarray | None = None
+) -> list[list[np.ndarray]]:
+    """For each repeat, the sets of patients whom one model scored and, with ``sites``, who share a site."""
+    labels = np.zeros(shape, dtype=int)
+    if folds is not None:
+        labels = np.atleast_2d(folds)
+    if sites is not None:
+        labels = labels * (sites.max(initial=0) + 1) + sites
+    return [_positions_by_label(row) for row in labels]
+
+
+def _positions_by_label(labels: np.ndarray) -> list[np.ndarray]:
+    return [np.flatnonzero(labels == label) for label in np.unique(labels)]
 
 
 def refitting_factor(folds: np.ndarray | None) -> float:
@@ -21,5 +31,8 @@ def refitting_factor(folds: np.ndarray | None) -> float:
     """
     if folds is None:
         return 1.0
-    count = len(np.unique(np.atleast_2d(folds)[0]))
-    return 1 / len(np.atleast_2d(folds)) + count / (count - 1) if count > 1 else 1.0
+    repeats = np.atleast_2d(folds)
+    count = len(np.unique(repeats[0]))
+    if count < 2:
+        return 1.0
+    return 1 / len(repeats) + count / (count - 1)

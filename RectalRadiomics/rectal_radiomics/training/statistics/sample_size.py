@@ -1,7 +1,13 @@
-"""Riley's minimum sample size for developing a model of a binary outcome."""
+"""How many patients it takes to develop a model of a binary outcome, and to show that it beats chance."""
 
 import math
+from typing import NamedTuple
 
+from scipy.special import ndtri
+
+from rectal_radiomics.training.statistics.estimate import Z_95
+
+POWER = 0.8
 _SHRINKAGE = 0.9
 _MARGIN = 0.05
 ASSUMED_SHARE_EXPLAINED = 0.15
@@ -12,20 +18,30 @@ def highest_r2(prevalence: float) -> float:
     return -math.expm1(2 * (prevalence * math.log(prevalence) + (1 - prevalence) * math.log1p(-prevalence)))
 
 
-def riley_criteria(parameters: int, prevalence: float, r2: float | None = None) -> tuple[int, int, int]:
-    """The patients needed for little overfitting, for little optimism in R2, and for the overall risk to within 0.05.
+class RileyCriteria(NamedTuple):
+    """The patients needed for each of three aims."""
 
-    ``r2`` is the Cox-Snell R2 expected; without one, the model is taken to explain 15% of what can be explained.
-    """
+    little_overfitting: int
+    little_optimism: int
+    precise_overall_risk: int
+
+
+def riley_criteria(parameters: int, prevalence: float, r2: float | None = None) -> RileyCriteria:
+    """``r2`` is the Cox-Snell R2 expected; without one, the model is taken to explain 15% of what can be explained."""
     highest = highest_r2(prevalence)
-    expected = ASSUMED_SHARE_EXPLAINED * highest if r2 is None else r2
+    expected = r2 or ASSUMED_SHARE_EXPLAINED * highest
 
     def patients_for(shrinkage: float) -> int:
         return math.ceil(parameters / ((shrinkage - 1) * math.log1p(-expected / shrinkage)))
 
     precise_risk = math.ceil((1.96 / _MARGIN) ** 2 * prevalence * (1 - prevalence))
-    return patients_for(_SHRINKAGE), patients_for(expected / (expected + _MARGIN * highest)), precise_risk
+    return RileyCriteria(patients_for(_SHRINKAGE), patients_for(expected / (expected + _MARGIN * highest)), precise_risk)
 
 
 def riley_minimum(parameters: int, prevalence: float, r2: float | None = None) -> int:
     return max(riley_criteria(parameters, prevalence, r2))
+
+
+def patients_to_beat_chance(patients: int, standard_error: float, true_auc: float) -> int:
+    """The cohort in which such an AUC has its interval above 0.5 four times in five, from the error in this one."""
+    return math.ceil(patients * ((Z_95 + ndtri(POWER)) * standard_error / (true_auc - 0.5)) ** 2)

@@ -55,11 +55,16 @@ def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
     return CoxFit(coefficients[1:], covariance[1:, 1:], best.penalised, design.aliased[1:])
 
 
-def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, folds: np.ndarray | None = None) -> Estimate:
-    """Harrell's C for a higher risk meaning an earlier event, with the infinitesimal jackknife's interval."""
+def concordance(
+    time: np.ndarray, event: np.ndarray, risk: np.ndarray, folds: np.ndarray | None = None, sites: np.ndarray | None = None
+) -> Estimate:
+    """Harrell's C for a higher risk meaning an earlier event, with the infinitesimal jackknife's interval.
+
+    Patients are compared within a fold and a site, as for the AUC.
+    """
     event, risk = np.asarray(event, dtype=bool), np.atleast_2d(risk)
     wins, pairs = np.zeros((2, *risk.shape))
-    for repeat, groups in enumerate(fold_members(folds, risk.shape)):
+    for repeat, groups in enumerate(fold_members(folds, risk.shape, sites)):
         for members in groups:
             for first in members[event[members]]:
                 outlived = (time[members] > time[first]) | ((time[members] == time[first]) & ~event[members])
@@ -76,7 +81,7 @@ def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, folds: np
     total = pairs.sum(axis=1, keepdims=True)
     influence = (wins - pairs * wins.sum(axis=1, keepdims=True) / total) / (total / 2)
     excess = wald(wins.sum() / pairs.sum() - 0.5, (influence**2).sum(axis=1).mean() * refitting_factor(folds))
-    return Estimate(excess.value + 0.5, excess.low + 0.5, excess.high + 0.5, excess.p).within(0, 1)
+    return excess.shifted(0.5).within(0, 1)
 
 
 def kaplan_meier(time: np.ndarray, event: np.ndarray) -> SurvivalCurve:

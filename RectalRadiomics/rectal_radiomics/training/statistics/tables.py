@@ -1,29 +1,16 @@
-"""The tables that open a clinical paper: patients' characteristics, and each predictor's odds or hazard ratio."""
+"""Each predictor's odds or hazard ratio, alone and adjusted for the others."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate
 from rectal_radiomics.training.statistics.logistic import fit_logistic
 from rectal_radiomics.training.statistics.survival import fit_cox
 from rectal_radiomics.training.statistics.weights import effective_weights
-
-
-@dataclass(frozen=True)
-class BaselineRow:
-    """One variable in two groups."""
-
-    variable: Variable
-    summaries: tuple[np.ndarray, ...]
-    """For each group: counts by level; or mean and SD under the t-test; or else the median and quartiles."""
-    missing: tuple[int, ...]
-    test: str
-    p: float
 
 
 @dataclass(frozen=True)
@@ -37,19 +24,6 @@ class RatioRow:
     """The power of ten nearest a number's standard deviation, so that its ratio is neither 1.00 nor immense."""
     patients: int
     penalised: bool
-
-
-def baseline_table(variables: Sequence[Variable], groups: np.ndarray) -> list[BaselineRow]:
-    """Compare the patients for whom ``groups`` is false, then true."""
-    second = np.asarray(groups, dtype=bool)
-    rows = []
-    for variable in variables:
-        samples = [variable.values[~second], variable.values[second]]
-        missing = tuple(int(np.isnan(sample).sum()) for sample in samples)
-        samples = [sample[~np.isnan(sample)] for sample in samples]
-        summaries, test, p = _compare_counts(samples, variable) if variable.levels else _compare_numbers(samples)
-        rows.append(BaselineRow(variable, summaries, missing, test, float(p)))
-    return rows
 
 
 def univariate_table(variables: Sequence[Variable], y: np.ndarray, weights: np.ndarray | None = None) -> list[RatioRow]:
@@ -86,7 +60,11 @@ def regression_columns(variable: Variable) -> np.ndarray:
     values = variable.values[:, None]
     if variable.levels:
         return np.where(np.isnan(values), np.nan, values == np.arange(1, len(variable.levels)))
-    return values if variable.transform == "none" else np.log(values + (variable.transform == "log1p"))
+    if variable.transform == "log":
+        return np.log(values)
+    if variable.transform == "log1p":
+        return np.log(values + 1)
+    return values
 
 
 def _ratio_rows(
@@ -95,10 +73,12 @@ def _ratio_rows(
     if not variables:
         return []
     blocks = [regression_columns(variable) for variable in variables]
-    steps = [1.0 if variable.levels else _round_step(block) for variable, block in zip(variables, blocks, strict=True)]
+    steps = [_round_step(block) for block in blocks]
     x = np.hstack([block / step for block, step in zip(blocks, steps, strict=True)])
     rows = np.isfinite(x).all(axis=1)
-    ratios, penalised = regress(x[rows], rows) if rows.sum() > x.shape[1] + 1 else ([UNDEFINED] * x.shape[1], False)
+    ratios, penalised = [UNDEFINED] * x.shape[1], False
+    if rows.sum() > x.shape[1] + 1:
+        ratios, penalised = regress(x[rows], rows)
     table = []
     for variable, block, step in zip(variables, blocks, steps, strict=True):
         own, ratios = ratios[: block.shape[1]], ratios[block.shape[1] :]
@@ -110,26 +90,6 @@ def _ratio_rows(
 
 def _round_step(values: np.ndarray) -> float:
     known = values[np.isfinite(values)]
-    return 10.0 ** round(math.log10(known.std())) if len(np.unique(known)) > 2 else 1.0
-
-
-def _compare_counts(samples: list[np.ndarray], variable: Variable) -> tuple[tuple[np.ndarray, ...], str, float]:
-    counts = tuple(np.bincount(sample.astype(int), minlength=len(variable.levels)) for sample in samples)
-    table = np.array(counts)[:, sum(counts) > 0]
-    if table.shape[1] < 2 or not table.any(axis=1).all():
-        return counts, "", math.nan
-    if stats.contingency.expected_freq(table).min() >= 5:
-        return counts, "chi-square", stats.chi2_contingency(table, correction=False).pvalue
-    method = None if table.shape[1] == 2 else stats.MonteCarloMethod(99_999, 10_000, rng=np.random.default_rng(0))
-    return counts, "Fisher", stats.fisher_exact(table, method=method).pvalue
-
-
-def _compare_numbers(samples: list[np.ndarray]) -> tuple[tuple[np.ndarray, ...], str, float]:
-    # Shapiro-Wilk's p is not reliable beyond 5,000 values, and cannot show normality in a handful.
-    if all(8 <= len(s) <= 5000 and np.ptp(s) > 0 and stats.shapiro(s).pvalue >= 0.05 for s in samples):
-        means = tuple(np.array([sample.mean(), sample.std(ddof=1)]) for sample in samples)
-        return means, "t", stats.ttest_ind(*samples, equal_var=False).pvalue
-    quartiles = tuple(np.quantile(s, [0.5, 0.25, 0.75]) if len(s) else np.full(3, np.nan) for s in samples)
-    if min(map(len, samples)) == 0:
-        return quartiles, "", math.nan
-    return quartiles, "Mann-Whitney", stats.mannwhitneyu(*samples).pvalue
+    if len(np.unique(known)) <= 2:
+        return 1.0
+    return 10.0 ** round(math.log10(known.std()))
