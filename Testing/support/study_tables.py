@@ -79,4 +79,4 @@ def recipe_file(folder, text=QUICK):
 
 def without_report(monkeypatch):
     """Drawing the report takes longer than a small study, and has its own tests."""
-    monkeypatch.setattr("rectal_radiomics.verbs.study_files.write_report", lambda result, out: None)
+    monkeypatch.setattr("rectal_radiomics.verbs.study_files.write_report", lambda *given: None)

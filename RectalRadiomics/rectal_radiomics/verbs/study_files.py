@@ -1,81 +1,59 @@
-"""The files and the summary that train, tune and validate share."""
+"""The files that train, tune and validate share."""
 
 import json
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
-from rectal_radiomics.errors import InputError
+import pandas as pd
+
 from rectal_radiomics.files import StrPath, write_text
 from rectal_radiomics.models.store import save_model
+from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.progress import Progress
-from rectal_radiomics.reports.study import verdict, write_report
+from rectal_radiomics.reports.study.contents import build_report
+from rectal_radiomics.reports.study.page import write_page
 from rectal_radiomics.tables.sheet import write_sheet
-from rectal_radiomics.training.data.lists import listed
-from rectal_radiomics.training.evaluation.metrics import study_metrics
+from rectal_radiomics.training.evaluation.judging import judge
+from rectal_radiomics.training.evaluation.metrics import patient_table, study_metrics
 from rectal_radiomics.training.evaluation.results import StudyResult
-from rectal_radiomics.wording import counted
-
-MODEL, METRICS, REPORT, PREDICTIONS = "model.json", "metrics.json", "report.html", "predictions.csv"
-
-
-@dataclass(frozen=True)
-class Study:
-    summary: str
-    problems: tuple[str, ...]
-    report_path: Path
-    metrics: dict[str, Any]
-    """The content of metrics.json."""
+from rectal_radiomics.training.evaluation.verdicts import Verdict
+from rectal_radiomics.verbs.study_results import METRICS, MODEL, PREDICTIONS, REPORT, Study, Trained
 
 
-@dataclass(frozen=True)
-class Trained(Study):
-    model_path: Path
-    others: tuple["Trained", ...] = ()
-    """With several outcomes, the fields above are the first one's and these are the rest."""
+def study_outputs(out: StrPath, verb: str, inputs: Iterable[object], folders: Sequence[str] = ("",)) -> Outputs:
+    """Enter it before the long work, so that a bad ``out`` costs nothing. Inputs that are not paths are passed over."""
+    written = [REPORT, METRICS, PREDICTIONS, "figures/*.svg"]
+    if verb != "validate":
+        written.insert(0, MODEL)
+    names: list[str] = []
+    for folder in folders:
+        names += [Path(folder, name).as_posix() for name in written]
+    files = [Path(given) for given in inputs if isinstance(given, str | os.PathLike)]
+    return Outputs(out, verb, names=names, inputs=[*files, *(file / MODEL for file in files if file.is_dir())])
 
 
-def output_folder(out: StrPath, *inputs: StrPath | None) -> Path:
-    """Made before the long work, so that a bad path costs nothing."""
-    folder = Path(out)
-    written = {(folder / name).resolve() for name in (MODEL, METRICS, REPORT, PREDICTIONS)}
-    for given in filter(None, inputs):
-        if {Path(given).resolve(), Path(given, MODEL).resolve()} & written and Path(given).exists():
-            raise InputError(f"Writing to {folder} would replace {given} or its report; give another --out.")
-    if folder.is_file():
-        raise InputError(f"{folder} is a file; give a folder as --out.")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def write_study(result: StudyResult, out: Path, progress: Progress) -> Study:
+def write_study(result: StudyResult, outputs: Outputs, progress: Progress, folder: str = "") -> Study:
     progress("Writing the report", 0, 1)
-    metrics, final = study_metrics(result), result.final
+    out, verdicts = outputs.staging / folder, judge(result)
+    metrics = study_metrics(result, verdicts)
     write_text(out / METRICS, json.dumps(metrics, indent=1, allow_nan=False) + "\n")
-    columns = {"patient": result.patients, "outcome": result.outcome.astype(int).tolist()}
-    columns["probability"] = (final.apparent or final.held_out).probability.ravel().tolist()
-    if final.apparent:
-        columns["held_out_probability"] = final.held_out.probability.mean(axis=0).tolist()
-    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    write_sheet(out / PREDICTIONS, list(columns), rows)
-    write_report(result, out)
+    write_frame(out / PREDICTIONS, patient_table(result))
+    write_report(result, verdicts, out)
     progress("Writing the report", 1, 1)
-
-    lines = [
-        *verdict(result),
-        *(
-            f"{counted(len(group.patients), 'patient')} {group.reason}: {listed(group.patients)}."
-            for group in result.exclusions
-        ),
-        *result.notes,
-        f"Report: {out / REPORT}",
-    ]
-    return Study("\n".join(lines), (), out / REPORT, metrics)
+    return Study(outputs.final(out / REPORT), metrics, verdicts, result.exclusions, result.notes)
 
 
-def write_model_and_study(result: StudyResult, out: Path, progress: Progress) -> Trained:
-    (out / REPORT).unlink(missing_ok=True)  # if this run stops, an earlier report must not describe its model
-    save_model(result.model, out / MODEL)
-    study = write_study(result, out, progress)
-    summary = f"{study.summary}\nModel ({result.model.status}): {out / MODEL}"
-    return Trained(summary, (), study.report_path, study.metrics, out / MODEL)
+def write_model_and_study(result: StudyResult, outputs: Outputs, progress: Progress, folder: str = "") -> Trained:
+    path = outputs.staging / folder / MODEL
+    save_model(result.model, path)
+    study = write_study(result, outputs, progress, folder)
+    return Trained(**vars(study), model_path=outputs.final(path))
+
+
+def write_report(result: StudyResult, verdicts: Sequence[Verdict], out: Path) -> None:
+    write_page(build_report(result, verdicts), out)
+
+
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    write_sheet(path, list(frame.columns), frame.to_dict("records"))

@@ -4,23 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Protocol, load_protocol
 from rectal_radiomics.files import StrPath, safe_name
 from rectal_radiomics.progress import Progress, silent
-from rectal_radiomics.tables.sheet import write_sheet
+from rectal_radiomics.tables.sheet import TableSource
 from rectal_radiomics.training.data.joining import Source, read_source
 from rectal_radiomics.training.data.lists import Names, split_names
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.data.study_data import Choices, read_study_data
-from rectal_radiomics.training.fitting.recipe import load_recipe
-from rectal_radiomics.training.study import run_study
-from rectal_radiomics.verbs.study_files import Trained, output_folder, write_model_and_study
+from rectal_radiomics.training.evaluation.cutoffs import Target
+from rectal_radiomics.training.fitting.recipe import Recipe, load_recipe
+from rectal_radiomics.training.study import StudyOptions, run_study
+from rectal_radiomics.verbs.study_files import study_outputs, write_frame, write_model_and_study
+from rectal_radiomics.verbs.study_results import COMPARISON, Trained
 
 
 def train(
-    table: StrPath,
+    table: TableSource,
     out: StrPath,
     *,
     outcome: Names,
@@ -32,55 +36,111 @@ def train(
     time: str | None = None,
     time_unit: str | None = None,
     horizon: float | None = None,
-    join: StrPath | None = None,
+    join: TableSource | None = None,
     id_pattern: str | None = None,
-    moment: str | None = None,
     recipe: StrPath | None = None,
-    retest: Sequence[StrPath] = (),
+    retest: Sequence[TableSource] = (),
     split: str | None = None,
     subgroups: str | None = None,
+    cutoff: str | None = None,
     agreement: Names = (),
     name: str | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Trained:
-    """Write model.json, metrics.json, predictions.csv and report.html; with several outcomes, a folder for each."""
-    outcomes, pairs = split_names(outcome), split_names(agreement)
+    """Train a model, and cross-validate every step that it learned.
+
+    Args:
+        table: The features, with a row for each patient; a file or a DataFrame.
+        out: The folder for the model and its report. With several outcomes, each gets a folder in it.
+        outcome: The column with the outcome, or several.
+        protocol: The protocol whose recipe to follow; by default the table's.
+        clinical: The columns to combine with the signature.
+        features: Patterns for the signature's candidates, in place of all radiomic columns.
+        id: The patient column, where its name does not show it.
+        event: The values of the outcome that count as the event, where that is unclear.
+        time: The column with the follow-up time, for a model of survival.
+        time_unit: The unit of that time, where its name lacks it: days, weeks, months or years.
+        horizon: With ``time``, the years of survival to predict; by default 5.
+        join: A second table with the outcome and clinical columns, matched by ID.
+        id_pattern: A regular expression for the part of the table's IDs that names the patient.
+        recipe: A shipped recipe's name or a recipe file, in place of the protocol's.
+        retest: Tables of features from other contours, for the ICC.
+        split: Also report one split: ``random``, ``none``, a date column, or ``COLUMN=TEST_VALUE``.
+        subgroups: A clinical category whose groups get their own cut-offs.
+        cutoff: A target such as ``sensitivity=0.9``, in place of Youden's cut-off.
+        agreement: Pairs of columns to compare by kappa, each as ``FIRST=SECOND``.
+        name: The new model's name.
+        seed: Fixes the folds.
+        progress: Called with a stage's name, the steps done and the steps in all.
+
+    Returns:
+        The model's file, with the verdicts, metrics, predictions and report from its validation.
+    """
+    outcomes = split_names(outcome)
     if not outcomes:
-        raise InputError("No outcome is named; give its column as --outcome.")
-    split_column = [split.partition("=")[0]] if split and split not in ("none", "random") else []
-    reserved = [*outcomes, *filter(None, [time]), *split_column]
-    readers = [column for pair in pairs for column in pair.split("=")]
-    source = Source(table, id, id_pattern, join)
-    joined = read_source(source, [*reserved, *split_names(clinical), *readers])
-
-    named = load_protocol(protocol) if protocol else None
-    made_by = _made_by(joined.table, named, recipe_only=bool(features))
-    followed = named or made_by
-    method = load_recipe(recipe or (followed.modelling if followed else "standard"))
+        raise InputError("No outcome is named", "give its column as --outcome.")
     if horizon is not None and time is None:
-        raise InputError("--horizon needs the follow-up; give its column as --time.")
-    headers = joined.table.columns
-    retests = [retest] if isinstance(retest, str | Path) else retest
-    choices = Choices(
-        split_names(clinical, headers), split_names(features, headers), retests, subgroups, reserved, moment
-    )
-    endpoints = [
-        Endpoint(column, split_names(event), time, time_unit, method.horizon_years if horizon is None else horizon)
-        for column in outcomes
-    ]
-    # Every outcome is read before any is trained, so that a refusal comes at once.
-    prepared = [read_study_data(joined, source, endpoint, choices, method) for endpoint in endpoints]
+        raise InputError("--horizon needs the follow-up", "give its column as --time.")
+    if cutoff and subgroups:
+        raise InputError("--cutoff sets one cut-off for everyone", "leave out either it or --subgroups.")
+    options = StudyOptions(name=name, split=split, agreement=split_names(agreement), seed=seed)
+    if cutoff:
+        options = replace(options, cutoff=Target.read(cutoff))
 
-    folder, studies = output_folder(out, table, join), []
-    for data in prepared:
-        column = data.sample.outcome.column
-        place, called = (folder / _folder_name(column), name and f"{name}-{column}") if prepared[1:] else (folder, name)
-        result = run_study(
-            data, method, made_by, name=called, split=split, agreement=pairs, seed=seed, progress=progress
-        )
-        studies.append(write_model_and_study(result, place, progress))
-    return _together(studies, folder) if studies[1:] else studies[0]
+    reserved = _reserved_columns(outcomes, time, split)
+    source = Source(table, id, id_pattern, join)
+    joined = read_source(source, [*reserved, *split_names(clinical), *options.described_columns])
+    named = None
+    if protocol:
+        named = load_protocol(protocol)
+    made_by = _made_by(joined.table, named, recipe_only=bool(features))
+    method = _recipe(recipe, named or made_by)
+    if horizon is None:
+        horizon = method.horizon_years
+    if isinstance(retest, str | Path | pd.DataFrame):
+        retest = [retest]
+    headers = joined.table.columns
+    choices = Choices(split_names(clinical, headers), split_names(features, headers), retest, subgroups, reserved)
+
+    # Every outcome is read before any is trained, so that a refusal comes at once.
+    studies = {}
+    for column in outcomes:
+        endpoint = Endpoint(column, split_names(event), time, time_unit, horizon)
+        data = read_study_data(joined, source, endpoint, choices, method)
+        studies[_folder_name(data.sample.outcome.column)] = data
+    if len(studies) == 1:
+        studies = {"": data}
+
+    with study_outputs(out, "train", [table, join, recipe, *retest], list(studies)) as outputs:
+        trained = []
+        for folder, data in studies.items():
+            if name and folder:
+                options = replace(options, name=f"{name}-{data.sample.outcome.column}")
+            result = run_study(data, method, made_by, options, progress)
+            trained.append(write_model_and_study(result, outputs, progress, folder))
+        first = replace(trained[0], others=tuple(trained[1:]))
+        if first.others:
+            write_frame(outputs.staging / COMPARISON, first.comparison)
+    return replace(first, findings=outputs.findings)
+
+
+def _reserved_columns(outcomes: list[str], time: str | None, split: str | None) -> list[str]:
+    """Those that can never be predictors."""
+    reserved = list(outcomes)
+    if time:
+        reserved.append(time)
+    if split and split not in ("none", "random"):
+        reserved.append(split.partition("=")[0])
+    return reserved
+
+
+def _recipe(asked: StrPath | None, protocol: Protocol | None) -> Recipe:
+    if asked:
+        return load_recipe(asked)
+    if protocol:
+        return load_recipe(protocol.modelling)
+    return load_recipe("standard")
 
 
 def _made_by(table: FeatureTable, named: Protocol | None, *, recipe_only: bool) -> Protocol | None:
@@ -104,22 +164,6 @@ def _made_by(table: FeatureTable, named: Protocol | None, *, recipe_only: bool) 
 
 
 def _folder_name(column: str) -> str:
-    return column if column.isascii() and column.isidentifier() else safe_name(column)
-
-
-def _together(studies: list[Trained], folder: Path) -> Trained:
-    rows = [
-        {
-            "outcome": study.metrics["outcome"],
-            **model,
-            "auc_low": model["auc_interval"][0],
-            "auc_high": model["auc_interval"][1],
-        }
-        for study in studies
-        for model in study.metrics["models"]
-    ]
-    headers = ["outcome", "name", "features", "auc", "auc_low", "auc_high", "brier", "apparent_auc", "split_auc"]
-    write_sheet(folder / "comparison.csv", headers, rows)
-    parts = [f"{study.metrics['outcome']}:\n{study.summary}" for study in studies]
-    summary = "\n\n".join([*parts, f"All {len(rows)} models: {folder / 'comparison.csv'}"])
-    return replace(studies[0], summary=summary, others=tuple(studies[1:]))
+    if column.isascii() and column.isidentifier():
+        return column
+    return safe_name(column)

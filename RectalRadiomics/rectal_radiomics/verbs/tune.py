@@ -1,6 +1,6 @@
 """Tune a stored model to a local cohort by closed testing."""
 
-import os
+from dataclasses import replace
 
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.models.model import Model
@@ -11,7 +11,8 @@ from rectal_radiomics.training.data.joining import Source
 from rectal_radiomics.training.data.lists import Names, split_names
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.updating.tuning import tune_model
-from rectal_radiomics.verbs.study_files import Trained, output_folder, write_model_and_study
+from rectal_radiomics.verbs.study_files import study_outputs, write_model_and_study
+from rectal_radiomics.verbs.study_results import Trained
 
 
 def tune(
@@ -52,8 +53,10 @@ def tune(
     """
     source = Source(table, id, id_pattern, join)
     endpoint = Endpoint(outcome, split_names(event), time, time_unit)
-    files = [given for given in (model, table, join) if isinstance(given, str | os.PathLike)]
+    outputs = study_outputs(out, "tune", [model, table, join])
     if not isinstance(model, Model):
         model = load_model(model)
-    result = tune_model(model, source, endpoint, name=name, seed=seed, progress=progress)
-    return write_model_and_study(result, output_folder(out, *files), progress)
+    with outputs:
+        result = tune_model(model, source, endpoint, name=name, seed=seed, progress=progress)
+        tuned = write_model_and_study(result, outputs, progress)
+    return replace(tuned, findings=outputs.findings)

@@ -1,6 +1,6 @@
 """Validate a stored model, unchanged, on a new cohort."""
 
-import os
+from dataclasses import replace
 
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.models.model import Model
@@ -11,7 +11,8 @@ from rectal_radiomics.training.data.joining import Source
 from rectal_radiomics.training.data.lists import Names, split_names
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.updating.external import validate_model
-from rectal_radiomics.verbs.study_files import Study, output_folder, write_study
+from rectal_radiomics.verbs.study_files import study_outputs, write_study
+from rectal_radiomics.verbs.study_results import Study
 
 
 def validate(
@@ -48,8 +49,9 @@ def validate(
     """
     source = Source(table, id, id_pattern, join)
     endpoint = Endpoint(outcome, split_names(event), time, time_unit)
-    files = [given for given in (model, table, join) if isinstance(given, str | os.PathLike)]
+    outputs = study_outputs(out, "validate", [model, table, join])
     if not isinstance(model, Model):
         model = load_model(model)
-    result = validate_model(model, source, endpoint)
-    return write_study(result, output_folder(out, *files), progress)
+    with outputs:
+        study = write_study(validate_model(model, source, endpoint), outputs, progress)
+    return replace(study, findings=outputs.findings)

@@ -3,13 +3,17 @@ from dataclasses import replace
 import pytest
 from scipy.special import expit, logit
 
-from rectal_radiomics.reports.study import verdict
-from rectal_radiomics.reports.study.verdicts import findings
+from rectal_radiomics.reports.study.verdicts import worded
+from rectal_radiomics.training.evaluation.judging import judge
 from support.study_results import study_result
 
 
+def verdict(result):
+    return [str(worded(each)) for each in judge(result)]
+
+
 def answer(result, word):
-    (found,) = (finding for finding in findings(result) if word in finding.question)
+    (found,) = (each for each in map(worded, judge(result)) if word in each.question)
     return found.answer
 
 

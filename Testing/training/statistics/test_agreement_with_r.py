@@ -11,13 +11,13 @@ from rectal_radiomics.models.model import Model, Origin
 from rectal_radiomics.models.nomogram import landmarks, nomogram
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm
 from rectal_radiomics.training.data.records import Variable
+from rectal_radiomics.training.statistics.baseline import baseline_table
 from rectal_radiomics.training.statistics.calibration import brier, calibration
 from rectal_radiomics.training.statistics.classification import classification, kappa, mcnemar, nri, youden_cutoff
 from rectal_radiomics.training.statistics.discrimination import auc_bootstrap, auc_interval, compare_auc
 from rectal_radiomics.training.statistics.logistic import fit_logistic, likelihood_ratio_p
 from rectal_radiomics.training.statistics.reliability import icc
 from rectal_radiomics.training.statistics.survival import concordance, fit_cox, kaplan_meier, log_rank
-from rectal_radiomics.training.statistics.tables import baseline_table
 from support.reference_cases import CASES, REFERENCES, reference_case
 
 RECORDED = json.loads((REFERENCES / "statistics.json").read_text())

@@ -12,8 +12,8 @@ from rectal_radiomics.training.statistics.discrimination import (
     auc_bootstrap,
     auc_interval,
     compare_auc,
-    roc_points,
 )
+from rectal_radiomics.training.statistics.roc import roc_points
 from rectal_radiomics.training.statistics.survival import concordance
 from support.study_results import stratified_folds
 
@@ -41,14 +41,20 @@ def test_a_model_without_predictors_scores_exactly_a_half():
     assert np.isnan(calibration(Y, p, folds).slope.value)
 
 
-def test_the_auc_and_its_curve_are_those_of_the_folds():
+def test_the_auc_is_that_of_the_folds():
     random = np.random.default_rng(1)
     y = np.arange(100) < 30
     folds, scores = stratified_folds(random, y, 2), (random.normal(size=(2, 100)) + y).round(1)
     each = [roc_auc_score(y[f == k], s[f == k]) for f, s in zip(folds, scores, strict=True) for k in range(5)]
     assert auc(y, scores, folds) == pytest.approx(np.mean(each))
-    false, true = roc_points(y, scores, folds)
-    assert np.trapezoid(true, false) == pytest.approx(np.mean(each))
+
+
+def test_small_folds_do_not_flatter_the_curve_at_full_specificity():
+    random = np.random.default_rng(1)
+    scores = random.normal(size=len(Y)) + 1.5 * Y
+    curve = roc_points(Y, np.tile(scores, (3, 1)), stratified_folds(random, Y, 3, 10))
+    above_every_other = np.mean(scores[Y] > scores[~Y].max())
+    assert curve.sensitivity[curve.false_positive_rate == 0].max() == pytest.approx(above_every_other)
 
 
 def test_fifty_repeats_are_no_surer_than_one_test_set_of_those_patients():
@@ -86,7 +92,8 @@ def test_the_weighted_auc_and_its_curve_match_scikit_learn():
     scores, weights = (random.normal(size=len(Y)) + Y).round(1), random.uniform(0.5, 3, len(Y))
     expected = roc_auc_score(Y, scores, sample_weight=weights)
     assert auc(Y, scores, None, weights) == pytest.approx(expected)
-    assert np.trapezoid(*roc_points(Y, scores, None, weights)[::-1]) == pytest.approx(expected)
+    curve = roc_points(Y, scores, None, weights)
+    assert np.trapezoid(curve.sensitivity, curve.false_positive_rate) == pytest.approx(expected)
     resampled = auc_bootstrap(Y, scores, None, weights)
     assert width(auc_interval(Y, scores, None, weights)) == pytest.approx(width(resampled), rel=0.1)
 

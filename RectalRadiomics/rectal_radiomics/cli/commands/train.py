@@ -34,4 +34,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--split", metavar="HOW", help="also report one split: random, none, a date column, or COLUMN=TEST_VALUE"
     )
     method.add_argument("--subgroups", metavar="COLUMN", help="a clinical category whose groups get their own cut-offs")
+    method.add_argument("--cutoff", metavar="TARGET", help="such as sensitivity=0.9, in place of Youden's cut-off")
     method.add_argument("--agreement", default=(), metavar="A=B", help="pairs of columns to compare by kappa")

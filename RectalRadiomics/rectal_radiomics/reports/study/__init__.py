@@ -1,6 +1,1 @@
-"""The report of a run of train, tune or validate."""
-
-from rectal_radiomics.reports.study.page import write_report
-from rectal_radiomics.reports.study.verdicts import verdict
-
-__all__ = ["verdict", "write_report"]
+"""The report of a run of train, tune or validate: ``contents`` builds it as data, and ``page`` writes it as HTML."""

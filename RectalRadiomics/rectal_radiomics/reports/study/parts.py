@@ -1,8 +1,15 @@
-"""What a section is made of. All text is plain; the template escapes it."""
+"""What a report is made of, whatever it is then written as. All text is plain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
+
+import pandas as pd
+from matplotlib.figure import Figure as Drawing
+
+from rectal_radiomics.reports.study.figures.canvas import house_style, mark_synthetic
+from rectal_radiomics.reports.study.verdicts import Worded
 
 
 @dataclass(frozen=True)
@@ -12,12 +19,12 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Folded:
-    """Text that the reader opens, such as a list of patients."""
+class PatientList:
+    """IDs for the researcher to check, which do not belong in a manuscript."""
 
-    kind: ClassVar[str] = "folded"
+    kind: ClassVar[str] = "patients"
     heading: str
-    text: str
+    patients: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -30,28 +37,77 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """``name`` is unique in a report and fit for a file. The report gives the ``label``, such as "Table S2"."""
+
     kind: ClassVar[str] = "table"
+    name: str
     caption: str
     headers: Sequence[str]
     rows: Sequence[Row]
     note: str = ""
-    folded: bool = False
+    label: str = ""
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The cells as printed."""
+        cells = pd.DataFrame([row.cells for row in self.rows]).reindex(columns=range(len(self.headers)))
+        return cells.fillna("").set_axis(self.headers, axis="columns")
 
 
 @dataclass(frozen=True)
 class Figure:
+    """``name`` and ``label`` are as a table's. A ``wide`` figure takes two columns."""
+
     kind: ClassVar[str] = "figure"
     name: str
-    """Its file is figures/<name>.svg."""
-    svg: str
+    draw: Callable[[], Drawing]
     caption: str
     wide: bool = False
+    label: str = ""
+    synthetic: bool = False
+
+    @cached_property
+    def drawing(self) -> Drawing:
+        """Drawn once. Save it within ``house_style``."""
+        with house_style():
+            drawing = self.draw()
+            if self.synthetic:
+                mark_synthetic(drawing)
+        return drawing
 
 
-Part = Paragraph | Folded | Table | Figure
+Part = Paragraph | PatientList | Table | Figure
 
 
 @dataclass(frozen=True)
 class Section:
+    """The main sections hold what a paper prints; the supplementary ones are folded away on the page."""
+
+    name: str
     title: str
     parts: Sequence[Part]
+    supplementary: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subtitle: str
+    synthetic: bool
+    warning: str
+    """What must be known before the model is used; empty for most."""
+    verdicts: Sequence[Worded]
+    notes: Sequence[str]
+    sections: Sequence[Section]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [part for part in self._parts() if isinstance(part, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [part for part in self._parts() if isinstance(part, Figure)]
+
+    def _parts(self) -> Iterator[Part]:
+        for section in self.sections:
+            yield from section.parts

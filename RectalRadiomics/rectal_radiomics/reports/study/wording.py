@@ -2,8 +2,6 @@
 
 import math
 
-from rectal_radiomics.models.terms import NumberTerm
-from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.estimate import Estimate
 
 NOT_DEFINED = "–"
@@ -11,21 +9,43 @@ _LARGEST_RATIO = 100
 _PLURALS = ("years", "months", "days")
 
 
+def capitalised(text: str) -> str:
+    """Leaves a word such as pCR or ymrT as it is."""
+    first_word = text.partition(" ")[0]
+    if first_word != first_word.lower():
+        return text
+    return text[:1].upper() + text[1:]
+
+
 def decimal(value: float, digits: int = 2, *, signed: bool = False) -> str:
     if not math.isfinite(value):
         return NOT_DEFINED
-    return f"{value:{'+' if signed and round(value, digits) else ''}z.{digits}f}".replace("-", "−")
+    text = f"{value:z.{digits}f}".replace("-", "−")
+    if signed and round(value, digits) > 0:
+        return f"+{text}"
+    return text
 
 
 def measurement(value: float | None, digits: int = 3) -> str:
     """To significant digits, for a quantity of any size."""
     if value is None or not math.isfinite(value):
         return NOT_DEFINED
-    return (f"{value:,.0f}" if 999 < abs(value) < 1e6 else f"{value:z.{digits}g}").replace("-", "−")
+    text = f"{value:z.{digits}g}"
+    if 10**digits - 1 < abs(value) < 1e6:
+        text = f"{value:,.0f}"
+    return text.replace("-", "−")
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}" if math.isfinite(share) else NOT_DEFINED
+    if not math.isfinite(share):
+        return NOT_DEFINED
+    return f"{share:.0%}"
+
+
+def count_and_share(count: int, total: int) -> str:
+    if not total:
+        return NOT_DEFINED
+    return f"{count:,} ({count / total:.0%})"
 
 
 def interval(estimate: Estimate, digits: int = 2, *, signed: bool = False) -> str:
@@ -36,12 +56,13 @@ def interval(estimate: Estimate, digits: int = 2, *, signed: bool = False) -> st
 
 def with_interval(estimate: Estimate, digits: int = 2, *, signed: bool = False) -> str:
     value = decimal(estimate.value, digits, signed=signed)
-    return f"{value} ({interval(estimate, digits, signed=signed)})" if math.isfinite(estimate.low) else value
+    if not math.isfinite(estimate.low):
+        return value
+    return f"{value} ({interval(estimate, digits, signed=signed)})"
 
 
 def in_sentence(estimate: Estimate, *, signed: bool = False) -> str:
-    value = decimal(estimate.value, signed=signed)
-    return f"{value} (95% CI {interval(estimate, signed=signed)})" if math.isfinite(estimate.low) else value
+    return with_interval(estimate, signed=signed).replace("(", "(95% CI ")
 
 
 def share_with_interval(estimate: Estimate) -> str:
@@ -51,35 +72,62 @@ def share_with_interval(estimate: Estimate) -> str:
 
 
 def ratio_with_interval(estimate: Estimate) -> str:
-    """Beyond 100 a ratio's digits are chance, so only its side is given."""
-
-    def ratio(value: float) -> str:
-        if value > _LARGEST_RATIO:
-            return f">{_LARGEST_RATIO}"
-        return f"<{1 / _LARGEST_RATIO}" if value < 1 / _LARGEST_RATIO else decimal(value, 1 if value >= 10 else 2)
-
     if math.isnan(estimate.value):
         return NOT_DEFINED
     if math.isnan(estimate.low):
-        return ratio(estimate.value)
-    return f"{ratio(estimate.value)} ({ratio(estimate.low)} to {ratio(estimate.high)})"
+        return _ratio(estimate.value)
+    return f"{_ratio(estimate.value)} ({_ratio(estimate.low)} to {_ratio(estimate.high)})"
+
+
+def _ratio(value: float) -> str:
+    """Beyond 100 a ratio's digits are chance, so only its side is given."""
+    if value > _LARGEST_RATIO:
+        return f">{_LARGEST_RATIO}"
+    if value < 1 / _LARGEST_RATIO:
+        return f"<{1 / _LARGEST_RATIO}"
+    if value >= 10:
+        return decimal(value, 1)
+    return decimal(value)
 
 
 def p_value(p: float | None) -> str:
     if p is None or math.isnan(p):
         return NOT_DEFINED
-    return "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    if p < 0.001:
+        return "<0.001"
+    if p < 0.1:
+        return f"{p:.3f}"
+    return f"{p:.2f}"
 
 
 def p_phrase(p: float | None) -> str:
-    text = p_value(p)
-    return "p not defined" if text == NOT_DEFINED else f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+    if p is None or math.isnan(p):
+        return "p not defined"
+    if p < 0.001:
+        return "p < 0.001"
+    return f"p = {p_value(p)}"
 
 
-def step_of(quantity: NumberTerm | Variable, size: float = 1) -> str:
+def step_of(unit: str, transform: str, size: float = 1) -> str:
     """What a coefficient or ratio is for, such as "per 10 years"."""
-    if quantity.transform != "none":
-        return f"per {'unit' if size == 1 else f'{size:g}'} of ln({'1 + ' * (quantity.transform == 'log1p')}value)"
-    if size == 1:
-        return f"per {quantity.unit.removesuffix('s') if quantity.unit in _PLURALS else quantity.unit or 'unit'}"
-    return f"per {size:g} {quantity.unit}".strip()
+    if transform != "none":
+        logarithm = {"log": "ln(value)", "log1p": "ln(1 + value)"}[transform]
+        return f"{step_of('', 'none', size)} of {logarithm}"
+    if size != 1:
+        return f"per {size:g} {unit}".strip()
+    if unit in _PLURALS:
+        return f"per {unit.removesuffix('s')}"
+    return f"per {unit or 'unit'}"
+
+
+def with_unit(name: str, unit: str) -> str:
+    if not unit:
+        return name
+    return f"{name} ({unit})"
+
+
+def validation_name(folds: object) -> str:
+    """What the headline figures are called, given the study's folds or None."""
+    if folds is None:
+        return "validation"
+    return "cross-validated"

@@ -1,19 +1,21 @@
 """From arrays over a sample's rows to a result over its patients."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from rectal_radiomics import __version__
-from rectal_radiomics.models.model import Origin
-from rectal_radiomics.training.data.records import Exclusion, Variable
+from rectal_radiomics.models.evidence import Evidence
+from rectal_radiomics.models.scorer import Predictions
+from rectal_radiomics.training.data.records import Exclusion, Split, Variable
 from rectal_radiomics.training.data.roster import Sample
 from rectal_radiomics.training.data.strata import Stratum
-from rectal_radiomics.training.evaluation.results import Comparator, Predictions, StudyResult, Subgroup, Survival
+from rectal_radiomics.training.evaluation.judging import predicts
+from rectal_radiomics.training.evaluation.results import Comparator, StudyResult, Subgroup, Survival
 from rectal_radiomics.training.statistics.arrays import Indices
-from rectal_radiomics.training.statistics.calibration import brier
-from rectal_radiomics.training.statistics.discrimination import auc
 
 
 def analysed_rows(sample: Sample) -> Indices:
@@ -25,13 +27,13 @@ def variables_of(variables: Sequence[Variable], rows: Indices) -> tuple[Variable
     return tuple(replace(variable, values=variable.values[rows]) for variable in variables)
 
 
+def predictions_of(predictions: Predictions, rows: Indices) -> Predictions:
+    return Predictions(predictions.probability[..., rows], predictions.cutoff[..., rows])
+
+
 def subgroups_of(strata: Sequence[Stratum], sample: Sample) -> tuple[Subgroup, ...]:
     rows = analysed_rows(sample)
     return tuple(Subgroup(f"{group.term} {', '.join(group.levels)}", group.members[rows]) for group in strata)
-
-
-def _predictions_of(predictions: Predictions, rows: Indices) -> Predictions:
-    return Predictions(predictions.probability[..., rows], predictions.cutoff[..., rows])
 
 
 def patient_fields(
@@ -40,61 +42,121 @@ def patient_fields(
     folds: Indices | None,
     clinical: Sequence[Variable],
     scores: Sequence[Variable],
+    split: Split | None = None,
 ) -> dict:
     """The fields of a StudyResult that train, tune and validate fill in the same way."""
-    rows, everyone = analysed_rows(sample), sample.first_rows
-    exclusions, survival = sample.exclusions, None
-    if sample.follow_up:
-        follow_up = sample.follow_up.of_rows(sample.rows[everyone])
-        survival = Survival(
-            follow_up.horizon,
-            follow_up.years,
-            follow_up.died,
-            _predictions_of(comparators[0].held_out, everyone),
-            None if folds is None else folds[:, everyone],
-            variables_of([*scores, *clinical], everyone),
-        )
-        if censored := tuple(sample.patients[row] for row in np.setdiff1d(everyone, rows)):
-            exclusions += (
-                Exclusion(f"had no event and were followed for under {follow_up.horizon:g} years", censored),
-            )
-    weights = (sample.weights(np.ones(len(sample.rows), dtype=bool)) * np.bincount(sample.groups)[sample.groups])[rows]
-    return {
+    rows = analysed_rows(sample)
+    rows_of_patient = np.bincount(sample.groups)[sample.groups]
+    weights = sample.weights(np.ones(len(sample.rows), dtype=bool)) * rows_of_patient
+    fields = {
         "outcome_column": sample.outcome.column,
         "outcome_labels": sample.outcome.labels,
         "patients": tuple(sample.patients[row] for row in rows),
         "outcome": sample.y[rows] == 1,
-        "weights": weights,
-        "folds": None if folds is None else folds[:, rows],
+        "weights": weights[rows],
+        "folds": _folds_of(folds, rows),
         "patients_in_table": len(set(sample.table.patients)),
-        "exclusions": exclusions,
+        "exclusions": _exclusions(sample),
         "clinical": variables_of(clinical, rows),
-        "comparators": tuple(
-            replace(
-                model,
-                held_out=_predictions_of(model.held_out, rows),
-                apparent=model.apparent and _predictions_of(model.apparent, rows),
-                split=model.split and _predictions_of(model.split, rows),
-            )
-            for model in comparators
-        ),
+        "comparators": tuple(_comparator_of(comparator, rows) for comparator in comparators),
         "synthetic": sample.synthetic,
-        "survival": survival,
+        "survival": _survival(sample, comparators, folds, [*scores, *clinical], split),
         "unmatched": sample.unmatched,
     }
+    if split:
+        fields["split"] = replace(split, test=split.test[rows])
+    return fields
+
+
+def evidence_of(result: StudyResult) -> Evidence:
+    """What this study showed, as a model file keeps it."""
+    verdict, final = predicts(result), result.held_out(result.final)
+    kind: Literal["cross-validation", "external"] = "external"
+    if verdict.cross_validated:
+        kind = "cross-validation"
+    interval = None
+    if math.isfinite(verdict.auc.low):
+        interval = (verdict.auc.low, verdict.auc.high)
+    return Evidence(
+        kind=kind,
+        patients=final.patients,
+        events=final.events,
+        beats_chance=verdict.answer == "Yes",
+        auc=_defined(verdict.auc.value),
+        auc_interval=interval,
+        calibration_slope=_defined(final.calibration.slope.value),
+        within_sites=verdict.within_sites,
+        more_patients=verdict.more_patients,
+    )
 
 
 def with_origin(result: StudyResult, sample: Sample) -> StudyResult:
-    """Add the cohort and the honest estimates to the model's account of itself."""
-    probability = result.final.held_out.probability
-    origin = Origin(
-        summary=result.model.origin.summary,
-        doi=result.model.origin.doi,
-        patients=len(result.patients),
-        events=int(result.outcome.sum()),
-        auc=auc(result.outcome, probability, result.folds, result.weights),
-        brier=brier(result.outcome, probability, result.weights),
-        software=f"RectalRadiomics {__version__}",
-        cohort=sample.fingerprint,
+    """Add the cohort and the validation to the model's account of itself, from which its status follows."""
+    evidence = evidence_of(result)
+    origin = result.model.origin.model_copy(
+        update={
+            "patients": evidence.patients,
+            "events": evidence.events,
+            "auc": evidence.auc,
+            "brier": result.held_out(result.final).brier,
+            "software": f"RectalRadiomics {__version__}",
+            "cohort": sample.fingerprint,
+        }
     )
-    return replace(result, model=result.model.model_copy(update={"origin": origin}))
+    return replace(result, model=result.model.model_copy(update={"origin": origin}).with_evidence(evidence))
+
+
+def _defined(value: float) -> float | None:
+    if math.isnan(value):
+        return None
+    return value
+
+
+def _folds_of(folds: Indices | None, rows: Indices) -> Indices | None:
+    if folds is None:
+        return None
+    return folds[:, rows]
+
+
+def _comparator_of(comparator: Comparator, rows: Indices) -> Comparator:
+    return replace(
+        comparator,
+        held_out=predictions_of(comparator.held_out, rows),
+        apparent=comparator.apparent and predictions_of(comparator.apparent, rows),
+        split=comparator.split and predictions_of(comparator.split, rows),
+    )
+
+
+def _exclusions(sample: Sample) -> tuple[Exclusion, ...]:
+    censored = tuple(sample.patients[row] for row in np.setdiff1d(sample.first_rows, analysed_rows(sample)))
+    if not (censored and sample.follow_up):
+        return sample.exclusions
+    reason = f"had no event and were followed for under {sample.follow_up.horizon:g} years"
+    return (*sample.exclusions, Exclusion(reason, censored))
+
+
+def _survival(
+    sample: Sample,
+    comparators: Sequence[Comparator],
+    folds: Indices | None,
+    variables: Sequence[Variable],
+    split: Split | None,
+) -> Survival | None:
+    if sample.follow_up is None:
+        return None
+    rows = sample.first_rows
+    follow_up = sample.follow_up.of_rows(sample.rows[rows])
+    final, *rivals = (_comparator_of(comparator, rows) for comparator in comparators)
+    survival = Survival(
+        horizon_years=follow_up.horizon,
+        years=follow_up.years,
+        died=follow_up.died,
+        held_out=final.held_out,
+        folds=_folds_of(folds, rows),
+        variables=variables_of(variables, rows),
+        split={each.name: each.split for each in (final, *rivals) if each.split},
+        signature_alone=next((rival.held_out for rival in rivals if rival.role == "signature"), None),
+    )
+    if split:
+        survival = replace(survival, split_test=split.test[rows])
+    return survival

@@ -1,6 +1,6 @@
 """The models that a training run compares."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rectal_radiomics.names import feature_column
@@ -10,40 +10,57 @@ from rectal_radiomics.training.data.volumes import volume_predictors
 from rectal_radiomics.training.evaluation.results import Role
 from rectal_radiomics.training.fitting.plans import ModelPlan, SignaturePlan
 from rectal_radiomics.training.fitting.recipe import Recipe
-from rectal_radiomics.training.steps.base import Step
+from rectal_radiomics.training.steps import Step
 
 
 @dataclass(frozen=True)
-class Contender:
+class ComparatorPlan:
     name: str
     role: Role
     plan: ModelPlan
 
 
-def choose_contenders(data: StudyData, recipe: Recipe) -> list[Contender]:
+def plan_comparators(data: StudyData, recipe: Recipe) -> list[ComparatorPlan]:
     """The final model first."""
+    return [*_usual(data, recipe), *_of_recipe(data, recipe)]
+
+
+def _usual(data: StudyData, recipe: Recipe) -> Iterator[ComparatorPlan]:
+    candidates = matching(data.columns, recipe.features or ()) or data.columns
+    signature = _signature(data, candidates, recipe.steps)
+    if candidates and data.clinical:
+        yield ComparatorPlan("Combined", "combined", ModelPlan(signature, screened=True))
+    if candidates:
+        yield ComparatorPlan("Signature", "signature", ModelPlan(signature))
+    if data.clinical or not candidates:
+        # A rival takes all the clinical columns, unscreened, so as not to be a straw man.
+        yield ComparatorPlan("Clinical", "clinical", ModelPlan(fixed=data.clinical))
+
+    volumes = volume_predictors(data.sample, candidates)
+    if volumes:
+        yield ComparatorPlan("Tumour volume", "volume", ModelPlan(fixed=volumes))
+    if volumes and data.clinical:
+        yield ComparatorPlan("Clinical and volume", "clinical+volume", ModelPlan(fixed=data.clinical + volumes))
+
+    t2w = [name for name in candidates if _is_t2w(name)]
+    if 0 < len(t2w) < len(candidates):
+        yield ComparatorPlan("T2w signature", "t2w", ModelPlan(_signature(data, t2w, recipe.steps)))
+
+
+def _of_recipe(data: StudyData, recipe: Recipe) -> Iterator[ComparatorPlan]:
+    for comparison in recipe.comparisons:
+        features = matching(data.columns, comparison.features)
+        stages = [each for each in data.clinical if getattr(each.term, "stage", None) in comparison.stages]
+        if features:
+            signature = _signature(data, features, comparison.steps or recipe.steps)
+            yield ComparatorPlan(comparison.name, "other", ModelPlan(signature, fixed=stages))
+
+
+def _signature(data: StudyData, names: Sequence[str], steps: tuple[Step, ...]) -> SignaturePlan:
     position = {name: index for index, name in enumerate(data.columns)}
+    return SignaturePlan(tuple(position[name] for name in names), steps)
 
-    def plan(names: Sequence[str], steps: tuple[Step, ...] | None = None) -> SignaturePlan:
-        return SignaturePlan(tuple(position[name] for name in names), steps or recipe.steps)
 
-    names = (recipe.features and matching(data.columns, recipe.features)) or data.columns
-    t2w = [name for name in names if (column := feature_column(name)) and column.sequence == "t2w"]
-    volumes = volume_predictors(data.sample, names)
-    offered = [
-        (names and data.clinical, Contender("Combined", "combined", ModelPlan(plan(names), screened=True))),
-        (names, Contender("Signature", "signature", ModelPlan(plan(names)))),
-        # A rival takes all the clinical columns, so as not to be a straw man.
-        (data.clinical or not names, Contender("Clinical", "clinical", ModelPlan(fixed=data.clinical))),
-        (volumes, Contender("Tumour volume", "volume", ModelPlan(fixed=volumes))),
-        (
-            volumes and data.clinical,
-            Contender("Clinical and volume", "clinical+volume", ModelPlan(fixed=data.clinical + volumes)),
-        ),
-        (0 < len(t2w) < len(names), Contender("T2w signature", "t2w", ModelPlan(plan(t2w)))),
-    ]
-    for other in recipe.comparisons:
-        found = matching(data.columns, other.features)
-        stages = [predictor for predictor in data.clinical if getattr(predictor.term, "stage", None) in other.stages]
-        offered.append((found, Contender(other.name, "other", ModelPlan(plan(found, other.steps), fixed=stages))))
-    return [contender for possible, contender in offered if possible]
+def _is_t2w(name: str) -> bool:
+    column = feature_column(name)
+    return column is not None and column.sequence == "t2w"

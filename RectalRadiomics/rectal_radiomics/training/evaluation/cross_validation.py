@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -29,8 +31,10 @@ class Fit(Generic[Detail]):
     equations: Sequence[Equation]
     detail: Detail
 
-    def predict(self, model: int) -> Predictions:
-        return self.equations[model].predict(len(self.training.y))
+    @cached_property
+    def predictions(self) -> list[Predictions]:
+        """Each model's, for every row."""
+        return [equation.predict(len(self.training.y)) for equation in self.equations]
 
 
 @dataclass(frozen=True)
@@ -41,19 +45,28 @@ class Validated(Generic[Detail]):
     """By repeat and fold."""
     in_split: Fit[Detail] | None
 
+    @property
+    def fold_fits(self) -> list[Fit[Detail]]:
+        return list(chain.from_iterable(self.in_folds))
+
     def held_out(self, values: Callable[[Fit[Detail]], Floats]) -> Floats:
         """Repeats by rows: each row's value from the fit that left it out."""
-        rows = np.arange(self.folds.shape[1])
-        pairs = zip(self.in_folds, self.folds, strict=True)
-        return np.array([np.array([values(fit) for fit in fits])[fold, rows] for fits, fold in pairs])
+        found = np.empty(self.folds.shape)
+        for repeat, fits in enumerate(self.in_folds):
+            for fold, fit in enumerate(fits):
+                left_out = self.folds[repeat] == fold
+                found[repeat, left_out] = values(fit)[left_out]
+        return found
 
     def comparator(self, model: int, name: str, role: Role, columns: Sequence[str] = ()) -> Comparator:
         held_out = Predictions(
-            self.held_out(lambda fit: fit.predict(model).probability),
-            self.held_out(lambda fit: fit.predict(model).cutoff),
+            self.held_out(lambda fit: fit.predictions[model].probability),
+            self.held_out(lambda fit: fit.predictions[model].cutoff),
         )
-        split = self.in_split.predict(model) if self.in_split else None
-        return Comparator(name, role, held_out, self.whole.predict(model), split, tuple(columns))
+        split = None
+        if self.in_split:
+            split = self.in_split.predictions[model]
+        return Comparator(name, role, held_out, self.whole.predictions[model], split, tuple(columns))
 
 
 def checked_seed(seed: int) -> int:
@@ -67,7 +80,9 @@ def cross_validate(
 ) -> Validated[Detail]:
     count = usable_folds(plan.folds, sample.y, sample.groups)
     folds = draw_folds(sample.strata, sample.groups, count, plan.repeats, checked_seed(seed))
-    stage, total, done = f"Validating {sample.outcome.column}", 1 + count * plan.repeats + (split is not None), 0
+    stage = f"Validating {sample.outcome.column}"
+    total = 1 + count * plan.repeats + int(split is not None)
+    done = 0
 
     def fit(rows: Flags) -> Fit[Detail]:
         nonlocal done
@@ -81,14 +96,20 @@ def cross_validate(
     # The matrices are too small to gain from threads, and sums then come out the same on any number of cores.
     with threadpool_limits(1):
         whole = fit(np.ones(len(sample.rows), dtype=bool))
-        in_folds = [[fit(repeat != fold) for fold in range(count)] for repeat in folds]
-        return Validated(whole, folds, in_folds, fit(~split.test) if split else None)
+        in_folds = []
+        for repeat in folds:
+            in_folds.append([fit(repeat != fold) for fold in range(count)])
+        in_split = None
+        if split:
+            in_split = fit(~split.test)
+    return Validated(whole, folds, in_folds, in_split)
 
 
 def describe_validation(sample: Sample, folds: Indices, repeated: str) -> str:
     times = {1: "", 2: ", repeated twice"}.get(len(folds), f", repeated {len(folds)} times")
-    weights = ", like the censoring weights," if sample.follow_up else ""
+    if sample.follow_up:
+        repeated += ", like the censoring weights,"
     return (
         f"Performance was estimated by {folds.max() + 1}-fold cross-validation{times}, stratified by outcome and "
-        f"grouped by patient. In each fold {repeated}{weights} were learned again from the training patients alone."
+        f"grouped by patient. In each fold {repeated} were learned again from the training patients alone."
     )

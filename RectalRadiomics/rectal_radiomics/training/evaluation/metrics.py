@@ -1,66 +1,101 @@
 """A study's figures, for programs to read."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from rectal_radiomics.training.evaluation.results import Comparator, StudyResult
-from rectal_radiomics.training.statistics.calibration import brier, calibration
-from rectal_radiomics.training.statistics.discrimination import auc, auc_interval
-from rectal_radiomics.training.statistics.survival import concordance
+import pandas as pd
+
+from rectal_radiomics.training.evaluation.results import Comparator, StudyResult, StudySites
+from rectal_radiomics.training.evaluation.site_results import listed_sites
+from rectal_radiomics.training.evaluation.survival_results import c_index, over_time
+from rectal_radiomics.training.evaluation.verdicts import Verdict
 
 
-def study_metrics(result: StudyResult) -> dict[str, Any]:
+def study_metrics(result: StudyResult, verdicts: Sequence[Verdict]) -> dict[str, Any]:
     """The content of metrics.json, with None for whatever is undefined."""
-    y, probability, settings = result.outcome, result.final.held_out.probability, result.settings
+    final, settings = result.held_out(result.final), result.settings
     models = [_model_metrics(result, model) for model in result.comparators]
-    fit = calibration(y, probability, result.folds, result.weights)
     metrics = {
         **{key: models[0][key] for key in ("auc", "auc_interval", "brier")},
-        "calibration_slope": fit.slope.value,
-        "calibration_intercept": fit.intercept.value,
+        "calibration_slope": final.calibration.slope.value,
+        "calibration_intercept": final.calibration.intercept.value,
         "kind": result.kind,
         "model": result.model.name,
         "status": result.model.status,
         "outcome": result.model.outcome,
+        "moment": result.moment,
         "synthetic": result.synthetic,
-        "patients": len(y),
-        "events": int(y.sum()),
+        "patients": final.patients,
+        "events": final.events,
         "recipe": settings.recipe,
         "seed": settings.seed,
         "folds": settings.folds,
         "repeats": settings.repeats,
+        "verdicts": [asdict(verdict) for verdict in verdicts],
         "models": models,
         "excluded": [asdict(group) for group in result.exclusions],
         "unmatched": result.unmatched,
         "notes": result.notes,
     }
-    if survival := result.survival:
-        index = concordance(survival.years, survival.died, -survival.held_out.probability, survival.folds)
-        metrics |= {"horizon_years": survival.horizon_years, "c_index": index.value}
+    if result.survival:
+        metrics["horizon_years"] = result.survival.horizon_years
+        metrics["c_index"] = c_index(result.survival).value
+        metrics["over_time"] = [
+            {"years": years, "auc": scored.auc.value, "brier": scored.brier}
+            for years, scored in over_time(result.survival).items()
+        ]
     if result.split:
         metrics["split"] = {"description": result.split.description, "test_patients": int(result.split.test.sum())}
     if result.tuning:
         metrics["tuning"] = asdict(result.tuning)
+    if result.sites and result.site_index is not None:
+        metrics["sites"] = _site_metrics(result, result.sites)
     return _without_nan(metrics)
 
 
+def patient_table(result: StudyResult) -> pd.DataFrame:
+    """The content of predictions.csv."""
+    final = result.final
+    table = pd.DataFrame({"patient": result.patients, "outcome": result.outcome.astype(int)})
+    table["probability"] = (final.apparent or final.held_out).probability.ravel()
+    if final.apparent:
+        table["held_out_probability"] = final.held_out.probability.mean(axis=0)
+    if result.sites and result.site_index is not None:
+        table["site"] = [result.sites.names[site] for site in result.sites.index]
+    return table
+
+
 def _model_metrics(result: StudyResult, model: Comparator) -> dict[str, Any]:
-    y, estimate = result.outcome, auc_interval(result.outcome, model.held_out.probability, result.folds, result.weights)
+    scored = result.held_out(model)
     metrics = {
         "name": model.name,
         "role": model.role,
-        "auc": estimate.value,
-        "auc_interval": [estimate.low, estimate.high],
-        "brier": brier(y, model.held_out.probability, result.weights),
+        "auc": scored.auc.value,
+        "auc_interval": [scored.auc.low, scored.auc.high],
+        "brier": scored.brier,
         "features": len(model.columns),
     }
+    if scored.sites is not None:
+        metrics["auc_across_sites"] = scored.across_sites().auc.value
     if model.apparent:
-        metrics["apparent_auc"] = auc(y, model.apparent.probability, None, result.weights)
+        metrics["apparent_auc"] = result.of_one_fit(model.apparent).auc.value
     if result.split and model.split:
-        test = result.split.test
-        metrics["split_auc"] = auc(y[test], model.split.probability[test], None, result.weights[test])
+        metrics["split_auc"] = result.of_one_fit(model.split).among(result.split.test).auc.value
     return metrics
+
+
+def _site_metrics(result: StudyResult, sites: StudySites) -> list[dict[str, Any]]:
+    entries = []
+    for name, members in listed_sites(sites).items():
+        scored = result.held_out(result.final).among(members)
+        entry = {"name": name, "patients": scored.patients, "events": scored.events, "auc": scored.auc.value}
+        for key, predictions in (("unseen_auc", sites.unseen), ("adapted_auc", sites.adapted)):
+            if predictions:
+                entry[key] = result.of_one_fit(predictions).among(members).auc.value
+        entries.append(entry)
+    return entries
 
 
 def _without_nan(value: Any) -> Any:
@@ -68,4 +103,6 @@ def _without_nan(value: Any) -> Any:
         return {key: _without_nan(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_without_nan(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value

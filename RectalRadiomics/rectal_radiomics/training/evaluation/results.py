@@ -5,17 +5,24 @@ Unless a class says otherwise, every array has one entry per patient of ``StudyR
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.scorer import Predictions
+from rectal_radiomics.names import Moment
 from rectal_radiomics.training.data.records import Exclusion, Split, Variable
+from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
+from rectal_radiomics.training.statistics.discrimination import RESAMPLES
 from rectal_radiomics.training.statistics.lasso.trace import LassoPath
 
-Role = Literal[
-    "combined", "signature", "clinical", "volume", "clinical+volume", "t2w", "other", "original", "tuned", "stored"
-]
+Variant = Literal["short", "full", "published", "later", "complete", "acquisition"]
+"""Comparators that each answer one question about the final model, and stay out of the main tables and figures."""
+Role = (
+    Literal["combined", "signature", "clinical", "volume", "clinical+volume", "t2w", "other"]
+    | Literal["original", "tuned", "stored", "adapted"]
+    | Variant
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,46 @@ class Signature:
     """For each of ``columns``, the share of validation fits that selected it too."""
     path: LassoPath | None = None
     icc: Floats | None = None
-    """One per candidate feature, where the recipe has an ICC filter."""
+    """One per candidate feature, where the features were read twice."""
+    split_score: Floats | None = None
+    """From the fit on the split's training patients, for everyone."""
+
+
+@dataclass(frozen=True)
+class SiteDetection:
+    """The cross-validated AUC with which the features tell each site from the rest, on average."""
+
+    raw: float
+    harmonised: float | None
+
+
+@dataclass(frozen=True)
+class StudySites:
+    """Where the patients were scanned."""
+
+    names: tuple[str, ...]
+    index: Indices
+    """Each patient's position in ``names``."""
+    source: str
+    """Completes "Sites were told apart by ..."."""
+    acquisition: tuple[Variable, ...] = ()
+    unseen: Predictions | None = None
+    """From a fit that saw no patient of that site; NaN where there is no such fit."""
+    adapted: Predictions | None = None
+    """The same, after harmonising the site from its features alone."""
+    detection: SiteDetection | None = None
+
+
+@dataclass(frozen=True)
+class CaseMix:
+    """One characteristic in the model's training cohort and in this one."""
+
+    name: str
+    training: float
+    here: float
+    training_sd: float | None = None
+    """With deviations the two figures are means; without, they are shares of the patients."""
+    here_sd: float | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +121,15 @@ class Survival:
     folds: Indices | None
     variables: tuple[Variable, ...]
     """For Cox regression: the held-out signature score (higher is longer survival), then the clinical values."""
+    sites: Indices | None = None
+    """Where there are several."""
+    at_years: Mapping[float, Floats] = field(default_factory=dict)
+    """Like ``held_out``, at each time for which a Cox model gives a probability."""
+    split_test: Flags | None = None
+    split: Mapping[str, Predictions] = field(default_factory=dict)
+    """Each compared model by name, fitted on the split's training patients."""
+    signature_alone: Predictions | None = None
+    """Like ``held_out``, where the final model has more than the signature."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +174,8 @@ class Settings:
     """Coefficients estimated in the final logistic model without its intercept; a signature counts as one."""
     methods: tuple[str, ...] = ()
     """Whole sentences in the past tense, in order: missing values, each step, the combined model, the validation."""
+    resamples: int = RESAMPLES
+    """For the AUC's bootstrap interval."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +218,48 @@ class StudyResult:
     """Patients in the joined spreadsheet who have no features."""
     notes: tuple[str, ...] = ()
     """Whole sentences worth telling: dropped columns, merged levels, unmatched rows."""
+    moment: Moment | None = None
+    sites: StudySites | None = None
+    demographics: tuple[Variable, ...] = ()
+    """Sex and age, whether or not they are predictors."""
+    grade: Variable | None = None
+    """A category by which the score and the features are also drawn, such as the regression grade."""
+    case_mix: tuple[CaseMix, ...] = ()
+    short_model: Model | None = None
+    """The model with the short signature, fitted on everyone."""
+    refitted: Floats | None = None
+    """Validation fits by patients: every fit's probability, whether or not it had seen the patient."""
 
     @property
     def final(self) -> Comparator:
         return self.comparators[0]
+
+    @property
+    def main_comparators(self) -> tuple[Comparator, ...]:
+        """The final model and its rivals."""
+        rivals = [each for each in self.comparators[1:] if each.role not in get_args(Variant)]
+        return (self.final, *rivals)
+
+    @property
+    def site_index(self) -> Indices | None:
+        """Each patient's site, where there are several."""
+        if self.sites is None or len(set(self.sites.index)) < 2:
+            return None
+        return self.sites.index
+
+    @property
+    def learned_signature(self) -> bool:
+        """Whether the model has a signature whose weights came from these patients."""
+        return self.kind == "train" and bool(self.model.signatures)
+
+    def comparator(self, role: Role) -> Comparator | None:
+        return next((each for each in self.comparators if each.role == role), None)
+
+    def held_out(self, comparator: Comparator) -> Scored:
+        predictions = comparator.held_out
+        return Scored(
+            self.outcome, predictions.probability, predictions.cutoff, self.weights, self.folds, self.site_index
+        )
+
+    def of_one_fit(self, predictions: Predictions) -> Scored:
+        return Scored(self.outcome, predictions.probability, predictions.cutoff, self.weights, None, self.site_index)

@@ -59,7 +59,11 @@ def _compare_counts(levels: np.ndarray, groups: np.ndarray) -> tuple[Test, float
 def _compare_numbers(first: np.ndarray, second: np.ndarray) -> tuple[Test, float]:
     if _looks_normal(first) and _looks_normal(second):
         return "t", stats.ttest_ind(first, second, equal_var=False).pvalue
-    return "Mann-Whitney", stats.mannwhitneyu(first, second).pvalue
+    return "Mann-Whitney", mann_whitney_p(first, second)
+
+
+def mann_whitney_p(first: np.ndarray, second: np.ndarray) -> float:
+    return float(stats.mannwhitneyu(first, second).pvalue)
 
 
 def _looks_normal(sample: np.ndarray) -> bool:

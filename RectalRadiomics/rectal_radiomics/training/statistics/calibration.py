@@ -144,5 +144,7 @@ def _quantile_groups(p: np.ndarray, count: int) -> np.ndarray:
 def _risk_groups(y: np.ndarray, p: np.ndarray, weight: np.ndarray) -> tuple[RiskGroup, ...]:
     """Three to ten groups, of twenty patients or more where there are enough."""
     group = _quantile_groups(p, int(np.clip(round(weight.sum()) // 20, 3, 10)))
-    totals = zip(np.bincount(group, weight), np.bincount(group, weight * y), np.bincount(group, weight * p), strict=True)
+    totals = zip(
+        np.bincount(group, weight), np.bincount(group, weight * y), np.bincount(group, weight * p), strict=True
+    )
     return tuple(RiskGroup(float(expected / size), share(events, size)) for size, events, expected in totals)

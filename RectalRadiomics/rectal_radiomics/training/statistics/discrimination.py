@@ -189,7 +189,9 @@ class _Comparison:
         if separate < 2:
             return math.nan
         gains = [in_order(a, block) - in_order(b, block) for block in blocks]
-        weights = [block.pair_weight * np.outer(self.weights[block.events], self.weights[block.others]) for block in blocks]
+        weights = [
+            block.pair_weight * np.outer(self.weights[block.events], self.weights[block.others]) for block in blocks
+        ]
         total = sum(weight.sum() for weight in weights)
         mean = sum((weight * gain).sum() for weight, gain in zip(weights, gains, strict=True)) / total
         by_patient = by_pair = 0.0

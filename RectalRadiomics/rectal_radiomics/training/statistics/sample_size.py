@@ -35,7 +35,9 @@ def riley_criteria(parameters: int, prevalence: float, r2: float | None = None) 
         return math.ceil(parameters / ((shrinkage - 1) * math.log1p(-expected / shrinkage)))
 
     precise_risk = math.ceil((1.96 / _MARGIN) ** 2 * prevalence * (1 - prevalence))
-    return RileyCriteria(patients_for(_SHRINKAGE), patients_for(expected / (expected + _MARGIN * highest)), precise_risk)
+    return RileyCriteria(
+        patients_for(_SHRINKAGE), patients_for(expected / (expected + _MARGIN * highest)), precise_risk
+    )
 
 
 def riley_minimum(parameters: int, prevalence: float, r2: float | None = None) -> int:

@@ -56,7 +56,11 @@ def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
 
 
 def concordance(
-    time: np.ndarray, event: np.ndarray, risk: np.ndarray, folds: np.ndarray | None = None, sites: np.ndarray | None = None
+    time: np.ndarray,
+    event: np.ndarray,
+    risk: np.ndarray,
+    folds: np.ndarray | None = None,
+    sites: np.ndarray | None = None,
 ) -> Estimate:
     """Harrell's C for a higher risk meaning an earlier event, with the infinitesimal jackknife's interval.
 
@@ -96,10 +100,16 @@ def kaplan_meier(time: np.ndarray, event: np.ndarray) -> SurvivalCurve:
         return SurvivalCurve(np.r_[0, curve.surv_times], survival, survival / margin, np.minimum(survival * margin, 1))
 
 
-def log_rank(time: np.ndarray, event: np.ndarray, groups: np.ndarray, folds: np.ndarray | None = None) -> float:
+def log_rank(
+    time: np.ndarray,
+    event: np.ndarray,
+    groups: np.ndarray,
+    folds: np.ndarray | None = None,
+    sites: np.ndarray | None = None,
+) -> float:
     """The p that the groups share one survival curve; NaN where they were never at risk together at an event.
 
-    Give the ``folds`` where cross-validated models made the groups.
+    Give the ``folds`` where cross-validated models made the groups, and ``sites`` to compare within them.
     """
     from statsmodels.duration.survfunc import survdiff
 
@@ -107,7 +117,7 @@ def log_rank(time: np.ndarray, event: np.ndarray, groups: np.ndarray, folds: np.
     if degrees < 1 or not np.any(event):
         return math.nan
     try:
-        statistic, _ = survdiff(time, np.asarray(event, dtype=int), groups)
+        statistic, _ = survdiff(time, np.asarray(event, dtype=int), groups, strata=sites)
     except np.linalg.LinAlgError:
         return math.nan
     return float(chdtrc(degrees, statistic / refitting_factor(folds)))

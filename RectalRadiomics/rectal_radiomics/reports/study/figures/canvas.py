@@ -37,6 +37,7 @@ _STYLE = {
     "ytick.labelcolor": INK,
     "legend.frameon": False,
     "legend.fontsize": 8.5,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.fonttype": "none",  # text stays text: editable, and drawn with the reader's fonts in any script
     "svg.hashsalt": "rectal-radiomics",
 }
@@ -69,22 +70,29 @@ def legend_below(figure: Figure, handles: Sequence[Artist], labels: Sequence[str
 
 def line_style(index: int) -> dict[str, Any]:
     """The same for one model in every figure; the first is the final model and stands out."""
-    return {
-        "color": COLOURS[index % len(COLOURS)],
-        "linestyle": ("-", "--", ":")[index // len(COLOURS) % 3],
-        "linewidth": 1.2 if index else 2.2,
-        "zorder": 2 if index else 3,
-    }
+    if index == 0:
+        return {"color": COLOURS[0], "linewidth": 2.2, "zorder": 3}
+    dashes, colour = divmod(index, len(COLOURS))
+    return {"color": COLOURS[colour], "linestyle": ("-", "--", ":")[dashes % 3], "linewidth": 1.2}
 
 
 def shortened(text: str, longest: int) -> str:
     """On one line, with the middle cut out where it is too long: feature names differ at both ends."""
-    text = "".join(character if character.isprintable() else " " for character in text)
-    return text if len(text) <= longest else f"{text[: longest // 2 - 1]}…{text[-(longest // 2) :]}"
+    text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest // 2 - 1]}…{text[-(longest // 2) :]}"
+
+
+def mark_synthetic(figure: Figure) -> None:
+    """A figure that leaves the report takes the report's warning with it."""
+    across, up = figure.get_size_inches()
+    figure.text(1 - 0.04 / across, 0.03 / up, "Synthetic data", ha="right", va="bottom", fontsize=7, color="#8a5f00")
 
 
 def as_svg(figure: Figure) -> str:
     buffer = io.StringIO()
-    figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    with house_style():
+        figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     # Every figure numbers its groups alike, and one page may not repeat an id.
     return re.sub(r'<g id="[^"]*"', "<g", buffer.getvalue())

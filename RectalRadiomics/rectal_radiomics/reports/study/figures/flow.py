@@ -4,7 +4,7 @@ import textwrap
 
 from matplotlib.figure import Figure
 
-from rectal_radiomics.reports.study.figures.canvas import FULL, GREY, as_svg, place, shortened
+from rectal_radiomics.reports.study.figures.canvas import FULL, GREY, place, shortened
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.wording import counted
 
@@ -12,7 +12,7 @@ _STEM = 3.6
 _LINE = 0.17
 
 
-def flow_chart(result: StudyResult) -> str:
+def flow_chart(result: StudyResult) -> Figure:
     reasons = [
         textwrap.wrap(shortened(f"{len(exclusion.patients):,} {exclusion.reason}", 200), 56)
         for exclusion in result.exclusions
@@ -21,7 +21,9 @@ def flow_chart(result: StudyResult) -> str:
     analysed = 0.9 + sum(0.3 + _LINE * len(lines) for lines in reasons)
     height = analysed + 1.15
     figure = Figure((FULL, height))
-    stem = _STEM if reasons else FULL / 2
+    stem = FULL / 2
+    if reasons:
+        stem = _STEM
     axes = place(figure, 0, 0, FULL, height, xlim=(0, FULL), ylim=(height, 0))
     axes.set_axis_off()
 
@@ -44,4 +46,4 @@ def flow_chart(result: StudyResult) -> str:
     for value, x in ((1, stem - 1.45), (0, stem + 1.45)):
         line((stem, x, x), (analysed + 0.42, analysed + 0.42, analysed + 0.85))
         box(x, analysed + 0.85, f"{shortened(result.outcome_labels[value], 30)}: {(result.outcome == value).sum():,}")
-    return as_svg(figure)
+    return figure

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from rectal_radiomics.reports.study.figures.canvas import (
     GREY,
     PALE,
-    as_svg,
     legend_below,
     line_style,
     shortened,
@@ -15,7 +15,7 @@ from rectal_radiomics.reports.study.figures.canvas import (
 )
 
 
-def radar_chart(models: Mapping[str, Mapping[str, float]]) -> str:
+def radar_chart(models: Mapping[str, Mapping[str, float]]) -> Figure:
     """Every model has the same measures, each from 0 to 1."""
     figure, axes = square(len(models), xlim=(-1.3, 1.3), ylim=(-1.1, 1.25), aspect="equal")
     axes.set_axis_off()
@@ -28,9 +28,9 @@ def radar_chart(models: Mapping[str, Mapping[str, float]]) -> str:
     for measure, (x, y) in zip(measures, spokes.T, strict=False):
         axes.plot((0, x), (0, y), color=PALE, linewidth=0.8, zorder=1)
         axes.text(1.1 * x, 1.12 * y + 0.14 * (abs(x) > 0.9), measure, ha="center", va="center")
-    lines = [
-        axes.plot(*spokes * [values[measure] for measure in (*measures, measures[0])], **line_style(index))[0]
-        for index, values in enumerate(models.values())
-    ]
+    lines = []
+    for index, values in enumerate(models.values()):
+        lengths = [values[measure] for measure in (*measures, measures[0])]
+        lines += axes.plot(*spokes * lengths, **line_style(index))
     legend_below(figure, lines, [shortened(name, 44) for name in models])
-    return as_svg(figure)
+    return figure

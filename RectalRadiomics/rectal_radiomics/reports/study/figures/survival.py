@@ -6,22 +6,24 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rectal_radiomics.reports.study.figures.canvas import COLOURS, FULL, GREY, as_svg, place
+from rectal_radiomics.reports.study.figures.canvas import COLOURS, GREY, HALF, place
 from rectal_radiomics.training.statistics.survival import kaplan_meier
 
 
 def kaplan_meier_plot(
     years: np.ndarray, died: np.ndarray, groups: Mapping[str, np.ndarray], horizon: float, test: str
-) -> str:
-    figure = Figure((FULL, 4.3))
+) -> Figure:
+    figure = Figure((HALF, 4.3))
     last = years.max()
-    axes = place(figure, 1.9, 1.25, 5.6, 2.95, xlim=(0, 1.02 * last), ylim=(0, 1.02), xlabel="Years", ylabel="Survival")
-    ticks = [tick for tick in MaxNLocator(8, steps=(1, 2, 5, 10)).tick_values(0, last) if tick <= last]
+    axes = place(
+        figure, 0.95, 1.35, 3.2, 2.85, xlim=(0, 1.02 * last), ylim=(0, 1.02), xlabel="Years", ylabel="Survival"
+    )
+    ticks = [tick for tick in MaxNLocator(6, steps=(1, 2, 5, 10)).tick_values(0, last) if tick <= last]
     axes.set_xticks(ticks)
     axes.axvline(horizon, color=GREY, linewidth=0.8, linestyle=":")
-    at_risk = place(figure, 1.9, 0.05, 5.6, 0.65, xlim=axes.get_xlim(), ylim=(2.5, -0.5))
+    at_risk = place(figure, 0.95, 0.17, 3.2, 0.65, xlim=axes.get_xlim(), ylim=(2.5, -0.5))
     at_risk.set_axis_off()
-    at_risk.text(-0.05 * last, 0, "At risk", ha="right", va="center", fontweight="bold")
+    at_risk.text(-0.08 * last, 0, "At risk", ha="right", va="center", fontweight="bold")
     for row, ((name, members), colour) in enumerate(zip(groups.items(), COLOURS, strict=False), 1):
         if not members.any():
             continue
@@ -35,8 +37,8 @@ def kaplan_meier_plot(
         axes.fill_between(times, low, high, step="post", color=colour, alpha=0.15, linewidth=0)
         censored = followed[~died[members]]
         axes.plot(censored, curve.at(censored), "|", color=colour, markersize=6)
-        at_risk.text(-0.05 * last, row, name, ha="right", va="center", color=colour)
+        at_risk.text(-0.08 * last, row, name, ha="right", va="center", color=colour)
         for tick in ticks:
             at_risk.text(tick, row, str((followed >= tick).sum()), ha="center", va="center")
-    axes.legend(title=test, loc="best", alignment="left")
-    return as_svg(figure)
+    axes.legend(title=test, loc="lower left", alignment="left")
+    return figure

@@ -1,55 +1,71 @@
 """The final model against each other one, and the AUCs of every pair."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Mapping
+from functools import partial
 
-from rectal_radiomics.reports.study.parts import Part, Row, Table
-from rectal_radiomics.reports.study.views import auc_gain, called_high
+from rectal_radiomics.reports.study.figures.radar import radar_chart
+from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
 from rectal_radiomics.reports.study.wording import NOT_DEFINED, p_value, with_interval
-from rectal_radiomics.training.evaluation.results import Comparator, StudyResult
+from rectal_radiomics.training.evaluation.results import StudyResult
+from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.classification import mcnemar, nri
+
+_HEADERS = ("Gain in AUC (95% CI)", "p", "NRI (95% CI)", "p", "McNemar p, sensitivity", "McNemar p, specificity")
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
-    others = result.comparators[1:]
-    if not others:
-        return
-    yield Table(
-        f"“{result.final.name}” against each other model",
-        (
-            "Against",
-            "Gain in AUC (95% CI)",
-            "p",
-            "NRI (95% CI)",
-            "p",
-            "McNemar p, sensitivity",
-            "McNemar p, specificity",
-        ),
-        [_against(result, other) for other in others],
-        "Gains in AUC have DeLong's test. "
-        "The net reclassification improvement (NRI) counts moves between the high and the low group. "
-        "No p is adjusted for the number of comparisons.",
+    models = {comparator.name: result.held_out(comparator) for comparator in result.main_comparators}
+    if len(models) > 1:
+        yield against_each("comparisons", f"“{result.final.name}” against each other model", models)
+    if len(models) > 2:
+        yield every_pair("delong", "DeLong's p for every pair of models", models)
+    yield from radar("radar", "Each model's AUC, and its performance at its cut-off.", models)
+
+
+def against_each(name: str, caption: str, models: Mapping[str, Scored]) -> Table:
+    """The first model against the others."""
+    (_, final), *rivals = models.items()
+    return Table(
+        name,
+        caption,
+        ("Against", *_HEADERS),
+        [Row((rival, *_against(final, scored))) for rival, scored in rivals],
+        "Gains in AUC have DeLong's test; a rival below 0.5 counts as 0.5. The net reclassification improvement "
+        "(NRI) counts moves between the high and the low group. No p is adjusted for the number of comparisons.",
     )
-    if len(others) > 1:
-        yield _every_pair(result)
 
 
-def _against(result: StudyResult, other: Comparator) -> Row:
-    y, final = result.outcome, result.final.held_out
-    gain = auc_gain(result, result.final, other)
-    cells = [other.name, with_interval(gain, 3, signed=True), p_value(gain.p)]
-    new, old = called_high(final), called_high(other.held_out)
-    if new is None or old is None:
-        return Row(cells + [NOT_DEFINED] * 4)
-    moves = nri(y, new, old, result.folds)
+def every_pair(name: str, caption: str, models: Mapping[str, Scored]) -> Table:
+    scores = list(models.values())
+    rows = []
+    for index, (model, scored) in enumerate(models.items()):
+        tests = [p_value(earlier.auc_difference(scored).p) for earlier in scores[:index]]
+        rows.append(Row((f"{index + 1}. {model}", *tests)))
+    return Table(name, caption, ("Model", *map(str, range(1, len(models)))), rows)
+
+
+def radar(name: str, caption: str, models: Mapping[str, Scored]) -> Iterator[Figure]:
+    spokes = {}
+    for model, scored in models.items():
+        if scored.has_cutoff:
+            shares = scored.classification
+            spokes[model] = {
+                "AUC": scored.auc.value,
+                "Sensitivity": shares.sensitivity.value,
+                "Specificity": shares.specificity.value,
+                "Accuracy": shares.accuracy.value,
+                "F1": shares.f1,
+            }
+    if spokes:
+        yield Figure(name, partial(radar_chart, spokes), caption)
+
+
+def _against(final: Scored, rival: Scored) -> list[str]:
+    gain = final.gain_over(rival)
+    cells = [with_interval(gain, 3, signed=True), p_value(gain.p)]
+    if not (final.has_cutoff and rival.has_cutoff):
+        return cells + [NOT_DEFINED] * 4
+    y, new, old = final.outcome, final.called_high, rival.called_high
+    moves = nri(y, new, old, final.folds)
     tests = [p_value(mcnemar(y[group], new[:, group], old[:, group])) for group in (y, ~y)]
-    return Row([*cells, with_interval(moves, signed=True), p_value(moves.p), *tests])
-
-
-def _every_pair(result: StudyResult) -> Table:
-    models = result.comparators
-    rows = [[f"{number}. {model.name}"] for number, model in enumerate(models, 1)]
-    for (_, first), (index, second) in combinations(enumerate(models), 2):
-        rows[index].append(p_value(auc_gain(result, first, second).p))
-    headers = ("Model", *map(str, range(1, len(models))))
-    return Table("DeLong's p for every pair of models", headers, [Row(cells) for cells in rows])
+    return [*cells, with_interval(moves, signed=True), p_value(moves.p), *tests]

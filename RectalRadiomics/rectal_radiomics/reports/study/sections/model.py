@@ -2,65 +2,84 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
-from rectal_radiomics.reports.nomogram import nomogram_svg
+from rectal_radiomics.reports.study.figures.nomogram import nomogram_figure
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
-from rectal_radiomics.reports.study.wording import decimal, measurement, ratio_with_interval, step_of
-from rectal_radiomics.training.data.lists import listed
+from rectal_radiomics.reports.study.wording import decimal, measurement, percent, ratio_with_interval, step_of
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.estimate import wald
+from rectal_radiomics.wording import counted, listed
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
     model = result.model
     if not model.terms:
-        probability = f"{float(np.average(result.outcome, weights=result.weights)):.0%}"
+        probability = percent(result.held_out(result.final).prevalence)
         yield Paragraph(f"No predictor was kept, so there is no nomogram. Everyone is given {probability}.")
         return
-    caption = "Nomogram. Read each predictor's points from the top scale, add them, and read the probability below."
-    yield Figure("nomogram", nomogram_svg(model), caption, wide=True)
-    note = "The logit of the probability is the intercept plus each coefficient times its value."
-    if model.covariance is not None:
-        note += " The intervals take the choice of predictors, and any signature's weights, as given."
-    yield Table(
-        "The stored model" if result.kind == "validate" else "The final model, fitted on all patients",
-        ("Predictor", "Coefficient", "Odds ratio (95% CI)" if model.covariance else "Odds ratio"),
-        list(_coefficient_rows(model)),
-        note + _cutoffs(model),
+    predictors = [f"a radiomic score of {counted(len(term.features), 'feature')}" for term in model.signatures]
+    predictors += [term.label for term in model.clinical_terms]
+    yield Paragraph(f"The model takes {listed(predictors, 50)}.{_cutoffs(model)}")
+    yield Figure(
+        "nomogram",
+        partial(nomogram_figure, model),
+        "Nomogram. Read each predictor's points from the top scale, add them, and read the probability below.",
+        wide=True,
     )
+    caption = "The final model, fitted on all patients"
+    if result.kind == "validate":
+        caption = "The stored model"
+    yield coefficient_table("model", caption, model)
+
+
+def coefficient_table(name: str, caption: str, model: Model) -> Table:
+    header = "Odds ratio"
+    note = (
+        "The logit of the probability is the intercept plus each coefficient times its value. These ratios serve "
+        "prediction and may be shrunk; those under Predictors describe associations, and so differ."
+    )
+    if model.covariance is not None:
+        header += " (95% CI)"
+        note += " The intervals take the choice of predictors, and any signature's weights, as given."
+    return Table(name, caption, ("Predictor", "Coefficient", header), list(_coefficient_rows(model)), note)
 
 
 def _coefficient_rows(model: Model) -> Iterator[Row]:
-    variances = iter(np.diagonal(model.covariance)[1:]) if model.covariance else None
+    variances = iter(np.diagonal(model.covariance or [[0]])[1:])
 
-    def cells(name: str, coefficient: float) -> tuple[str, ...]:
-        variance = math.nan if variances is None else next(variances)
-        return name, measurement(coefficient, 4), ratio_with_interval(wald(coefficient, variance).exp())
+    def ratio(coefficient: float) -> str:
+        return ratio_with_interval(wald(coefficient, next(variances, math.nan)).exp())
 
     yield Row(("Intercept", measurement(model.intercept, 4)))
     for term in model.terms:
-        if not isinstance(term, CategoryTerm):
-            step = step_of(term) if isinstance(term, NumberTerm) else "per unit"
-            yield Row(cells(f"{term.label}, {step}", term.coefficient or 0.0))
+        if isinstance(term, CategoryTerm):
+            first, *others = term.levels
+            yield Row((term.label,))
+            yield Row((first.name, measurement(first.coefficient, 4), "reference"), indented=True)
+            for level in others:
+                against_first = (level.coefficient or 0.0) - (first.coefficient or 0.0)
+                yield Row((level.name, measurement(level.coefficient, 4), ratio(against_first)), indented=True)
             continue
-        yield Row((term.label,))
-        names = [level.name for level in term.levels]
-        reference = term.levels[0].coefficient or 0.0
-        yield Row((names[0], measurement(reference, 4), "reference"), indented=True)
-        for name, level in zip(names[1:], term.levels[1:], strict=True):
-            ratio = cells(name, (level.coefficient or 0.0) - reference)[2]
-            yield Row((name, measurement(level.coefficient, 4), ratio), indented=True)
+        step = "per unit"
+        if isinstance(term, NumberTerm):
+            step = step_of(term.unit, term.transform)
+        yield Row((f"{term.label}, {step}", measurement(term.coefficient, 4), ratio(term.coefficient or 0.0)))
 
 
 def _cutoffs(model: Model) -> str:
-    cutoffs = [
-        decimal(cutoff.probability, 3) + (f" for {cutoff.term} {'/'.join(cutoff.levels)}" if cutoff.term else "")
-        for cutoff in model.cutoffs
-    ]
-    if len(cutoffs) > 1 and model.cutoffs[-1].term is None:
-        cutoffs[-1] += " for anyone else"
-    return f" The high group starts at a probability of {listed(cutoffs, len(cutoffs))}." if cutoffs else ""
+    cutoffs = []
+    for cutoff in model.cutoffs:
+        text = decimal(cutoff.probability, 3)
+        if cutoff.term:
+            text += f" for {cutoff.term} {'/'.join(cutoff.levels)}"
+        elif len(model.cutoffs) > 1:
+            text += " for anyone else"
+        cutoffs.append(text)
+    if not cutoffs:
+        return ""
+    return f" The high group starts at a probability of {listed(cutoffs, len(cutoffs))}."

@@ -1,0 +1,81 @@
+"""A model's figures site by site, and whether it holds at sites that it has not seen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import chdtrc
+
+from rectal_radiomics.training.evaluation.results import StudyResult, StudySites
+from rectal_radiomics.training.evaluation.scored import Scored
+from rectal_radiomics.training.evaluation.verdicts import Answer, HoldsElsewhere
+from rectal_radiomics.training.statistics.arrays import Flags
+from rectal_radiomics.training.statistics.discrimination import CHANCE, binormal_variance
+
+SMALL_SITE = 15
+_MOST_LISTED = 20
+_TOLERATED_LOSS = 0.05
+
+
+def listed_sites(sites: StudySites) -> dict[str, Flags]:
+    """Each site's patients. Small sites share one entry, in which patients are still compared within a site."""
+    sizes = np.bincount(sites.index, minlength=len(sites.names))
+    largest = np.argsort(-sizes, kind="stable")[:_MOST_LISTED]
+    present = np.flatnonzero(sizes)
+    apart = np.intersect1d(largest, np.flatnonzero(sizes >= SMALL_SITE))
+    if len(present) - len(apart) < 2:
+        apart = present
+    groups = {sites.names[site]: sites.index == site for site in apart}
+    if len(apart) < len(present):
+        groups[f"{len(present) - len(apart)} smaller sites"] = ~np.isin(sites.index, apart)
+    return groups
+
+
+def heterogeneity_p(sites: Sequence[Scored], common_auc: float) -> float | None:
+    """Cochran's Q. Each site's variance is that at the common AUC, as a small site's own is too uncertain."""
+    usable = [site for site in sites if not math.isnan(site.auc.value)]
+    if len(usable) < 2 or not 0 < common_auc < 1:
+        return None
+    areas = np.array([site.auc.value for site in usable])
+    precision = np.array([1 / binormal_variance(common_auc, s.events, s.patients - s.events) for s in usable])
+    q = precision @ (areas - np.average(areas, weights=precision)) ** 2
+    return float(chdtrc(len(usable) - 1, q))
+
+
+def holds_elsewhere(result: StudyResult) -> HoldsElsewhere:
+    sites = result.sites
+    if sites is None or sites.unseen is None or np.isnan(sites.unseen.probability).all():
+        return HoldsElsewhere(answer="Not tested")
+    tested = ~np.isnan(sites.unseen.probability.ravel())
+    everyone = result.of_one_fit(sites.unseen)
+    auc = everyone.among(tested).auc
+    parts = [everyone.among(members & tested) for members in listed_sites(sites).values() if (members & tested).any()]
+    verdict = HoldsElsewhere(
+        answer="Not shown",
+        sites=len(set(sites.index[tested])),
+        auc=auc,
+        heterogeneity_p=heterogeneity_p(parts, auc.value),
+    )
+    if sites.adapted:
+        verdict = replace(verdict, adapted_auc=result.of_one_fit(sites.adapted).among(tested).auc)
+    familiar = result.held_out(result.final).among(tested).auc
+    if result.folds is not None:
+        verdict = replace(verdict, change=auc.value - familiar.value)
+    return replace(verdict, answer=_answer(verdict, works_at_home=familiar.low > CHANCE))
+
+
+def _answer(verdict: HoldsElsewhere, *, works_at_home: bool) -> Answer:
+    change = verdict.change or 0.0
+    uneven = verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05
+    if not works_at_home:
+        return "Not shown"
+    if verdict.auc.low > CHANCE:
+        if uneven or change < -_TOLERATED_LOSS:
+            return "In part"
+        return "Yes"
+    if verdict.adapted_auc and verdict.adapted_auc.low > CHANCE:
+        return "In part"
+    if verdict.auc.high < verdict.auc.value - change:
+        return "No"
+    return "Not shown"
