@@ -15,7 +15,7 @@ from rectal_radiomics.models.store import load_model
 from rectal_radiomics.training.data.joining import Source, read_source
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.data.study_data import Choices, read_study_data
-from rectal_radiomics.training.evaluation.comparators import choose_contenders
+from rectal_radiomics.training.evaluation.comparators import plan_comparators
 from rectal_radiomics.training.fitting.learner import Learner
 from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
 from rectal_radiomics.training.fitting.training import Training
@@ -72,7 +72,7 @@ def test_other_held_out_patients_cannot_move_a_held_out_probability(tmp_path):
     changed = replace(data, x=np.vstack([data.x[:1], 100 * data.x[1:20], data.x[20:]]))
     flipped = replace(training, y=np.where(training.rows, training.y, 1 - training.y))
     for method in (recipe, load_recipe("standard")):
-        plans = [choose_contenders(data, method)[0].plan]
+        plans = [plan_comparators(data, method)[0].plan]
         first = Learner(data, method, 0).fit(plans, training)[0].predict()
         second = Learner(changed, method, 0).fit(plans, flipped)[0].predict()
         assert (first.probability[0], first.cutoff[0]) == pytest.approx((second.probability[0], second.cutoff[0]))

@@ -93,7 +93,7 @@ def test_tuning_completes_a_published_model(run, tmp_path, name):
         run(validate, frame.assign(y=[0, 1] * 45), published)
     tuned = run(tune, frame.assign(y=[0, 1] * 45), published, event="1")
     model = load_model(tuned.model_path)
-    assert (model.status, model.extraction) == ("ready", published.extraction)
+    assert (model.status, model.extraction) == ("unproven", published.extraction)  # the outcome is noise
     assert "the intercept" in tuned.metrics["tuning"]["supplied"]
     assert tuned.metrics["auc"] < 0.7
     assert all(len(term.levels) <= 3 for term in model.terms if term.kind == "category")

@@ -2,20 +2,32 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import BeforeValidator
 from scipy.special import ndtr, ndtri
 
 Z_95 = float(ndtri(0.975))
+
+
+def _null_as_nan(value: float | None) -> float:
+    if value is None:
+        return math.nan
+    return value
+
+
+Figure = Annotated[float, BeforeValidator(_null_as_nan)]
+"""JSON has no NaN, so a result that was sent as JSON has null in its place."""
 
 
 @dataclass(frozen=True)
 class Estimate:
     """NaN stands wherever the data do not define a number."""
 
-    value: float
-    low: float
-    high: float
+    value: Figure
+    low: Figure
+    high: Figure
     p: float | None = None
     """Two-sided, against no effect."""
 
