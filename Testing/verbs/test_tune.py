@@ -30,9 +30,9 @@ def cohort(truth=lambda logit, age: logit, patients=400):
 
 @pytest.fixture
 def run(tmp_path, without_report):
-    def apply(verb, frame, model=None, **options):
+    def apply(verb, frame, model=None, out="out", **options):
         save_model(model or made_up_model(), tmp_path / "stored.json")
-        return verb(tmp_path / "stored.json", saved(frame, tmp_path), tmp_path / "out", **{"outcome": "y"} | options)
+        return verb(tmp_path / "stored.json", saved(frame, tmp_path), tmp_path / out, **{"outcome": "y"} | options)
 
     return apply
 
@@ -97,7 +97,8 @@ def test_tuning_completes_a_published_model(run, tmp_path, name):
     assert "the intercept" in tuned.metrics["tuning"]["supplied"]
     assert tuned.metrics["auc"] < 0.7
     assert all(len(term.levels) <= 3 for term in model.terms if term.kind == "category")
-    predict(tmp_path / "features.csv", tuned.model_path, tmp_path / "again", pages=False)
+    save_model(model.model_copy(update={"status": "ready"}), tmp_path / "trusted.json")
+    predict(tmp_path / "features.csv", tmp_path / "trusted.json", tmp_path / "again", pages=False)
     in_run, again = (
         pd.read_csv(tmp_path / name / "predictions.csv").dropna(subset="probability") for name in ("out", "again")
     )
@@ -119,7 +120,7 @@ def test_synthetic_origin_is_never_lost(run):
     assert demonstration.status == "demonstration"
     for verb in (tune, validate):
         with pytest.raises(InputError, match="synthetic patients"):
-            run(verb, frame, demonstration)
+            run(verb, frame, demonstration, out="again")
 
 
 def test_an_outcome_coded_backwards_is_questioned(run):

@@ -41,7 +41,7 @@ def write_study(result: StudyResult, outputs: Outputs, progress: Progress, folde
     write_frame(out / PREDICTIONS, patient_table(result))
     write_report(result, verdicts, out)
     progress("Writing the report", 1, 1)
-    return Study(outputs.final(out / REPORT), metrics, verdicts, result.exclusions, result.notes)
+    return Study(outputs.final(out / REPORT), metrics, verdicts, result.exclusions, result.notes, result.declarations)
 
 
 def write_model_and_study(result: StudyResult, outputs: Outputs, progress: Progress, folder: str = "") -> Trained:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rectal_radiomics.reports.study.verdicts import UNPROVEN, worded
+from rectal_radiomics.tables.declaration import Declaration, understood_lines
 from rectal_radiomics.training.data.records import Exclusion
 from rectal_radiomics.training.evaluation.verdicts import Verdict
 from rectal_radiomics.verbs.result import Result
@@ -29,6 +30,7 @@ class Study(Result):
         verdicts: The answer to each of the report's questions, with the figures behind it.
         exclusions: The patients who were left out, by reason.
         notes: What else is worth knowing, such as a dropped column.
+        declarations: How the columns in use were read.
     """
 
     report_path: Path
@@ -36,6 +38,7 @@ class Study(Result):
     verdicts: tuple[Verdict, ...]
     exclusions: tuple[Exclusion, ...]
     notes: tuple[str, ...]
+    declarations: tuple[Declaration, ...]
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -60,7 +63,8 @@ class Study(Result):
         return "\n".join(self._lines())
 
     def _lines(self) -> list[str]:
-        lines = [str(worded(verdict)) for verdict in self.verdicts if verdict.answer != "Not tested"]
+        lines = understood_lines(self.declarations)
+        lines += [str(worded(verdict)) for verdict in self.verdicts if verdict.answer != "Not tested"]
         for group in self.exclusions:
             lines.append(f"{counted(len(group.patients), 'patient')} {group.reason}: {listed(group.patients)}.")
         return [*lines, *self.notes, f"Report: {self.report_path}"]

@@ -38,6 +38,7 @@ def train(
     horizon: float | None = None,
     join: TableSource | None = None,
     id_pattern: str | None = None,
+    moment: str | None = None,
     recipe: StrPath | None = None,
     retest: Sequence[TableSource] = (),
     split: str | None = None,
@@ -64,6 +65,7 @@ def train(
         horizon: With ``time``, the years of survival to predict; by default 5.
         join: A second table with the outcome and clinical columns, matched by ID.
         id_pattern: A regular expression for the part of the table's IDs that names the patient.
+        moment: When the model is to be used: before treatment, during it, after it, or after surgery.
         recipe: A shipped recipe's name or a recipe file, in place of the protocol's.
         retest: Tables of features from other contours, for the ICC.
         split: Also report one split: ``random``, ``none``, a date column, or ``COLUMN=TEST_VALUE``.
@@ -101,7 +103,9 @@ def train(
     if isinstance(retest, str | Path | pd.DataFrame):
         retest = [retest]
     headers = joined.table.columns
-    choices = Choices(split_names(clinical, headers), split_names(features, headers), retest, subgroups, reserved)
+    choices = Choices(
+        split_names(clinical, headers), split_names(features, headers), retest, subgroups, reserved, moment
+    )
 
     # Every outcome is read before any is trained, so that a refusal comes at once.
     studies = {}

@@ -58,6 +58,7 @@ _SUPPLEMENTARY: Contents = {
     "agreement": ("Agreement between readings", agreement.parts),
     "hazards": ("Cox regression", survival.regression),
     "split": ("Single split", split.parts),
+    "columns": ("How the columns were read", methods.columns),
 }
 _KINDS = {"train": "Model development", "tune": "Local tuning", "validate": "External validation"}
 

@@ -11,7 +11,7 @@ from rectal_radiomics import __version__
 from rectal_radiomics.models.evidence import Evidence
 from rectal_radiomics.models.scorer import Predictions
 from rectal_radiomics.training.data.records import Exclusion, Split, Variable
-from rectal_radiomics.training.data.roster import Sample
+from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.data.strata import Stratum
 from rectal_radiomics.training.evaluation.judging import predicts
 from rectal_radiomics.training.evaluation.results import Comparator, StudyResult, Subgroup, Survival
@@ -61,6 +61,8 @@ def patient_fields(
         "comparators": tuple(_comparator_of(comparator, rows) for comparator in comparators),
         "synthetic": sample.synthetic,
         "survival": _survival(sample, comparators, folds, [*scores, *clinical], split),
+        "declarations": sample.declarations,
+        "demographics": variables_of(sample.demographics, rows),
         "unmatched": sample.unmatched,
     }
     if split:

@@ -10,6 +10,7 @@ from typing import Literal, get_args
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.scorer import Predictions
 from rectal_radiomics.names import Moment
+from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.training.data.records import Exclusion, Split, Variable
 from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
@@ -218,7 +219,8 @@ class StudyResult:
     """Patients in the joined spreadsheet who have no features."""
     notes: tuple[str, ...] = ()
     """Whole sentences worth telling: dropped columns, merged levels, unmatched rows."""
-    moment: Moment | None = None
+    declarations: tuple[Declaration, ...] = ()
+    """How the columns in use were read."""
     sites: StudySites | None = None
     demographics: tuple[Variable, ...] = ()
     """Sex and age, whether or not they are predictors."""
@@ -233,6 +235,10 @@ class StudyResult:
     @property
     def final(self) -> Comparator:
         return self.comparators[0]
+
+    @property
+    def moment(self) -> Moment | None:
+        return self.model.moment
 
     @property
     def main_comparators(self) -> tuple[Comparator, ...]:

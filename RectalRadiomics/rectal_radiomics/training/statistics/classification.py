@@ -92,7 +92,8 @@ def mcnemar(y: np.ndarray, called_a: np.ndarray, called_b: np.ndarray) -> float:
     Given the events alone it compares sensitivities, and given the non-events, specificities.
     """
     p_values = []
-    for right_a, right_b in zip(np.atleast_2d(called_a) == y, np.atleast_2d(called_b) == y, strict=True):
+    all_right_a, all_right_b = np.broadcast_arrays(np.atleast_2d(called_a) == y, np.atleast_2d(called_b) == y)
+    for right_a, right_b in zip(all_right_a, all_right_b, strict=True):
         discordant = int((right_a != right_b).sum())
         if discordant:
             p_values.append(binomtest(int((right_a & ~right_b).sum()), discordant).pvalue)

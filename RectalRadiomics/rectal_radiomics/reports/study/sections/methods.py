@@ -13,6 +13,11 @@ def parts(result: StudyResult) -> Iterator[Part]:
     yield Paragraph(" ".join(_statistics(result)))
 
 
+def columns(result: StudyResult) -> Iterator[Part]:
+    for declaration in result.declarations:
+        yield Paragraph(declaration.sentence)
+
+
 def _cohort(result: StudyResult) -> Iterator[str]:
     settings, model = result.settings, result.model
     patient = "patient"
