@@ -32,6 +32,7 @@ def read(name, cells, answers=""):
         ("cea", f"{CEA}|Not collected", "number", "ng/mL", ""),
         ("cea", f"{CEA}|-", "number", "ng/mL", ""),
         ("change", "-12|-3.5|0|4|9|15|-9", "number", None, "-9"),
+        ("stay", "420|850|610|1,234", "number", None, "1234"),
         ("age", AGES, "number", "years", "88"),
         ("age", f"{AGES}|888", "number", "years", ""),
         ("Length (mm)", "45|30|22|6 cm", "number", "mm", "60"),
@@ -58,7 +59,7 @@ def test_what_names_and_values_settle(name, cells, kind, unit, last):
     [
         ("rx", CODES, '"rx".type = "category"', "3"),
         ("days", "420|850|610|1.234", '"days".decimal = ","', "1234"),
-        ("days", "420|850|610|1,234", '"days".decimal = "."', "1234"),
+        ("days", "2,410|1,234", '"days".decimal = "."', "1234"),
         ("cea", "1.5|2.25|3|1,234", '"cea".decimal = ","', "1.234"),
         ("cea", f"{CEA}|600|999", '"cea".levels."999" = "999"', "999"),
         ("cea", f"{CEA}|555|555|555", '"cea".levels."555" = "unknown"', ""),

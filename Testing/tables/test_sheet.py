@@ -35,6 +35,7 @@ def test_csv_as_people_save_it(tmp_path, text):
         ("patient,cm\nAAA,3\nBBB,4\nMAX,5\n", "AAA BBB MAX"),
         ("patient,cT,cm\nAAA,T3,3\nBBB,T2,4\nMean,,3.5\nSum,,7\nSD,,0.71\n", "AAA BBB"),
         ("patient,cm\nAAA,3\nSubtotal,3\nPatient,CM\nBBB,4\n", "AAA BBB"),
+        ("patient,cm\nAAA,3\nBBB,\n* as measured on sagittal T2w,\n", "AAA BBB"),
         ("MRN,group,cm\nAAA,control,3\nBBB,case,\nCCC,case,4\n", "AAA BBB CCC"),
     ],
 )
@@ -44,6 +45,15 @@ def test_every_row_is_a_patient_or_is_listed(tmp_path, text, patients):
     assert sheet.texts(sheet.headers[0]) == patients.split()
     others = set(range(2, text.count("\n") + 1)) - set(sheet.lines)
     assert all(str(line) in "".join(sheet.notes) for line in others)
+
+
+def test_a_row_of_units_declares_them(tmp_path):
+    (tmp_path / "t.csv").write_text("patient,length,cea,cT\n,(mm),ng/ml,\nA,45,3.5,T3\n")
+    sheet = read_sheet(tmp_path / "t.csv")
+    assert ([sheet.declaration(header).unit for header in sheet.headers], sheet.lines) == (
+        [None, "mm", "ng/mL", None],
+        [3],
+    )
 
 
 def test_workbook_with_a_cover_sheet_a_title_and_a_formatted_id(tmp_path):

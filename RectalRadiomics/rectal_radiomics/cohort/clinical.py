@@ -8,7 +8,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.names import VISIT_MOMENTS, VISITS, latest
 from rectal_radiomics.tables.answered import carried_over
 from rectal_radiomics.tables.columns import proposal
-from rectal_radiomics.tables.decimals import doubtful_number
+from rectal_radiomics.tables.decimals import doubtful_number, evident_decimal, with_point
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.identity import is_private
 from rectal_radiomics.tables.numbers import is_number
@@ -82,6 +82,9 @@ def understood_columns(clinical: Sheet) -> tuple[Declaration, ...]:
 
 def _by_patient(sheet: Sheet, header: str, rows: VisitRows) -> list[_ByVisit]:
     texts = [unicodedata.normalize("NFC", text) for text in sheet.texts(header)]
+    decimal = evident_decimal(texts, decimal_comma=sheet.decimal_comma)
+    if decimal and not sheet.declaration(header).decimal:
+        texts = [with_point(text, decimal) for text in texts]
     if not doubtful_number(texts, decimal_comma=sheet.decimal_comma):
         texts = list(map(sheet.with_decimal_point, texts))
     patients = []

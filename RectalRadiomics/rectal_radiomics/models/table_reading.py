@@ -12,6 +12,7 @@ from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
 from rectal_radiomics.names import BEFORE_TREATMENT, is_later, is_radiomic
 from rectal_radiomics.tables.answered import renamed, with_cells
 from rectal_radiomics.tables.columns import Column, proposal
+from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.identity import is_private
 from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question, Questionnaire
 from rectal_radiomics.tables.settings import SETTINGS_COLUMN
@@ -39,7 +40,17 @@ def read_for_model(sheet: Sheet, model: Model, besides: Collection[str] = ()) ->
     sheet = with_declarations(sheet)
     if names_contours(sheet):
         return sheet
-    return _with_terms(respelt(sheet, [*model.feature_columns, SETTINGS_COLUMN]), model, besides, contours=False)
+    return values_for_model(sheet, model, besides)
+
+
+def values_for_model(
+    sheet: Sheet, model: Model, besides: Collection[str] = (), *, ask_for_columns: bool = True
+) -> Sheet:
+    """As ``read_for_model``, for a table whose answers are applied and whose features are its own columns."""
+    sheet = respelt(sheet, [*model.feature_columns, SETTINGS_COLUMN])
+    if not ask_for_columns:
+        besides = sheet.headers
+    return _with_terms(sheet, model, besides, contours=False)
 
 
 def cohort_for_model(cohort: Cohort, model: Model) -> Cohort:
@@ -63,10 +74,15 @@ def _with_terms(sheet: Sheet, model: Model, besides: Collection[str], *, contour
     for column in columns:
         _refuse_later(column, model)
 
+    units = {term.name: getattr(term, "unit", "") or None for term in model.clinical_terms}
     names = {header: header for header in sheet.headers}
     names |= {str(headers[column.name]): column.name for column in columns}
     sheet = with_cells(renamed(sheet, names), {column.name: column.texts for column in columns})
-    return replace(sheet, understood=(*sheet.understood, *(column.declaration for column in columns)))
+    converted = {
+        column.name: Declaration(column=column.declaration.column, unit=units[column.name]) for column in columns
+    }
+    understood = (*sheet.understood, *(column.declaration for column in columns))
+    return replace(sheet, declared={**sheet.declared, **converted}, answered=True, understood=understood)
 
 
 def _header_of(sheet: Sheet, term: ClinicalTerm, model: Model) -> str | None:

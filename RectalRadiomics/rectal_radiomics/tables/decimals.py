@@ -23,6 +23,8 @@ def _count(cells: Sequence[str], mark: str) -> int:
 
 def doubtful_number(texts: Sequence[str], *, decimal_comma: bool) -> str | None:
     """A number such as 1,234 whose meaning neither its column nor its table settles."""
+    if evident_decimal(texts, decimal_comma=decimal_comma):
+        return None
     commas, points = _count(texts, ","), _count(texts, ".")
     with_comma = [text for text in texts if _EITHER[","].fullmatch(text)]
     with_point = [text for text in texts if _EITHER["."].fullmatch(text)]
@@ -30,6 +32,21 @@ def doubtful_number(texts: Sequence[str], *, decimal_comma: bool) -> str | None:
         return with_comma[0]
     if with_point and not points and (commas or decimal_comma or _dwarfed(with_point, texts)):
         return with_point[0]
+    return None
+
+
+def evident_decimal(texts: Sequence[str], *, decimal_comma: bool) -> str | None:
+    """The table's decimal mark, where the column's own values show that the other one marks thousands."""
+    decimal = "."
+    if decimal_comma:
+        decimal = ","
+    thousands = _OTHER[decimal]
+    marked = [text for text in texts if _EITHER[thousands].fullmatch(text)]
+    if not marked or _count(texts, thousands):
+        return None
+    both = any(0 < text.find(thousands) < text.find(decimal) for text in texts)
+    if both or _dwarfed(marked, texts):
+        return decimal
     return None
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.tables.units import header_unit
 from rectal_radiomics.tables.values import header_key, read_number
 from rectal_radiomics.wording import listed
 
@@ -54,6 +55,8 @@ class Layout:
     body: list[Line]
     notes: tuple[str, ...]
     """Which rows were not read as patients."""
+    units: dict[int, str]
+    """By position, from a row of units below the header."""
 
 
 def lay_out(lines: list[Line], path: Path) -> Layout:
@@ -65,6 +68,11 @@ def lay_out(lines: list[Line], path: Path) -> Layout:
             passed.append(line)
         else:
             body.append(line)
+    units = _row_of_units(body[:1])
+    if units:
+        del body[0]
+    while body[1:] and _is_footnote(body[-1], header):
+        passed.append(body.pop())
     totals = _closing_totals(body)
     passed += totals
     del body[len(body) - len(totals) :]
@@ -78,8 +86,8 @@ def lay_out(lines: list[Line], path: Path) -> Layout:
     passed += [line for line in lines[:start] if line.width > 1]
     if passed:
         numbers = listed(map(str, sorted(line.number for line in passed)))
-        notes.append(f"Not read as patients, being titles, headers or totals: row {numbers} of {path.name}.")
-    return Layout(header, body, tuple(notes))
+        notes.append(f"Not read as patients, being titles, headers, totals or footnotes: row {numbers} of {path.name}.")
+    return Layout(header, body, tuple(notes), units)
 
 
 def _header_position(head: list[Line]) -> int:
@@ -125,6 +133,22 @@ def _keys(line: Line) -> list[str]:
     while keys and not keys[-1]:
         keys.pop()
     return keys
+
+
+def _row_of_units(first: list[Line]) -> dict[int, str]:
+    """Such a row has no ID and no number."""
+    if not first or _has_numbers(first[0]) or first[0].cells[0].strip("-").lower() not in ("", "unit", "units"):
+        return {}
+    units = {
+        position: header_unit(f"in ({cell.strip('()[]')})") for position, cell in enumerate(first[0].cells) if cell
+    }
+    return {position: unit for position, unit in units.items() if unit}
+
+
+def _is_footnote(line: Line, header: Line) -> bool:
+    """A lone cell that no ID looks like: a sentence, or only punctuation."""
+    text = next(filter(None, line.cells))
+    return line.width == 1 < header.width and (len(text.split()) > 3 or not any(map(str.isalnum, text)))
 
 
 def _closing_totals(body: list[Line]) -> list[Line]:

@@ -7,7 +7,7 @@ from statistics import median
 
 from rectal_radiomics.tables.answered import confirmed_values
 from rectal_radiomics.tables.codes import find_codes
-from rectal_radiomics.tables.decimals import doubtful_number, with_point
+from rectal_radiomics.tables.decimals import doubtful_number, evident_decimal, with_point
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question
 from rectal_radiomics.tables.sheet import Sheet
@@ -51,8 +51,11 @@ def read_numbers(sheet: Sheet, header: str, expected_unit: str | None = None) ->
     """In the unit that the answers, the header or the cells state, if any does. Codes are still among the values."""
     declaration = sheet.declaration(header)
     quantities = [split_quantity(text) for text in sheet.texts(header)]
+    decimal = None  # a declared one was applied with the answers
     if declaration.decimal is None:
-        _ask_decimal(sheet, declaration, [quantity.number for quantity in quantities])
+        typed = [quantity.number for quantity in quantities]
+        _ask_decimal(sheet, declaration, typed)
+        decimal = evident_decimal(typed, decimal_comma=sheet.decimal_comma)
     typed_units = sorted({quantity.unit for quantity in quantities if quantity.unit})
     unit = declaration.unit or header_unit(declaration.column) or header_unit(header)
     if unit is None and typed_units:
@@ -65,7 +68,7 @@ def read_numbers(sheet: Sheet, header: str, expected_unit: str | None = None) ->
             raise OpenQuestions([unit_question(sheet, declaration, text, kindred_units(unit))])
     values = []
     for quantity in quantities:
-        value = read_number(with_point(quantity.number, None))
+        value = read_number(with_point(quantity.number, decimal))
         if value is not None and unit and quantity.unit:
             value = _converted(value, quantity.unit, unit)
         values.append(value)

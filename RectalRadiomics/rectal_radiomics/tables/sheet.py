@@ -172,6 +172,8 @@ def _sheet(lines: list[Line], path: Path, labels: dict[str, Declaration], answer
     for name, count in Counter(headers.values()).items():
         if count > 1:
             raise InputError(f"{path} has {count} columns named '{name}'", "rename or remove all but one.")
+    for position in layout.units.keys() & headers.keys():
+        labels = labels | {headers[position]: Declaration(column=headers[position], unit=layout.units[position])}
     rows = []
     for line in layout.body:
         rows.append({name: line.cells[position] for position, name in headers.items()})

@@ -8,6 +8,7 @@ import numpy as np
 from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.terms import CategoryTerm
+from rectal_radiomics.names import is_radiomic
 from rectal_radiomics.tables.fingerprints import MOST_COLUMNS, Band, Values, fingerprint, recognised
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.sample import Sample
@@ -33,7 +34,7 @@ def training_rows(model: Model, table: FeatureTable) -> Flags:
     if not model.fingerprints:
         return np.zeros(len(table.patients), dtype=bool)
     clinical = _clinical(model, table)
-    wanted = [name for name in _columns(model.fingerprints) if name not in clinical]
+    wanted = [name for name in _columns(model.fingerprints) if is_radiomic(name) or name in model.feature_columns]
     table = table.respelt(wanted)
     features = _features(table, [name for name in wanted if name in table.sheet.rows[0]])
     return recognised(model.fingerprints, table.patients, {**features, **clinical})
