@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
@@ -64,7 +65,7 @@ def lay_out(lines: list[Line], path: Path) -> Layout:
     header = lines[start]
     body, passed = [], []
     for line in lines[start + 1 :]:
-        if _repeats_header(line, header, path) or line.label in _SUMMARY_WORDS:
+        if _is_rule(line) or _repeats_header(line, header, path) or line.label in _SUMMARY_WORDS:
             passed.append(line)
         else:
             body.append(line)
@@ -143,6 +144,11 @@ def _row_of_units(first: list[Line]) -> dict[int, str]:
         position: header_unit(f"in ({cell.strip('()[]')})") for position, cell in enumerate(first[0].cells) if cell
     }
     return {position: unit for position, unit in units.items() if unit}
+
+
+def _is_rule(line: Line) -> bool:
+    """Nothing but dashes or other punctuation."""
+    return line.width > 1 and not any(letter.isalnum() for letter in chain.from_iterable(line.cells))
 
 
 def _is_footnote(line: Line, header: Line) -> bool:

@@ -33,7 +33,7 @@ def outcome_of(column, texts, answers="", **options):
         ("pcr", "yes|no", {"event": ["0"]}, [0, 1], "pcr = no"),
         ("LNM", "LNM+|LNM−", {}, [1, 0], "node metastasis"),
         ("ypN", "ypN0|ypN1b|N2|ypNx", {}, [0, 1, 1, NAN], "node metastasis"),
-        ("group", "1|2|2.0", {"event": ["2"]}, [0, 1, 1], "group = 2"),
+        ("risk_group", "1|2|2.0", {"event": ["2"]}, [0, 1, 1], "risk group = 2"),
         ("TRG", "TRG0|1|TRG 2|3", {"event": ["0", "TRG1"]}, [1, 1, 0, 0], "TRG = TRG0 or TRG1"),
         ("pcr", "yes|no|-|pending|Not collected", {}, [1, 0, NAN, NAN, NAN], "pathological complete response"),
         ("pcr", "1|0|9", {}, [1, 0, NAN], "pathological complete response"),

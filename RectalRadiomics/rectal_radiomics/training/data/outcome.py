@@ -68,10 +68,11 @@ def read_outcome(sheet: Sheet, header: str, event: Sequence[str] = (), *, timed:
     if events <= YES and others <= NO:
         return Outcome(header, numbers, (_without(naming), naming.short), naming.title, declaration)
     absent, present = values.words(others), values.words(events)
+    subject = header.replace("_", " ")
     labels = (absent, present)
     if present[0].isdigit():
-        labels = (f"{header} = {absent}", f"{header} = {present}")
-    title = f"{header} = {present}"
+        labels = (f"{subject} = {absent}", f"{subject} = {present}")
+    title = f"{subject} = {present}"
     # In a column named pcr, "pCR" is that outcome, but "residual" or 2 may be anything.
     restates_name = all(familiar(key.rstrip("+")).title == naming.title for key in events)
     if events == evident_events(values) and (values.letter or restates_name):
@@ -83,7 +84,8 @@ def familiar(name: str) -> Naming:
     for pattern, naming in _FAMILIAR.items():
         if re.fullmatch(pattern, header_key(name)):
             return naming
-    return Naming(name, name)
+    words = name.replace("_", " ")
+    return Naming(words, words)
 
 
 def _without(naming: Naming) -> str:
