@@ -1,17 +1,19 @@
-"""Write the archive for "Install from file" in Slicer's Extensions Manager, for Linux, Windows and macOS alike."""
+"""Write the archive for "Install from file" in Slicer's Extensions Manager."""
 
 import argparse
 import json
 import re
+import stat
+import sys
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 NAME = "RectalRadiomics"
 SLICER = "Slicer-5.12"
-REVISIONS = (34621, 34624, 34625, 34627)
-"""Slicer 5.12.0 to 5.12.3. On macOS it looks only in a folder named after its exact revision."""
+REVISIONS = range(34621, 35621)
+"""Slicer 5.12.0 is the first, and each patch release adds up to a few dozen: 5.12.4 is 34645."""
 
 
 def shipped_files() -> list[Path]:
@@ -38,30 +40,49 @@ def version() -> str:
     return re.findall(r'__version__ = "(.+)"', source)[0]
 
 
-def build(out: Path, revisions: Sequence[int] = REVISIONS) -> Path:
+def build(out: Path, *, macos: bool = False, revisions: Iterable[int] = REVISIONS) -> Path:
+    """On macOS, Slicer looks only in a folder named after its exact revision, so each of those is a link to the files.
+
+    Slicer then deletes what it unpacked in the order of the names, and fails on a link whose folder is still there.
+    "Extension" comes before "Slicer.app". Windows has no such links, and no room for such long paths.
+    """
     files = {
         f"lib/{SLICER}/qt-scripted-modules/{p.as_posix()}": (ROOT / NAME / p).read_bytes() for p in shipped_files()
     }
     files[f"share/{SLICER}/{NAME}.s4ext"] = description().encode()
     files[f"share/{SLICER}/{NAME}/LICENSE"] = (ROOT / "LICENSE").read_bytes()
-    roots = ["", *(f"Slicer.app/Contents/Extensions-{revision}/{NAME}/" for revision in revisions)]
     out.mkdir(parents=True, exist_ok=True)
-    path = out / f"{NAME}-{version()}-{SLICER}.zip"
+    path, root = out / f"{NAME}-{version()}-{SLICER}.zip", ""
+    if macos:
+        path, root = path.with_name(f"{path.stem}-macOS.zip"), f"Extension/{NAME}/"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.mkdir(NAME, 0o755)  # Slicer takes the top folder from the first entry.
-        for root in roots:
-            for name, content in files.items():
-                entry = zipfile.ZipInfo(f"{NAME}/{root}{name}")
-                entry.external_attr = 0o100644 << 16
-                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+        for name, content in files.items():
+            archive.writestr(_entry(root + name, stat.S_IFREG), content, zipfile.ZIP_DEFLATED)
+        if macos:
+            for revision in revisions:
+                archive.writestr(_entry(f"Slicer.app/Contents/Extensions-{revision}", stat.S_IFLNK), "../../Extension")
     return path
+
+
+def _entry(name: str, kind: int) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(f"{NAME}/{name}")
+    entry.create_system = 3  # Unix, whose file modes these are.
+    entry.external_attr = (kind | 0o644) << 16
+    return entry
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=ROOT / "dist", metavar="DIR", help="default: dist")
     parser.add_argument(
-        "--revision", type=int, action="append", metavar="N", help="a newer Slicer's revision (Help > About), for macOS"
+        "--macos",
+        action=argparse.BooleanOptionalAction,
+        default=sys.platform == "darwin",
+        help="for macOS, and not for Linux and Windows (default: on a Mac)",
+    )
+    parser.add_argument(
+        "--revision", type=int, action="append", default=[], metavar="N", help="a custom macOS build's revision"
     )
     arguments = parser.parse_args()
-    print(build(arguments.out, sorted({*REVISIONS, *(arguments.revision or ())})))
+    print(build(arguments.out, macos=arguments.macos, revisions=sorted({*REVISIONS, *arguments.revision})))

@@ -23,11 +23,9 @@ def tree():
     return {path for path in paths if "__pycache__" not in path} - {"CMakeLists.txt", "files.cmake"}
 
 
-@pytest.fixture(scope="module")
-def archive(tmp_path_factory):
-    command = [sys.executable, ROOT / "scripts/build_extension.py", "--out", tmp_path_factory.mktemp("dist")]
-    with zipfile.ZipFile(subprocess.check_output([*command, "--revision", "40000"], text=True).strip()) as opened:
-        yield opened
+def built(folder, *flags):
+    command = [sys.executable, ROOT / "scripts/build_extension.py", "--out", folder, *flags]
+    return zipfile.ZipFile(subprocess.check_output(command, text=True).strip())
 
 
 def test_cmake_lists_the_whole_tree(tree, tmp_path):
@@ -39,15 +37,20 @@ def test_cmake_lists_the_whole_tree(tree, tmp_path):
     assert sorted(listed.strip().split(";")) == sorted(tree)
 
 
-@pytest.mark.parametrize(
-    "root", ["", *(f"Slicer.app/Contents/Extensions-{n}/RectalRadiomics/" for n in (34627, 40000))]
-)
-def test_the_archive_has_the_whole_tree_for_each_system(archive, tree, root):
+@pytest.mark.parametrize(("flag", "root"), [("--no-macos", ""), ("--macos", "Extension/RectalRadiomics/")])
+def test_the_archive_has_the_whole_tree_for_each_system(tmp_path, tree, flag, root):
+    archive = built(tmp_path, flag)
     prefix = f"RectalRadiomics/{root}{MODULES}"
     assert {name.removeprefix(prefix) for name in archive.namelist() if name.startswith(prefix)} == tree
     text = archive.read(f"RectalRadiomics/{root}share/Slicer-5.12/RectalRadiomics.s4ext").decode()
     fields = dict(line.split(" ", 1) for line in text.splitlines())
     assert (fields["depends"], fields["recommends"], fields["enabled"]) == ("NA", "SlicerRadiomics", "1")
+    if root:
+        assert archive.read("RectalRadiomics/Slicer.app/Contents/Extensions-34645") == b"../../Extension"
+    else:  # Windows allows 260 characters, and Slicer unpacks into this folder.
+        folder = r"C:\Users\firstname.lastname.HOSPITAL\AppData\Local\slicer.org\3D Slicer 5.12.4\slicer.org"
+        folder += r"\Extensions-34645\RectalRadiomics"
+        assert len(folder) + 1 + max(map(len, archive.namelist())) < 260
 
 
 def test_slicer_finds_exactly_one_module(tree):

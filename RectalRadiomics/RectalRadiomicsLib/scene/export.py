@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.sequences import family
-from rectal_radiomics.imaging.volume import Volume
+from rectal_radiomics.imaging.volume import Frames, Volume
 from rectal_radiomics.imaging.writing import write_frames, write_volume
 from rectal_radiomics.tables.sheet import write_sheet
 from RectalRadiomicsLib.scene.contours import drawnRegions
@@ -21,6 +21,7 @@ from RectalRadiomicsLib.scene.transforms import carried
 from RectalRadiomicsLib.scene.volumes import Node, digest, remembered
 
 _ROOM_TO_VARY_MM = 10
+_DAY = 86400
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def columnsOf(visit: Visit) -> dict[str, Column]:
     """A visit's images with one frame in each column, so that a sequence fills dce1 to dceN."""
     images, columns = visit.images, {}
     for name, node in images.items():
-        frames, stem = framesOf(node), stemOf(name)
+        frames, stem = _framesAs(name, node), stemOf(name)
         count, place = len(frames.volumes), f"{IMAGE_TITLES[stem]} {visit.words}"
         if count == 1:
             columns[name] = Column(node, frames.volumes[0], frames.b_values, frames.times)
@@ -50,7 +51,26 @@ def columnsOf(visit: Visit) -> dict[str, Column]:
         else:
             for n, volume in enumerate(frames.volumes):
                 columns[f"{stem}{n + 1}"] = Column(node, volume, frames.b_values[n : n + 1], frames.times[n : n + 1])
-    return columns
+    return _fromFirstPhase(columns)
+
+
+def _framesAs(column: str, node: Node) -> Frames:
+    """Every DICOM image has a time, and an ADC map may name a b-value; they matter only to DCE and to DWI."""
+    frames = framesOf(node)
+    if stemOf(column) != "dwi":
+        frames = replace(frames, b_values=())
+    if stemOf(column) != "dce":
+        frames = replace(frames, times=())
+    return frames
+
+
+def _fromFirstPhase(columns: dict[str, Column]) -> dict[str, Column]:
+    """Times of day as seconds from the first phase, also over midnight."""
+    times = {name: column.times[0] for name, column in columns.items() if column.times}
+    if max(times.values(), default=0) - min(times.values(), default=0) > _DAY / 2:
+        times = {name: (time + _DAY / 2) % _DAY for name, time in times.items()}
+    start = min(times.values(), default=0)
+    return columns | {name: replace(columns[name], times=(time - start,)) for name, time in times.items()}
 
 
 def contoursOf(visit: Visit) -> dict[str, Volume]:
@@ -96,7 +116,14 @@ def _writeVisit(visit: Visit, columns: dict[str, Column], folder: Path) -> dict[
     files = {name: f"{visit.name}-{name}.nrrd" for name in (*columns, *contours)}
     for name, column in columns.items():
         volume = replace(carried(column.volume, column.node), synthetic=isSynthetic(column.node))
-        write_frames([volume], folder / files[name], b_values=column.bValues, times=column.times, compress=False)
+        write_frames(
+            [volume],
+            folder / files[name],
+            b_values=column.bValues,
+            times=column.times,
+            compress=False,
+            source=volume.source,
+        )
     for name, mask in contours.items():
         write_volume(padded(mask, _ROOM_TO_VARY_MM), folder / files[name], compress=False)
     return files
@@ -124,11 +151,11 @@ def fingerprint(state: State) -> str:
 def _visitContent(visit: Visit) -> list[object]:
     images = {}
     for column, node in visit.images.items():
-        images[column] = remembered(("digest", imageStamp(node)), partial(_imageDigest, node))
+        images[column] = remembered(("digest", column, imageStamp(node)), partial(_imageDigest, column, node))
     contours = {column: digest(mask) for column, mask in contoursOf(visit).items()}
     return [images, contours, [visit.bValues, visit.dceTimes, visit.align]]
 
 
-def _imageDigest(node: Node) -> list[object]:
-    frames = framesOf(node)
+def _imageDigest(column: str, node: Node) -> list[object]:
+    frames = _framesAs(column, node)
     return [[digest(carried(volume, node)) for volume in frames.volumes], frames.b_values, frames.times]

@@ -1,6 +1,7 @@
 """What a selected volume stands for: itself, or all the frames of a sequence with their times or b-values."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
+from dataclasses import replace
 from itertools import product, starmap
 
 import slicer
@@ -9,6 +10,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.formats.header import B_VALUES_KEY, TIMES_KEY
 from rectal_radiomics.imaging.volume import Frames
 from rectal_radiomics.tables.values import read_number_list
+from RectalRadiomicsLib.scene.headers import Recorded, record, recordedOf
 from RectalRadiomicsLib.scene.transforms import transformStamp
 from RectalRadiomicsLib.scene.volumes import Node, fillNode, fromNode, nodesOf, removeNode
 
@@ -61,7 +63,14 @@ def framesOf(node: Node) -> Frames:
             raise InputError(f"The transform on '{node.GetName()}' changes from frame to frame; harden it in each.")
         parent = parent.GetParentTransformNode()
     volumes = tuple(starmap(fromNode, product(parts, range(components))))
-    bValues, times = _recorded(holder(node))
+    recorded = recordedOf(holder(node), len(volumes))
+    sources = [replace(recorded.source, gain=gain) for gain in recorded.gains]
+    if len(sources) != len(volumes):
+        sources = [recorded.source] * len(volumes)
+    volumes = tuple(replace(volume, source=source) for volume, source in zip(volumes, sources, strict=True))
+    bValues, times = recorded.bValues, recorded.times
+    if not (bValues or times):
+        bValues, times = _labels(holder(node))
     if len(bValues) != len(volumes):
         bValues = ()
     if len(times) != len(volumes):
@@ -69,8 +78,8 @@ def framesOf(node: Node) -> Frames:
     return Frames(volumes, bValues, times)
 
 
-def _recorded(source: Node) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """The b-values and the times in seconds."""
+def _labels(source: Node) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The b-values and the times in seconds, from the attributes or the index."""
 
     def numbers(key: str) -> tuple[float, ...]:
         return read_number_list((source.GetAttribute(key) or "").replace(",", " ")) or ()
@@ -116,15 +125,22 @@ def addFrames(scene: Node, frames: Frames, name: str) -> Node:
             browser.SetAndObserveMasterSequenceNodeID(sequence.GetID())
             browser.AddProxyNode(node, sequence, False)
             browser.SetSelectedItemNumber(len(frames.volumes) - 1)
-    _record(holder(node), B_VALUES_KEY, frames.b_values)
-    _record(holder(node), TIMES_KEY, frames.times)
+    record(holder(node), Recorded(frames.volumes[0].source, gains=tuple(each.source.gain for each in frames.volumes)))
+    keepNumbers(node, frames)
     node.CreateDefaultDisplayNodes()
     return node
 
 
-def _record(node: Node, key: str, numbers: Sequence[float]) -> None:
-    if numbers:
-        node.SetAttribute(key, " ".join(repr(float(number)) for number in numbers))
+def keepNumbers(node: Node, frames: Frames) -> None:
+    """Under the names that the core reads, since Slicer writes a sequence's attributes into its file."""
+    for key, numbers in {B_VALUES_KEY: frames.b_values, TIMES_KEY: frames.times}.items():
+        text = " ".join(repr(float(number)) for number in numbers)
+        if text and holder(node).GetAttribute(key) != text:
+            holder(node).SetAttribute(key, text)
+
+
+def recordedFor(node: Node) -> Recorded:
+    return recordedOf(holder(node), max(frameCount(node), 1))
 
 
 def showFrame(node: Node, number: int) -> None:

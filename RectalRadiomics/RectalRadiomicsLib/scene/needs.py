@@ -74,6 +74,8 @@ def mixUps(state: State) -> list[str]:
     patients = {patientOf(node) for node in nodes} - {""}
     if len(patients) > 1:
         found.append(f"Patients {' and '.join(sorted(patients))} are mixed; choose one patient's images and contours.")
+    elif len({examinationOf(node).person for node in nodes} - {""}) > 1:
+        found.append("By their headers, the images are of two patients; choose one patient's images and contours.")
     else:
         found.extend(filter(None, map(_otherExamination, state.imaged)))
     dates = filter(None, (examinationOf(visit.drawnOn).date for visit in state.imaged))

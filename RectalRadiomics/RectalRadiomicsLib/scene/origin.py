@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import astuple, dataclass
 
 import slicer
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.reading import is_synthetic, read_frames
+from rectal_radiomics.imaging.source import UNKNOWN
 from rectal_radiomics.imaging.visits import is_visit_folder
 from rectal_radiomics.imaging.volume import Volume
-from RectalRadiomicsLib.scene.frames import framesOf, holder, imageStamp
+from RectalRadiomicsLib.scene.frames import framesOf, holder, imageStamp, recordedFor
+from RectalRadiomicsLib.scene.headers import fileOf
 from RectalRadiomicsLib.scene.volumes import Node, remembered, voxelDigest
 
 PATIENT = "RectalRadiomics.Patient"
@@ -31,42 +32,42 @@ class Examination:
     """YYYYMMDD."""
     study: str = ""
     """The study's UID."""
+    person: str = ""
+    """A digest of the patient's ID in the image's own header."""
 
     def differsFrom(self, other: "Examination") -> bool:
         """Whether what is known of both shows them to be two."""
-        pairs = [(self.patient, other.patient), (self.date, other.date), (self.study, other.study)]
+        pairs = zip(astuple(self), astuple(other), strict=True)
         return any(mine and theirs and mine != theirs for mine, theirs in pairs)
 
 
 def examinationOf(node: Node) -> Examination:
-    """From a cohort table, or from where the DICOM browser put the node in the subject hierarchy."""
+    """From a cohort table, the image's own header, and where the DICOM browser put it in the subject hierarchy."""
     tree = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(node.GetScene())
     item = tree.GetItemByDataNode(node)
-    patient = holder(node).GetAttribute(PATIENT) or ""
-    study = item and tree.GetItemAncestorAtLevel(item, "Study")
-    if not study:
+    patient = holder(node).GetAttribute(PATIENT)
+    if patient:  # The table has settled which images make a visit, and the gate judges it.
         return Examination(patient)
-    subject = tree.GetItemAncestorAtLevel(item, "Patient")
-    if subject and not patient:
-        patient = tree.GetItemAttribute(subject, "DICOM.PatientID")
-    date = tree.GetItemAttribute(study, "DICOM.StudyDate").replace("-", "")
-    return Examination(patient, date, tree.GetItemUID(study, "DICOM"))
+    source = UNKNOWN
+    if node.IsA("vtkMRMLVolumeNode"):
+        source = recordedFor(node).source
+    date, uid = source.study_date, source.study_uid
+    study = item and tree.GetItemAncestorAtLevel(item, "Study")
+    if study:
+        date = date or tree.GetItemAttribute(study, "DICOM.StudyDate")
+        uid = uid or tree.GetItemUID(study, "DICOM")
+        subject = tree.GetItemAncestorAtLevel(item, "Patient")
+        patient = subject and tree.GetItemAttribute(subject, "DICOM.PatientID")
+    return Examination(patient or "", date.replace("-", ""), uid, source.patient_id)
 
 
 def patientOf(node: Node) -> str:
     return examinationOf(node).patient
 
 
-def fileOf(node: Node) -> Path | None:
-    storage = holder(node).GetStorageNode()
-    if storage and storage.GetFileName():
-        return Path(storage.GetFullNameFromFileName())
-    return None
-
-
 def folderOf(node: Node) -> str:
     """The folder that a node was loaded from, without any part that only names a visit."""
-    path = fileOf(node)
+    path = fileOf(holder(node))
     if path is None:
         return ""
     return "/".join(part for part in path.parent.parts if not is_visit_folder(part))
@@ -90,7 +91,7 @@ def isSynthetic(node: Node) -> bool:
 
 
 def _isSynthetic(node: Node) -> bool:
-    path = fileOf(node)
+    path = fileOf(holder(node))
     if path and not holder(node).GetAttribute(_SYNTHETIC):
         with suppress(InputError):  # The file has gone, or only Slicer can read it.
             if is_synthetic(path):

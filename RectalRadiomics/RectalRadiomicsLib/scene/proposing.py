@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
+from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.regions import region_named
 from RectalRadiomicsLib.scene.choosing import NEW, SEEN, USED, chooseImage, setStanding, standingOf
 from RectalRadiomicsLib.scene.contours import chooseSegmentation
-from RectalRadiomicsLib.scene.frames import holder
+from RectalRadiomicsLib.scene.frames import framesOf, holder, keepNumbers, recordedFor
 from RectalRadiomicsLib.scene.origin import codeOf, examinationOf, folderOf, patientOf
 from RectalRadiomicsLib.scene.places import SAGITTAL, kindOf, visitsOf
 from RectalRadiomicsLib.scene.segments import drawnFrom, isBlank, segmentsOf
@@ -21,8 +23,7 @@ def welcomeImages(state: State) -> list[Node]:
     """Place what has been loaded. Returns the images that may or may not be this patient's."""
     arrived = _images(state, NEW)
     if arrived:
-        theirs = patientOf(arrived[-1])
-        someoneElse = state.patient and theirs and theirs != state.patient
+        someoneElse = _isSomeoneElse(state, arrived[-1])
         # A cohort's patient may have contours to save first.
         if not state.images or (someoneElse and not state.cohort):
             startPatient(state)
@@ -75,6 +76,9 @@ def _markSeen(state: State) -> list[Node]:
     arrived = _images(state, NEW)
     for node in arrived:
         setStanding(node, SEEN)
+        if holder(node) is not node:
+            with suppress(InputError):  # Choosing it says why.
+                keepNumbers(node, framesOf(node))
     return arrived
 
 
@@ -96,7 +100,17 @@ def _ofOnePatient(nodes: list[Node], chosen: list[Node]) -> list[Node]:
     return [node for node in nodes if codeOf(node) in codes]
 
 
+def _isSomeoneElse(state: State, node: Node) -> bool:
+    theirs = examinationOf(node)
+    people = {examinationOf(image).person for image in state.images} - {""}
+    if theirs.person and people and theirs.person not in people:
+        return True
+    return bool(state.patient and theirs.patient and theirs.patient != state.patient)
+
+
 def _surelyBelongs(state: State, node: Node) -> bool:
+    if _isSomeoneElse(state, node):
+        return False
     if patientOf(node):
         return patientOf(node) == state.patient
     # Files that are loaded together arrive one by one, before any work has been done on them.
@@ -141,7 +155,11 @@ def _visitFor(state: State, node: Node, name: str) -> Visit | None:
     """The visit that holds its examination already; or else the named one, unless that holds another."""
     examination = examinationOf(node)
     for visit in state.imaged:
-        if examination.date and examination == examinationOf(visit.drawnOn):
+        if (
+            examination.date
+            and examinationOf(visit.drawnOn).date
+            and not examination.differsFrom(examinationOf(visit.drawnOn))
+        ):
             return visit
     named = state.visits.get(name)
     if named and named.images and examination.differsFrom(examinationOf(named.drawnOn)):
@@ -155,12 +173,17 @@ def _fill(visit: Visit, kind: str, found: list[Node]) -> None:
         visit.sagittal = visit.sagittal or found[-1]
         setStanding(visit.sagittal, USED)
     elif kind in ("dce", "dwi"):
-        series = sorted([*taken, *found], key=lambda node: naturalOrder(node.GetName()))
+        series = sorted([*taken, *found], key=_frameOrder)
         if not visit.state.result and (len(series) == 1 or _areOneSeries(series)):
             for number, node in enumerate(series, 1):
                 chooseImage(visit, f"{kind}{number}", node)
     elif kind and len(found) == 1 and not taken:
         chooseImage(visit, kind, found[0])
+
+
+def _frameOrder(node: Node) -> tuple[tuple[float, ...], str]:
+    recorded = recordedFor(node)
+    return recorded.bValues or recorded.times, naturalOrder(node.GetName())
 
 
 def _areOneSeries(nodes: Sequence[Node]) -> bool:
