@@ -24,6 +24,7 @@ __all__ = [
     "models",
     "phantom",
     "predict",
+    "reread",
     "segment",
     "train",
     "tune",
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from rectal_radiomics.verbs.models import models
     from rectal_radiomics.verbs.phantom import phantom
     from rectal_radiomics.verbs.predict import predict
+    from rectal_radiomics.verbs.reread import reread
     from rectal_radiomics.verbs.segment import segment
     from rectal_radiomics.verbs.train import train
     from rectal_radiomics.verbs.tune import tune

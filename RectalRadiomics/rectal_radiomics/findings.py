@@ -79,6 +79,11 @@ class Refusal(InputError):
     findings: tuple[Finding, ...] = ()
 
 
+def stops(findings: Iterable[Finding]) -> bool:
+    """Whether these findings of one patient leave them without a result."""
+    return any(finding.severity == "error" for finding in findings)
+
+
 def errors_by_patient(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     """The findings that stop each patient, in their order."""
     errors: dict[str, list[Finding]] = {}

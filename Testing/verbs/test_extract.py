@@ -34,7 +34,7 @@ def test_a_truncated_file_costs_one_patient(tmp_path):
     result = run(tmp_path)
     assert read_feature_table(result.path).patients == ("A", "B", "D", "E")
     (problem,) = result.problems
-    assert problem.startswith("Patient C: ")
+    assert problem.startswith("Patient C (pre): ")
     assert "2-t2.nrrd" in problem
     assert "\n" not in problem
 
@@ -42,8 +42,8 @@ def test_a_truncated_file_costs_one_patient(tmp_path):
 def test_a_native_crash_costs_one_patient_on_a_rerun_too(tmp_path, monkeypatch):
     write_cohort(tmp_path, "AB")
 
-    def crashing(task, compute=cohort_run._compute):
-        return os.abort() if task.patient.id == "B" else compute(task)
+    def crashing(task, compute=cohort_run._compute, **options):
+        return os.abort() if task.patient.id == "B" else compute(task, **options)
 
     monkeypatch.setattr(cohort_run, "_compute", crashing)
     for computed in (1, 0):

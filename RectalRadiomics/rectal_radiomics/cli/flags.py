@@ -14,3 +14,7 @@ def add_engine(parser: argparse.ArgumentParser) -> None:
         default="builtin",
         help="what computes features (default: builtin)",
     )
+
+
+def add_id(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--id", metavar="COLUMN", help="the patient column, where its name does not show it")

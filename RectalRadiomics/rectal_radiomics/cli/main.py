@@ -27,6 +27,7 @@ COMMANDS = (
     "check",
     "segment",
     "extract",
+    "reread",
     "train",
     "tune",
     "validate",

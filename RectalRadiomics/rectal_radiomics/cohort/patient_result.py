@@ -1,46 +1,87 @@
-"""Everything that one patient's images give: features, contour sizes, and what could not be computed."""
+"""Everything that one patient's images give: features, contour sizes, acquisition, and what could not be computed."""
 
 from __future__ import annotations
 
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction
-from rectal_radiomics.names import REGIONS, length_column, reduction_column, volume_column
+from rectal_radiomics.imaging.acquisition import SCANNER_COLUMN
+from rectal_radiomics.measurements.measurement import LABELS, Measurement
+from rectal_radiomics.names import REGIONS, VISITS, feature_column, length_column, reduction_column, volume_column
 
 if TYPE_CHECKING:
     from rectal_radiomics.imaging.scan import Scan
+    from rectal_radiomics.imaging.volume import Volume
+
+Staging = dict[str, tuple[Measurement, ...]]
+"""The radiologist's measurements, by visit."""
 
 
 @dataclass(frozen=True)
 class PatientResult:
+    """One patient's row of a features table, less the clinical values.
+
+    Attributes:
+        measurements: The contours' sizes, and the radiologist's measurements.
+        features: NaN where a feature could not be computed; no key where the image or region is absent.
+        empty: Each reason for a NaN, with its columns.
+        notes: What is worth knowing of how the images were used.
+        synthetic: Whether every image is synthetic.
+        acquisition: The scanner, and how each image that was used was acquired.
+    """
+
     measurements: dict[str, float]
     features: dict[str, float]
-    """NaN where a feature could not be computed; no key where the image or region is absent."""
     empty: dict[str, list[str]]
-    """Each reason for a NaN, with its columns."""
     notes: list[str]
     synthetic: bool
+    acquisition: dict[str, str] = field(default_factory=dict)
 
     @property
     def values(self) -> dict[str, float]:
         return self.measurements | self.features
 
 
+def staging_columns(visit: str) -> list[str]:
+    columns: list[str] = []
+    for name in LABELS:
+        columns += [f"{visit}_{key}" for key in Measurement(name, None).predictors]
+    return columns
+
+
+def measurement_columns() -> list[str]:
+    """All that can be measured from contours, in a features table's order."""
+    columns = []
+    for visit in VISITS:
+        columns += [volume_column(visit, region) for region in REGIONS]
+        columns += [length_column(visit), reduction_column(visit), *staging_columns(visit)]
+    return columns
+
+
 def measure_patient(
-    scans: Mapping[str, Scan], extraction: Extraction | None, engine: str, only: Collection[str] | None = None
+    scans: Mapping[str, Scan],
+    extraction: Extraction | None,
+    engine: str,
+    only: Collection[str] | None = None,
+    staging: Staging | None = None,
 ) -> PatientResult:
-    """``only`` limits the features to the columns that a model names."""
+    """Measure scans that have passed the gate. ``only`` limits the features to the columns that a model names."""
     from threadpoolctl import threadpool_limits
 
     measurements = _contour_sizes(scans)
     features: dict[str, float] = {}
     empty = defaultdict(list)
+    for visit, found in (staging or {}).items():
+        for measurement in found:
+            columns = {f"{visit}_{key}": value for key, value in measurement.predictors.items()}
+            measurements |= columns
+            if measurement.value is None:
+                empty[measurement.reason].extend(columns)
     if extraction is not None and (only is None or only):
         from rectal_radiomics.features.extraction import extract_patient
 
@@ -50,8 +91,25 @@ def measure_patient(
         features = extracted.values
         for column, reason in extracted.reasons.items():
             empty[reason].append(column)
-    notes = [f"{visit}: {note}" for visit, scan in scans.items() for note in scan.notes]
-    return PatientResult(measurements, features, dict(empty), notes, all(scan.synthetic for scan in scans.values()))
+    notes: list[str] = []
+    for visit, scan in scans.items():
+        notes.extend(f"{visit}: {note}" for note in scan.notes)
+    synthetic = all(scan.synthetic for scan in scans.values())
+    return PatientResult(measurements, features, dict(empty), notes, synthetic, _acquisition(scans, features))
+
+
+def staging_of(scans: Mapping[str, Scan]) -> Staging:
+    """For each visit that has a tumour and the mesorectum or the rectum to measure it against."""
+    staging = {}
+    for visit, scan in scans.items():
+        drawn = {
+            region: scan.contours[region] for region in filter(scan.has_region, REGIONS) if region in scan.contours
+        }
+        if "tumour" in drawn and len(drawn) > 1:
+            from rectal_radiomics.measurements.staging import measure_contours
+
+            staging[visit] = measure_contours(drawn)
+    return staging
 
 
 def _contour_sizes(scans: Mapping[str, Scan]) -> dict[str, float]:
@@ -65,13 +123,26 @@ def _contour_sizes(scans: Mapping[str, Scan]) -> dict[str, float]:
             if region == "tumour":
                 sizes[length_column(visit)] = length_cm(mask)
     before = sizes.get(volume_column("pre", "tumour"))
-    if before == 0:
-        # Only treatment makes a tumour vanish; this one has not been drawn.
-        raise InputError("The pre-treatment tumour contour is empty; draw it, or check the label that names it.")
     for visit in scans.keys() - {"pre"}:
-        if before and (after := sizes.get(volume_column(visit, "tumour"))) is not None:
+        after = sizes.get(volume_column(visit, "tumour"))
+        if before and after is not None:
             sizes[reduction_column(visit)] = 100 * (before - after) / before
     return dict(sorted(sizes.items()))
+
+
+def _acquisition(scans: Mapping[str, Scan], features: Iterable[str]) -> dict[str, str]:
+    """Of each image that features were computed from. The scanner is that of the first."""
+    from rectal_radiomics.cohort.gate.contents import image_name
+
+    cells: dict[str, str] = {}
+    one_of_each_block = {tuple(name.split("_", 3)[:3]): name for name in features}
+    for column in filter(None, map(feature_column, one_of_each_block.values())):
+        for visit in column.visits:
+            acquisition = scans[visit].acquisition(column.sequence)
+            cells |= acquisition.columns(visit, image_name(column.sequence))
+            if acquisition.scanner:
+                cells.setdefault(SCANNER_COLUMN, acquisition.scanner)
+    return cells
 
 
 def varied(scans: Mapping[str, Scan], seeds: Iterable[int]) -> Iterator[dict[str, Scan]]:
@@ -80,12 +151,10 @@ def varied(scans: Mapping[str, Scan], seeds: Iterable[int]) -> Iterator[dict[str
     from rectal_radiomics.segmentation.variation import contour_varier
 
     varier = cache(contour_varier)
-
-    def vary(visit: str, scan: Scan, seed: int) -> Scan:
-        return scan.map_regions(
-            lambda name, mask: varier(mask, images[visit])(zlib.crc32(f"{seed} {visit} {name}".encode()))
-        )
-
     images = {visit: next(map(scan.image, filter(scan.has_image, DRAWN_ON)), None) for visit, scan in scans.items()}
+
+    def vary(seed: int, visit: str, region: str, mask: Volume) -> Volume:
+        return varier(mask, images[visit])(zlib.crc32(f"{seed} {visit} {region}".encode()))
+
     for seed in seeds:
-        yield {visit: vary(visit, scan, seed) for visit, scan in scans.items()}
+        yield {visit: scan.map_regions(partial(vary, seed, visit)) for visit, scan in scans.items()}

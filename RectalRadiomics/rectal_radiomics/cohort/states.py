@@ -4,7 +4,13 @@ import re
 from contextlib import suppress
 
 from rectal_radiomics.cohort.table import Patient
-from rectal_radiomics.imaging.contour_states import ContourState, least_finished, nrrd_header, recorded_state
+from rectal_radiomics.imaging.contour_states import (
+    READER_TAG,
+    ContourState,
+    least_finished,
+    nrrd_header,
+    recorded_state,
+)
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.scan_files import ScanFiles
 
@@ -43,3 +49,14 @@ def _names_a_tumour(files: ScanFiles) -> bool:
         with suppress(OSError):
             names = re.findall(r"^Segment\d+_Name:=(.*)", nrrd_header(path).decode(errors="replace"), re.MULTILINE)
     return not names or "tumour" in map(region_named, names)
+
+
+def visit_reader(patient: Patient, visit: str) -> str:
+    """Who drew the contours, by the column ``reader`` or else by the segmentation's tag."""
+    path = patient.visits[visit].regions.get("segmentation")
+    if visit in patient.readers or path is None or not path.name.lower().endswith(".nrrd"):
+        return patient.readers.get(visit, "")
+    with suppress(OSError):
+        for name in re.findall(rf"{re.escape(READER_TAG)}:([^|\r\n]*)", nrrd_header(path).decode(errors="replace")):
+            return str(name)
+    return ""

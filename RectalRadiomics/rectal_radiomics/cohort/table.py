@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rectal_radiomics.cohort.clinical import clinical_sheet, understood_columns
-from rectal_radiomics.cohort.gate.acceptance import read_keys
+from rectal_radiomics.cohort.gate.acceptance import flagged_keys, read_keys
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.contour_states import STATES, ContourState
 from rectal_radiomics.imaging.scan_files import ScanFiles
@@ -76,6 +77,20 @@ class Cohort:
         """How each clinical column was understood, and which were left out."""
         return understood_columns(self.clinical)
 
+    @property
+    def ids(self) -> frozenset[str]:
+        return frozenset(patient.id for patient in self.patients)
+
+    def accepting(self, flags: str | Sequence[str]) -> Cohort:
+        """With the findings that ``--accept`` names accepted too, at every visit of their patient."""
+        flagged = flagged_keys(flags, [patient.id for patient in self.patients])
+        patients = []
+        for patient in self.patients:
+            keys = flagged.get(patient.id, ())
+            accepted = {visit: (*patient.accepted.get(visit, ()), *keys) for visit in patient.visits}
+            patients.append(replace(patient, accepted=accepted))
+        return replace(self, patients=tuple(patients))
+
     def with_clinical(self, clinical: Sheet) -> Cohort:
         pairs = zip(self.patients, clinical.rows, strict=True)
         return Cohort(self.path, tuple(replace(patient, clinical=row) for patient, row in pairs), clinical)
@@ -87,7 +102,9 @@ def read_cohort(source: TableSource, id_column: str | None = None) -> Cohort:
 
 def file_columns(sheet: Sheet) -> dict[str, str]:
     """The header of each column that describes the scans, under its proper name."""
-    synonyms = _SYNONYMS | ({"label": "tumour_label"} if sheet.find("mask") else {})
+    synonyms = dict(_SYNONYMS)
+    if sheet.find("mask"):
+        synonyms["label"] = "tumour_label"
     columns: dict[str, str] = {}
     for header in sheet.headers:
         key = re.sub(r"^(dce|dwi)_0*(?=[1-9])", r"\1", header_key(header).replace("-", "_"))
@@ -103,16 +120,16 @@ def file_columns(sheet: Sheet) -> dict[str, str]:
 
 def names_contours(sheet: Sheet) -> bool:
     """Whether this is a cohort table, as opposed to a table of values."""
-    return any(
-        _ROLES["regions"].fullmatch(key) and any(re.search(r"\.[a-zA-Z]|[/\\]", row[header]) for row in sheet.rows)
-        for key, header in file_columns(sheet).items()
-    )
+    for key, header in file_columns(sheet).items():
+        if _ROLES["regions"].fullmatch(key) and any(re.search(r"\.[a-zA-Z]|[/\\]", row[header]) for row in sheet.rows):
+            return True
+    return False
 
 
 def cohort_from(sheet: Sheet, id_column: str | None = None) -> Cohort:
     sheet = with_answers(sheet)
     columns = file_columns(sheet)
-    if not any(_ROLES[role].fullmatch(key) for key in columns for role in ("images", "regions")):
+    if not any(_ROLES["images"].fullmatch(key) or _ROLES["regions"].fullmatch(key) for key in columns):
         raise InputError(
             f"{sheet.path} has no image column (it starts with {', '.join(sheet.headers[:4])}); "
             "name its columns patient, t2w, t1w, adc, dwi or dce, and segmentation or tumour."
@@ -122,7 +139,7 @@ def cohort_from(sheet: Sheet, id_column: str | None = None) -> Cohort:
         raise InputError(f"{sheet.path} has no column named 'patient'; add one with each patient's ID.")
     ids = patient_ids(sheet, id_column)
     places = [f"row {line} of {sheet.path}" for line in sheet.lines]
-    cells = [{key: row[header] for key, header in columns.items() if not is_blank(row[header])} for row in sheet.rows]
+    cells = [_filled_cells(row, columns) for row in sheet.rows]
     visits = [_visit(row.get("visit", "pre"), place) for row, place in zip(cells, places, strict=True)]
     refuse_repeats(
         sheet,
@@ -146,6 +163,10 @@ def cohort_from(sheet: Sheet, id_column: str | None = None) -> Cohort:
             _add_visit(patient, visit, cells[at[visit]], folder, places[at[visit]])
         patients.append(patient)
     return Cohort(sheet.path, tuple(patients), clinical).with_clinical(clinical)
+
+
+def _filled_cells(row: dict[str, str], columns: dict[str, str]) -> dict[str, str]:
+    return {key: row[header] for key, header in columns.items() if not is_blank(row[header])}
 
 
 def _visit(text: str, place: str) -> str:

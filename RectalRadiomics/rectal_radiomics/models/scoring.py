@@ -1,18 +1,10 @@
-"""A model applied to a patient's images, computing only the features that it names."""
+"""How far a model's probability moves over variations of the contours."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from rectal_radiomics.cohort.patient_result import PatientResult, measure_patient, varied
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction, predict_row
 from rectal_radiomics.models.term_values import Row
-
-if TYPE_CHECKING:
-    from rectal_radiomics.imaging.scan import Scan
 
 
 @dataclass(frozen=True)
@@ -24,14 +16,6 @@ class ContourRange:
     highest: float
     group_changes: int | None
     """How many variations fall in the other risk group; None for a model without a cut-off."""
-
-
-def measure_for(model: Model, scans: Mapping[str, Scan], engine: str) -> PatientResult:
-    return measure_patient(scans, model.extraction, engine, model.feature_columns)
-
-
-def measure_variations(model: Model, scans: Mapping[str, Scan], engine: str, count: int) -> list[PatientResult]:
-    return [measure_for(model, variation, engine) for variation in varied(scans, range(count))]
 
 
 def contour_range(model: Model, drawn: Prediction, rows: list[Row], *, synthetic: bool) -> ContourRange | None:

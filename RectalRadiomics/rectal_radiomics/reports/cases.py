@@ -2,93 +2,105 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
-from rectal_radiomics.cohort.patient_result import PatientResult
-from rectal_radiomics.cohort.table import Patient
-from rectal_radiomics.errors import InputError
+from rectal_radiomics.cohort.gate.acceptance import ACCEPTED, accepted_text, read_keys
+from rectal_radiomics.cohort.patient_result import PatientResult, Staging
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.prediction import Prediction, predict_row, status_obstacle
-from rectal_radiomics.models.scoring import ContourRange, contour_range, measure_for, measure_variations
+from rectal_radiomics.models.prediction import Prediction, predict_row
+from rectal_radiomics.models.scoring import ContourRange
 from rectal_radiomics.models.term_values import Row
-from rectal_radiomics.names import feature_column
-from rectal_radiomics.reports.overlay import scan_overlay
-from rectal_radiomics.reports.prediction_text import VISIT_TITLES
+from rectal_radiomics.tables.values import is_blank
 
-if TYPE_CHECKING:
-    from rectal_radiomics.imaging.scan import Scan
 
-_PICTURED = {"t2w": "T2w", "image": "image", "adc": "ADC", "t1w": "T1w", "enhancement": "DCE enhancement"}
+@dataclass(frozen=True)
+class Picture:
+    """A slice as SVG, with its caption."""
+
+    caption: str
+    svg: str
 
 
 @dataclass(frozen=True)
 class Case:
+    """One patient before a model.
+
+    Attributes:
+        patient: The ID.
+        row: The values that the model was given; empty for a patient whom the gate stopped.
+        prediction: What the model made of them.
+        synthetic: Whether the patient is.
+        gate: What the gate found in the images and contours.
+        result: What was measured on them.
+        staging: The radiologist's measurements, by visit.
+        variations: What was measured on each variation of the contours.
+        contours: How far the probability moves over those.
+        pictures: The contours on the images.
+        staging_pictures: Each visit's measurements on their slices.
+    """
+
     patient: str
     row: Row
     prediction: Prediction
     synthetic: bool = False
-    notes: tuple[str, ...] = ()
-    pictures: tuple[tuple[str, str], ...] = ()
-    """Captions with their SVG drawings."""
+    gate: tuple[Finding, ...] = ()
     result: PatientResult | None = None
+    staging: Staging = field(default_factory=dict)
     variations: tuple[PatientResult, ...] = ()
     contours: ContourRange | None = None
-    error: InputError | None = None
-    """Why the patient could not be measured."""
+    pictures: tuple[Picture, ...] = ()
+    staging_pictures: dict[str, tuple[Picture, ...]] = field(default_factory=dict)
 
     @property
     def findings(self) -> list[Finding]:
-        if self.error:
-            return [Finding.from_error(self.error, self.patient)]
-        return [Finding("no probability", "error", text, patient=self.patient) for text in self.prediction.obstacles]
+        """The gate's and the model's."""
+        found = dict.fromkeys((*self.gate, *self.prediction.findings))
+        return [replace(finding, patient=self.patient) for finding in found]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the images were used, and why features are empty."""
+        if self.result is None:
+            return ()
+        notes = list(self.result.notes)
+        for reason, columns in self.result.empty.items():
+            if columns[0] in self.result.features:
+                notes.append(f"{len(columns)} features are empty: {reason}")
+        return tuple(notes)
+
+    @property
+    def accepted_earlier(self) -> str:
+        """What was accepted when this patient's features were extracted, as their table records it."""
+        if self.result:
+            return ""
+        return str(self.row.get(ACCEPTED, ""))
+
+    @property
+    def accepted(self) -> str:
+        """The keys of all the accepted findings behind the result."""
+        return f"{self.accepted_earlier} {accepted_text(self.findings)}".strip()
 
 
-def failed_case(patient: str, error: InputError) -> Case:
-    return Case(patient, {}, Prediction((), (Finding.from_error(error),)), error=error)
+def stopped_case(patient: str, findings: Iterable[Finding]) -> Case:
+    gate = tuple(findings)
+    return Case(patient, {}, Prediction((), tuple(each for each in gate if each.severity == "error")), gate=gate)
 
 
-def table_cases(model: Model, table: FeatureTable) -> Iterator[Case]:
+def table_cases(
+    model: Model, table: FeatureTable, flagged: Mapping[str, Collection[str]], unproven: bool
+) -> list[Case]:
+    """``flagged`` has each patient's accepted keys, besides those in the table's column ``accept``."""
     table.require_extraction(model.extraction)
-    table = table.respelt(model.feature_columns)
+    accept_header = table.sheet.find("accept")
+    cases = []
     for index, (patient, synthetic) in enumerate(zip(table.patients, table.synthetic_rows, strict=True)):
-        row = table.row(index)
-        yield Case(patient, row, predict_row(model, row, synthetic=synthetic), synthetic)
-
-
-def image_case(patient: Patient, model: Model, engine: str, variations: int, pictures: bool) -> Case:
-    scans = patient.scans()
-    synthetic = all(scan.synthetic for scan in scans.values())
-    if model.status == "demonstration" and (refusal := status_obstacle(model, synthetic=synthetic)):
-        raise InputError(refusal)
-    result = measure_for(model, scans, engine)
-    row: Row = {**patient.clinical, **result.values}
-    prediction = predict_row(model, row, synthetic=synthetic)
-    notes = (*result.notes, *(f"{len(columns)} features are empty: {why}" for why, columns in result.empty.items()))
-    case = Case(patient.id, row, prediction, synthetic, notes, result=result)
-    if variations:
-        varied = measure_variations(model, scans, engine, variations)
-        rows: list[Row] = [{**patient.clinical, **variation.values} for variation in varied]
-        case = replace(
-            case, variations=tuple(varied), contours=contour_range(model, prediction, rows, synthetic=synthetic)
-        )
-    return replace(case, pictures=tuple(_pictures(model, scans))) if pictures else case
-
-
-def _pictures(model: Model, scans: Mapping[str, Scan]) -> Iterator[tuple[str, str]]:
-    """Each visit's first image, and the others that the model reads."""
-    used = {
-        (visit, "enhancement" if column.sequence.startswith(("dce", "sub")) else column.sequence)
-        for name in model.feature_columns
-        if (column := feature_column(name))
-        for visit in column.visits
-    }
-    for visit, scan in scans.items():
-        for position, sequence in enumerate(filter(scan.has_image, _PICTURED)):
-            with suppress(InputError):  # An image that the prediction needs has been read, and refused, before now.
-                if (position == 0 or (visit, sequence) in used) and (picture := scan_overlay(scan, sequence)):
-                    yield f"{VISIT_TITLES[visit]}, {_PICTURED[sequence]}", picture
+        row, keys = table.row(index), list(flagged.get(patient, ()))
+        if accept_header and not is_blank(row[accept_header]):
+            place = f"the column accept, row {table.sheet.lines[index]} of {table.sheet.path},"
+            keys += read_keys(row[accept_header], place)
+        prediction = predict_row(model, row, synthetic=synthetic, unproven=unproven, accept=keys)
+        cases.append(Case(patient, row, prediction, synthetic))
+    return cases

@@ -1,34 +1,53 @@
-"""check: find what is wrong with a cohort before a long run."""
+"""``check``: pass a cohort through the gate, and draw its contours, before a long run."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from rectal_radiomics.cohort.gate.checks import Inspection, inspect_visit
-from rectal_radiomics.cohort.gate.comparisons import compare
-from rectal_radiomics.cohort.table import read_cohort
+from rectal_radiomics.cohort.gate.comparisons import cohort_findings
+from rectal_radiomics.cohort.gate.contents import image_name
+from rectal_radiomics.cohort.gate.evidence import Inspection
+from rectal_radiomics.cohort.gate.patient import approved_scans, failed_inspection, inspect_patient
+from rectal_radiomics.cohort.gate.scope import Scope
+from rectal_radiomics.cohort.run.feature_writing import carried_columns
+from rectal_radiomics.cohort.table import Patient, read_cohort
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.features.protocol import Extraction, load_protocol
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, shipped_protocols
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.findings import Finding, Severity
-from rectal_radiomics.imaging.scan import Scan
-from rectal_radiomics.imaging.scan_files import ScanFiles
+from rectal_radiomics.findings import Finding, Severity, stops
+from rectal_radiomics.models.store import load_model, protocol_of
+from rectal_radiomics.names import contours_behind, feature_column
+from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
-from rectal_radiomics.reports.check_page import Strip, strip_of, write_check_pages
+from rectal_radiomics.reports.check_page import Strip, strips_of, write_check_pages
+from rectal_radiomics.reports.finding_text import finding_lines, sheet_findings
+from rectal_radiomics.tables.declaration import Declaration, understood_lines
 from rectal_radiomics.tables.sheet import TableSource, write_sheet
 from rectal_radiomics.verbs.result import Result
-from rectal_radiomics.wording import counted
+from rectal_radiomics.wording import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_WARNINGS_SHOWN = 10
-_COLUMNS = ("patient", "visit", "level", "kind", "message")
+_COLUMNS = ("patient", "visit", "level", "kind", "message", "key")
+
+
+@dataclass(frozen=True)
+class ContourVolume:
+    """One contour's volume as it was drawn, in millilitres."""
+
+    patient: str
+    visit: str
+    region: str
+    ml: float
 
 
 @dataclass(frozen=True)
@@ -37,89 +56,150 @@ class Checked(Result):
 
     Attributes:
         patients: The IDs of all who were checked.
-        page: The findings with the contact sheet.
+        page: The findings with the contact sheet; None where no page was wanted.
         table: The findings as a table.
+        volumes: Of every approved contour that could be read.
+        columns: How the cohort table's own columns were read.
     """
 
     patients: tuple[str, ...]
-    page: Path
+    page: Path | None
     table: Path
+    volumes: tuple[ContourVolume, ...] = ()
+    columns: tuple[Declaration, ...] = ()
 
     @property
     def frame(self) -> pd.DataFrame:
         """The findings, one to a row."""
         import pandas as pd
 
-        return pd.DataFrame(map(_row, self.findings), columns=_COLUMNS)
+        return pd.DataFrame([_row(finding) for finding in self.findings if finding.patient], columns=_COLUMNS)
 
     @property
     def summary(self) -> str:
-        counts = Counter(finding.severity for finding in self.findings)
-        found = f"{counted(counts['error'], 'error')} and {counted(counts['warning'], 'warning')}"
-        passing = len(self.patients) - len(self.failed)
-        lines = [f"{passing} of {counted(len(self.patients), 'patient')} can be extracted, with {found}."]
-        warnings = [finding for finding in self.findings if finding.severity == "warning"]
-        lines.extend(f"  {finding.sentence}" for finding in warnings[:_WARNINGS_SHOWN])
-        if len(warnings) > _WARNINGS_SHOWN:
-            lines.append(f"  and {len(warnings) - _WARNINGS_SHOWN} more")
-        lines.append(f"Findings and contact sheet: {self.page}")
-        return "\n".join(lines)
+        errors = Counter(finding.severity for finding in self.findings)["error"]
+        passing = f"{len(self.patients) - len(self.failed)} of {counted(len(self.patients), 'patient')}"
+        lines = [*understood_lines(self.columns), f"{passing} can be extracted; {counted(errors, 'error')}."]
+        lines += finding_lines(self.findings)
+        if self.page:
+            return "\n".join([*lines, f"Findings and contact sheet: {self.page}"])
+        return "\n".join([*lines, f"Findings: {self.table}"])
+
+
+@dataclass(frozen=True)
+class _Seen:
+    inspection: Inspection
+    strips: tuple[Strip, ...] = ()
 
 
 def check(
     cohort: TableSource,
     *,
-    protocol: StrPath = "standard",
+    protocol: StrPath = DEFAULT_PROTOCOL,
     out: StrPath | None = None,
     jobs: int | None = None,
+    accept: str | Sequence[str] = (),
+    id: str | None = None,
+    pages: bool = True,
     progress: Progress = silent,
 ) -> Checked:
     """Find what is wrong with a cohort's images and contours, and draw the contours on each sequence.
 
     Args:
         cohort: The cohort table, as a file or a DataFrame.
-        protocol: A shipped protocol's name, or a protocol file.
+        protocol: A shipped protocol's name, a protocol file, or a model that the cohort should suit.
         out: The folder for check.csv and check.html; by default ``check``, beside the table.
-        jobs: How many visits to check at once; by default one for each core.
+        jobs: How many patients to check at once; by default one for each core.
+        accept: Findings to accept besides those in the table, each as PATIENT=KEY, or as KEY for a lone patient.
+        id: The patient column, where its name does not show it.
+        pages: Whether to write check.html.
         progress: Called with a stage's name, the steps done and the steps in all.
 
     Returns:
         The findings, and where they were written.
     """
-    table, chosen = read_cohort(cohort), load_protocol(protocol)
-    out = Path(out) if out is not None else table.path.parent / "check"
-    if (out / "check.csv").resolve() == table.path.resolve():
-        raise InputError(f"The findings would replace {cohort}; give --out another folder.")
-    out.mkdir(parents=True, exist_ok=True)
-    visits = [(patient.id, visit, files) for patient in table.patients for visit, files in patient.visits.items()]
-    done: dict[int, Strip] = {}
-    progress("Checking", 0, len(visits))
-    for index, strip in run_jobs(partial(_check_visit, extraction=chosen.extraction), visits, jobs):
-        if isinstance(strip, InputError):
-            failed = Inspection(*visits[index][:2], blocks=1)
-            failed.add("error", "unreadable", str(strip))
-            strip = Strip(failed, {}, synthetic=False)
-        done[index] = strip
-        progress("Checking", len(done), len(visits))
-    strips = [done[index] for index in sorted(done)]
-    inspections = [strip.inspection for strip in strips]
-    findings = [
-        *(finding for each in inspections for finding in each.findings),
-        *compare(inspections, chosen.extraction),
-    ]
-    order = {patient.id: number for number, patient in enumerate(table.patients)}
-    findings.sort(key=lambda finding: (get_args(Severity).index(finding.severity), order[finding.patient]))
-    write_sheet(out / "check.csv", _COLUMNS, map(_row, findings))
-    page = write_check_pages(strips, findings, f"{table.path.name} for the protocol {chosen.name}", out)
-    return Checked(tuple(order), page, out / "check.csv", findings=tuple(findings))
+    table, chosen = read_cohort(cohort, id).accepting(accept), protocol_of(protocol)
+    carried_columns(table)
+    folder = Path(out or table.path.parent / "check")
+    scope = Scope(chosen.extraction, cohort=table.ids, unused_too=True)
+    with Outputs(folder, "check", names=["check.csv", "check.html", "check-*.html"], inputs=[table.path]) as outputs:
+        seen = _look_at(table.patients, scope, pages, jobs, progress)
+        inspections = [each.inspection for each in seen]
+        found = cohort_findings(table.patients, inspections, scope)
+        needed = _columns_of_model(protocol)
+        for inspection in inspections:
+            if not stops(found[inspection.patient]):
+                found[inspection.patient].extend(_lacking(inspection, needed))
+        findings = sorted(chain(*found.values()), key=lambda finding: get_args(Severity).index(finding.severity))
+        write_sheet(outputs.staging / "check.csv", _COLUMNS, map(_row, findings))
+        page = None
+        if pages:
+            strips = list(chain.from_iterable(each.strips for each in seen))
+            title = f"{table.path.name} for the protocol {chosen.name}"
+            page = outputs.final(write_check_pages(strips, findings, title, len(seen), outputs.staging))
+    return Checked(
+        patients=tuple(found),
+        page=page,
+        table=folder / "check.csv",
+        volumes=tuple(_volumes(inspections)),
+        columns=table.declarations,
+        findings=(*findings, *sheet_findings(table.clinical), *outputs.findings),
+    )
 
 
-def _check_visit(job: tuple[str, str, ScanFiles], extraction: Extraction) -> Strip:
-    patient, visit, files = job
-    scan = Scan(files)
-    return strip_of(scan, inspect_visit(patient, visit, scan, extraction))
+def _look_at(
+    patients: Sequence[Patient], scope: Scope, pages: bool, jobs: int | None, progress: Progress
+) -> list[_Seen]:
+    seen: dict[int, _Seen] = {}
+    progress("Checking", 0, len(patients))
+    for index, outcome in run_jobs(partial(_look_at_one, scope=scope, pages=pages), patients, jobs):
+        if isinstance(outcome, InputError):
+            outcome = _Seen(failed_inspection(patients[index].id, outcome))
+        seen[index] = outcome
+        progress("Checking", len(seen), len(patients))
+    return [seen[index] for index in sorted(seen)]
+
+
+def _look_at_one(patient: Patient, scope: Scope, pages: bool) -> _Seen:
+    scans = approved_scans(patient)
+    inspection = inspect_patient(patient, scans, scope)
+    if not pages:
+        return _Seen(inspection)
+    return _Seen(inspection, strips_of(patient.scans() | scans, inspection))
+
+
+def _columns_of_model(protocol: StrPath) -> tuple[str, ...]:
+    """The features that a model needs; none where the protocol is not a model's."""
+    if str(protocol) not in shipped_protocols():
+        with suppress(InputError):
+            return load_model(protocol).feature_columns
+    return ()
+
+
+def _lacking(inspection: Inspection, needed: Sequence[str]) -> Iterator[Finding]:
+    """``extract`` makes do with what a patient has, but a model needs all that it names."""
+    given = {each.visit: set(each.given) for each in inspection.visits}
+    lacking: dict[str, set[str]] = {}
+    for column in filter(None, map(feature_column, needed)):
+        for visit in column.visits:
+            wanted = {image_name(column.sequence), *contours_behind(column.region)}
+            lacking.setdefault(visit, set()).update(wanted - given.get(visit, set()))
+    for visit, names in lacking.items():
+        if names:
+            cause, remedy = f"The model needs the {listed(sorted(names))}", "add that to the cohort table."
+            yield Finding("missing", "error", cause, remedy, patient=inspection.patient, visit=visit)
+
+
+def _volumes(inspections: Sequence[Inspection]) -> Iterator[ContourVolume]:
+    for inspection in inspections:
+        for each in inspection.visits:
+            for region, ml in each.volumes_ml:
+                yield ContourVolume(inspection.patient, each.visit, region, ml)
 
 
 def _row(finding: Finding) -> dict[str, str]:
-    cells = finding.patient, finding.visit, finding.severity, finding.kind, finding.message
-    return dict(zip(_COLUMNS, cells, strict=True))
+    row = {"patient": finding.patient, "visit": finding.visit, "level": finding.severity, "kind": finding.kind}
+    row |= {"message": finding.message, "key": ""}
+    if finding.acceptable:
+        row["key"] = finding.key
+    return row

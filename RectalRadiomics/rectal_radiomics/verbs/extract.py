@@ -2,34 +2,42 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import count
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rectal_radiomics.cohort.clinical import passed_on
-from rectal_radiomics.cohort.patient_result import PatientResult
-from rectal_radiomics.cohort.record import Record, beside, protocol_stamp, read_record, software_versions, write_record
-from rectal_radiomics.cohort.run.feature_writing import carried_columns, write_feature_table, write_notes
-from rectal_radiomics.cohort.run.tasks import ResultStore, Task, run_tasks
-from rectal_radiomics.cohort.table import Cohort, Patient, read_cohort
+from rectal_radiomics.cohort.gate.comparisons import cohort_findings
+from rectal_radiomics.cohort.gate.scope import Scope
+from rectal_radiomics.cohort.record import Record, beside, protocol_stamp, software_versions, write_record
+from rectal_radiomics.cohort.run.feature_writing import PatientRow, carried_columns, write_feature_table, write_notes
+from rectal_radiomics.cohort.run.store import ResultStore
+from rectal_radiomics.cohort.run.tasks import Task, run_tasks
+from rectal_radiomics.cohort.second_reading import second_readings
+from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.extraction import check_engine
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL
 from rectal_radiomics.files import StrPath, file_sha256
-from rectal_radiomics.findings import Finding, errors_by_patient, refuse_everyone
+from rectal_radiomics.findings import refuse_everyone, stops
 from rectal_radiomics.models.store import protocol_of
+from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.progress import Progress, silent
+from rectal_radiomics.reports.agreement import Agreement
+from rectal_radiomics.reports.finding_text import finding_lines, sheet_findings
+from rectal_radiomics.tables.declaration import Declaration, understood_lines
 from rectal_radiomics.tables.sheet import TableSource
+from rectal_radiomics.verbs.extract_readings import reading_tasks, write_readings
 from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SUFFIXES = (".csv", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,8 @@ class Extracted(Result):
         computed: How many of them were computed in this run; the others' stored results were still current.
         features: How many feature columns the table has.
         protocol: The protocol's name.
-        kept: Where an earlier table that had been edited is kept.
+        columns: How the cohort table's own columns were read.
+        agreement: How far each second reader agrees with the cohort's contours.
     """
 
     path: Path
@@ -50,7 +59,8 @@ class Extracted(Result):
     computed: int
     features: int
     protocol: str
-    kept: Path | None
+    columns: tuple[Declaration, ...] = ()
+    agreement: tuple[Agreement, ...] = ()
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -63,13 +73,13 @@ class Extracted(Result):
     def summary(self) -> str:
         written = len(self.patients)
         size = f"{counted(written, 'patient')}, {counted(self.features, 'feature')}"
-        lines = [f"Wrote {self.path}: {size} (protocol {self.protocol})."]
+        lines = [*understood_lines(self.columns), f"Wrote {self.path}: {size} (protocol {self.protocol})."]
         if self.computed < written:
             lines.append(f"Computed {self.computed}; the other {written - self.computed} had not changed.")
         if self.failed:
             lines.append(f"{counted(len(self.failed), 'patient')} failed; see {beside(self.path, 'notes.csv')}.")
-        if self.kept:
-            lines.append(f"The earlier table had been edited, and is kept as {self.kept}.")
+        lines += finding_lines(self.findings)
+        lines += [agreement.sentence for agreement in self.agreement]
         return "\n".join(lines)
 
 
@@ -77,14 +87,19 @@ def extract(
     cohort: TableSource,
     out: StrPath,
     *,
-    protocol: StrPath = "standard",
+    protocol: StrPath = DEFAULT_PROTOCOL,
     engine: str = "builtin",
     jobs: int | None = None,
     scheduler: str | None = None,
     retest: int | None = None,
+    accept: str | Sequence[str] = (),
+    id: str | None = None,
     progress: Progress = silent,
 ) -> Extracted:
     """Write a features table, with its record and notes beside it. A rerun computes only what changed.
+
+    Every patient passes the gate first, as in ``check``. The tables that ``reread`` wrote beside the cohort's are
+    extracted too, for each contour's Dice coefficient and each feature's ICC.
 
     Args:
         cohort: The cohort table, as a file or a DataFrame.
@@ -93,69 +108,81 @@ def extract(
         engine: What computes the features: ``builtin`` or ``pyradiomics``.
         jobs: How many patients to compute at once; by default one for each core.
         scheduler: The address of a Dask scheduler, whose workers then do the computing.
-        retest: How many patients to extract again with varied contours; by default as the protocol says.
+        retest: How many patients to extract again with varied contours, for want of a second reader; by default as
+            the protocol says.
+        accept: Findings to accept besides those in the table, each as PATIENT=KEY, or as KEY for a lone patient.
+        id: The patient column, where its name does not show it.
         progress: Called with a stage's name, the steps done and the steps in all.
 
     Returns:
-        The table's path, and the findings that stopped any patient.
+        The table's path, and the findings, of which the errors stopped a patient.
     """
-    table, out, chosen = read_cohort(cohort), Path(out), protocol_of(protocol)
-    if out.suffix.lower() not in (".csv", ".xlsx") or out.is_dir():
-        raise InputError(f"The features table cannot be written to {out}; give a file name that ends in .csv or .xlsx.")
-    if out.resolve() == table.path.resolve():
-        raise InputError(f"{out} is the cohort table itself; give another name, such as features.csv.")
+    table, out, chosen = read_cohort(cohort, id).accepting(accept), Path(out), protocol_of(protocol)
+    _require_table_name(out, table.path)
+    if retest is None:
+        retest = chosen.retest_patients
+    if retest < 0:
+        raise InputError(f"The number of patients to retest cannot be {retest}", "give 0 or more.")
     check_engine(chosen.extraction, engine)
-    clinical, versions = carried_columns(table), software_versions(engine)
+    clinical, versions, readings = carried_columns(table), software_versions(engine), second_readings(table)
     stamp = protocol_stamp(chosen.name, chosen.extraction)
+    scope = Scope(chosen.extraction, cohort=table.ids)
     store = ResultStore(beside(out, "parts"), json.dumps([chosen.extraction.fingerprint, engine, versions]))
-    store.folder.mkdir(parents=True, exist_ok=True)
-    tasks = [Task(patient, chosen.extraction, engine) for patient in table.patients]
-    retested = _retest_sample(table, chosen.retest_patients if retest is None else retest)
-    tasks += [Task(patient, chosen.extraction, engine, retest=True) for patient in retested]
 
-    outcome = run_tasks(tasks, store, jobs, scheduler, progress)
-    findings = tuple(_failure(tasks[index], error) for index, error in outcome.failures.items())
-    failed = errors_by_patient(findings)
-    if len(failed) == len(table.patients):
-        refuse_everyone(findings)
+    names = [out.name, beside(out, "record.json").name, beside(out, "notes.csv").name]
+    inputs = [table.path, *(reading.path for reading in readings)]
+    with Outputs(out.parent, f"extract {out.stem}", names=names, inputs=inputs) as outputs:
+        for suffix in set(_SUFFIXES) - {out.suffix}:  # The same table in the other format shares these companions.
+            outputs.retain(out.with_suffix(suffix).name)
+        if _keep_users_retest(out, outputs):
+            retest = 0
+        tasks = [*map(Task, table.patients), *reading_tasks(table, readings, retest)]
+        done = run_tasks(tasks, scope, engine, store, jobs=jobs, scheduler=scheduler, progress=progress)
+        first = done[: len(table.patients)]
+        found = cohort_findings(table.patients, [each.entry.inspection for each in first], scope)
+        findings = list(chain.from_iterable(found.values()))
+        written = {each.task.patient.id: each for each in first if not stops(found[each.task.patient.id])}
+        if not written:
+            refuse_everyone(findings)
 
-    def results(retest: bool) -> Iterator[tuple[Patient, PatientResult]]:
-        for index, task in enumerate(tasks):
-            if task.retest == retest and index not in outcome.failures:
-                yield task.patient, store.load(task)
+        def measured() -> Iterator[PatientRow]:
+            for patient, each in written.items():
+                yield PatientRow(each.task.patient, store.result(each.task.name), found[patient])
 
-    kept = _keep_if_edited(out)
-    features = write_feature_table(out, partial(results, False), clinical, stamp)
-    columns = passed_on(table.clinical)
-    write_record(
-        out, Record(protocol=chosen, engine=engine, versions=versions, sha256=file_sha256(out), columns=columns)
+        staged = outputs.staging / out.name
+        features = write_feature_table(staged, measured, clinical, stamp)
+        digest, columns = file_sha256(staged), passed_on(table.clinical)
+        write_record(staged, Record(protocol=chosen, engine=engine, versions=versions, sha256=digest, columns=columns))
+        second = write_readings(staged, done, written, readings, store, stamp)
+        findings += second.findings
+        write_notes(beside(staged, "notes.csv"), findings, measured())
+
+    return Extracted(
+        path=out,
+        patients=tuple(written),
+        computed=sum(each.computed for each in written.values()),
+        features=features,
+        protocol=chosen.name,
+        columns=table.declarations,
+        agreement=tuple(second.agreements),
+        findings=(*findings, *sheet_findings(table.clinical), *outputs.findings),
     )
-    beside(out, "retest.csv").unlink(missing_ok=True)
-    if retested:
-        write_feature_table(beside(out, "retest.csv"), partial(results, True), [], stamp)
-    write_notes(beside(out, "notes.csv"), findings, results(False))
-
-    written = tuple(patient.id for patient in table.patients if patient.id not in failed)
-    computed = sum(not tasks[index].retest for index in outcome.computed)
-    return Extracted(out, written, computed, features, chosen.name, kept, findings=findings)
 
 
-def _failure(task: Task, error: InputError) -> Finding:
-    """A retest that fails does not cost the patient."""
-    finding = Finding.from_error(error, task.patient.id)
-    return replace(finding, severity="warning") if task.retest else finding
+def _require_table_name(out: Path, cohort: Path) -> None:
+    if out.suffix.lower() not in _SUFFIXES or out.is_dir():
+        raise InputError(f"The features table cannot be written to {out}", "give a name that ends in .csv or .xlsx.")
+    if out.resolve() == cohort.resolve():
+        raise InputError(f"{out} is the cohort table itself", "give another name, such as features.csv.")
 
 
-def _retest_sample(cohort: Cohort, size: int) -> list[Patient]:
-    """As good as random, and mostly the same patients when the cohort grows."""
-    if size < 0:
-        raise InputError(f"The number of patients to retest cannot be {size}; give 0 or more.")
-    return sorted(cohort.patients, key=lambda patient: hashlib.sha256(patient.id.encode()).digest())[:size]
-
-
-def _keep_if_edited(table: Path) -> Path | None:
-    """People type outcomes into the features table, and a rerun must not cost them that work."""
-    if not table.exists() or ((record := read_record(table)) and record.sha256 == file_sha256(table)):
-        return None
-    names = (beside(table, f"edited-{number}{table.suffix}") for number in count(1))
-    return Path(shutil.copy2(table, next(name for name in names if not name.exists())))
+def _keep_users_retest(out: Path, outputs: Outputs) -> bool:
+    """A real second reading that someone has put beside the table is worth more than a simulated one."""
+    retest = beside(out, "retest.csv")
+    record = beside(out, "record.json")
+    # Where an earlier version wrote the folder, there is no telling whose the file is.
+    known_folder = outputs.untouched(record.name) or not record.exists()
+    if not retest.exists() or outputs.untouched(retest.name) or not known_folder:
+        return False
+    outputs.retain(retest.name)
+    return True

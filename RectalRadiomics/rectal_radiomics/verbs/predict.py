@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rectal_radiomics.cohort.feature_table import SYNTHETIC, feature_table_from
-from rectal_radiomics.cohort.record import protocol_stamp
-from rectal_radiomics.cohort.run.feature_writing import carried_columns, write_feature_table, write_notes
-from rectal_radiomics.cohort.table import Cohort, cohort_from, names_contours
+from rectal_radiomics.cohort.feature_table import feature_table_from, with_declarations
+from rectal_radiomics.cohort.gate.acceptance import flagged_keys
+from rectal_radiomics.cohort.patient_result import Staging
+from rectal_radiomics.cohort.run.feature_writing import carried_columns
+from rectal_radiomics.cohort.table import cohort_from, names_contours
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name, write_text
-from rectal_radiomics.findings import Finding, refuse_everyone
+from rectal_radiomics.findings import refuse_everyone
+from rectal_radiomics.models.applicability import status_finding
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.prediction import Prediction, status_obstacle
+from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.scoring import ContourRange
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.models.table_reading import cohort_for_model, read_for_model
-from rectal_radiomics.parallel import run_jobs
+from rectal_radiomics.names import Moment
+from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.progress import Progress, silent
-from rectal_radiomics.reports.cases import Case, failed_case, image_case, table_cases
-from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, interval_text
+from rectal_radiomics.reports.cases import Case, table_cases
+from rectal_radiomics.reports.finding_text import finding_lines, sheet_findings
+from rectal_radiomics.reports.prediction_table import write_computed, write_predictions
+from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, horizon_lines, interval_text
+from rectal_radiomics.tables.declaration import Declaration, understood_lines
 from rectal_radiomics.tables.identity import refuse_repeats
-from rectal_radiomics.tables.sheet import TableSource, read_sheet, write_sheet
+from rectal_radiomics.tables.sheet import Sheet, TableSource, read_sheet
 from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.wording import counted, percent
 
@@ -33,6 +39,28 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_VARIATIONS = 200
+
+_TABLE = "predictions.csv"
+_OUTPUTS = (_TABLE, "predictions.features.csv", "predictions.notes.csv", "predictions.variations.csv", "pages/*.html")
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What one patient's images gave.
+
+    Attributes:
+        values: The contours' sizes and the model's features; NaN where one could not be computed.
+        acquisition: The scanner and its settings, by column.
+        variations: The values from each variation of the contours.
+        staging: The radiologist's measurements by visit, where the page or the model needed them.
+        notes: How the images were used, and why features are empty.
+    """
+
+    values: dict[str, float]
+    acquisition: dict[str, str]
+    variations: tuple[dict[str, float], ...]
+    staging: Staging
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -45,6 +73,9 @@ class Predicted(Result):
         predictions: Each patient's prediction.
         pages: Each patient's page.
         contours: How far each patient's probability moves over variations of the contours, where those were asked for.
+        measured: What each patient's images gave, where the table named images.
+        moment: When the model is meant to be used, where its file says.
+        columns: How the table's columns were read.
     """
 
     path: Path
@@ -52,6 +83,9 @@ class Predicted(Result):
     predictions: dict[str, Prediction]
     pages: dict[str, Path]
     contours: dict[str, ContourRange]
+    measured: dict[str, Measured] = field(default_factory=dict)
+    moment: Moment | None = None
+    columns: tuple[Declaration, ...] = ()
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -62,27 +96,40 @@ class Predicted(Result):
 
     @property
     def summary(self) -> str:
-        lines = self._one_patient() or self._all_patients()
+        lines = [*understood_lines(self.columns), *(self._one_patient() or self._all_patients())]
         if len(self.predictions) == 1:
             lines.extend(f"Page: {page}" for page in self.pages.values())
         elif self.pages:
             lines.append(f"Pages: {self.path.parent / 'pages'}")
         return "\n".join(lines)
 
+    @property
+    def _what(self) -> str:
+        if self.moment:
+            return f"probability of {self.outcome}, predicted {self.moment}"
+        return f"probability of {self.outcome}"
+
     def _all_patients(self) -> list[str]:
-        scored = sum(prediction.probability is not None for prediction in self.predictions.values())
-        share = f"{scored} of {counted(len(self.predictions), 'patient')}"
-        return [f"Wrote {self.path}: a probability of {self.outcome} for {share}."]
+        scored = [prediction for prediction in self.predictions.values() if prediction.probability is not None]
+        lines = [
+            f"Wrote {self.path}: {len(scored)} of {counted(len(self.predictions), 'patient')} have a {self._what}."
+        ]
+        if any(prediction.unproven for prediction in scored):
+            lines.append("The model is unproven: it did not beat chance, so these probabilities may mean nothing.")
+        return lines + finding_lines([finding for finding in self.findings if finding.kind != "unproven"])
 
     def _one_patient(self) -> list[str]:
         patient, prediction = next(iter(self.predictions.items()))
         if len(self.predictions) > 1 or prediction.probability is None:
             return []
+        of_model = {finding.cause for finding in prediction.findings}
         return [
-            f"{patient}: {percent(prediction.probability)} probability of {self.outcome}.",
+            f"{patient}: {percent(prediction.probability)} {self._what}.",
             f"{interval_text(prediction)}. {group_text(prediction)}.",
+            *(f"{line}." for line in horizon_lines(prediction)),
             *prediction.notes,
             *(f"{contour_range_text(found)}." for found in self.contours.values()),
+            *finding_lines([finding for finding in self.findings if finding.cause not in of_model]),
             f"Wrote {self.path}.",
         ]
 
@@ -97,6 +144,8 @@ def predict(
     jobs: int | None = None,
     contour_variations: int = 0,
     pages: bool = True,
+    accept: str | Sequence[str] = (),
+    unproven: bool = False,
     progress: Progress = silent,
 ) -> Predicted:
     """Give each patient a model's probability, in predictions.csv and on a page of their own.
@@ -105,105 +154,87 @@ def predict(
         table: A cohort table, or a table of features and clinical values; a file or a DataFrame.
         model: A stored model's name, a model file, the folder that holds one, or a model in memory.
         out: The folder for predictions.csv and the pages.
-        id: The patient column of a table of values, where its name does not show it.
+        id: The patient column, where its name does not show it.
         engine: What computes the features: ``builtin`` or ``pyradiomics``.
         jobs: How many patients to compute at once; by default one for each core.
         contour_variations: How many plausible variations of the contours to repeat each prediction on.
         pages: Whether to write the pages.
+        accept: Findings to accept besides those in the table, each as PATIENT=KEY, or as KEY for a lone patient.
+        unproven: Give the probability of a model that did not beat chance. Every result is then marked.
         progress: Called with a stage's name, the steps done and the steps in all.
 
     Returns:
-        Each patient's prediction and page, and the findings that left any without a probability.
+        Each patient's prediction and page, and the findings, of which the errors left a patient without a probability.
     """
     if not isinstance(model, Model):
         model = load_model(model)
-    sheet = read_for_model(read_sheet(table), model, besides=[id or ""])
-    path = Path(out) / "predictions.csv"
-    if path.resolve() == sheet.path.resolve():
-        raise InputError(f"{path} is the input table and would be overwritten; give another folder as --out.")
     if not 0 <= contour_variations <= MAX_VARIATIONS:
-        raise InputError(f"There cannot be {contour_variations} contour variations; give 0 to {MAX_VARIATIONS}.")
-    cohort = cohort_for_model(cohort_from(sheet, id), model) if names_contours(sheet) else None
-    if cohort:
-        clinical, total = carried_columns(cohort), len(cohort.patients)
-        arriving = _image_cases(cohort, model, engine, jobs, contour_variations, pages)
-    elif contour_variations:
-        raise InputError(f"{sheet.path} names no contours, so they cannot be varied; give a cohort table.")
-    else:
-        values = feature_table_from(sheet, id)
-        refuse_repeats(sheet, (f"'{patient}'" for patient in values.patients), "keep one row for each patient")
-        if model.status == "demonstration" and (refusal := status_obstacle(model, synthetic=values.synthetic)):
-            raise InputError(refusal)
-        total, arriving = len(values.patients), enumerate(table_cases(model, values))
+        raise InputError(f"There cannot be {contour_variations} contour variations", f"give 0 to {MAX_VARIATIONS}.")
+    sheet, folder = read_sheet(table), Path(out)
+    # Questions about a table's columns are wasted on a model that can give no probability anyway.
+    scores = model.status != "needs tuning" and (model.status != "unproven" or unproven)
 
-    finished: dict[int, Case] = {}
-    page_paths: dict[str, Path] = {}
-    progress("Predicting", 0, total)
-    for index, case in arriving:
-        page = path.parent / "pages" / f"{safe_name(case.patient)}.html"
-        page.unlink(missing_ok=True)  # An earlier run's page must not outlive its number.
-        if pages and case.row:
-            from rectal_radiomics.reports.patient_page import patient_page
+    with Outputs(folder, "predict", names=_OUTPUTS, inputs=[sheet.path]) as outputs:
+        if names_contours(with_declarations(sheet)):
+            from rectal_radiomics.reports.image_cases import Options, image_cases
 
-            write_text(page, patient_page(model, case))
-            page_paths[case.patient] = page
-        finished[index] = replace(case, pictures=())
-        progress("Predicting", len(finished), total)
-    cases = [finished[index] for index in sorted(finished)]
-    findings: list[Finding] = []
-    for case in cases:
-        findings.extend(case.findings)
+            cohort = cohort_from(sheet, id).accepting(accept)
+            if scores:
+                cohort = cohort_for_model(cohort, model)
+            carried_columns(cohort)
+            cases = image_cases(cohort, model, Options(engine, contour_variations, pages, unproven), jobs, progress)
+            write_computed(outputs.staging / _TABLE, cohort, model, cases)
+            sheet = cohort.clinical
+        elif contour_variations:
+            raise InputError(f"{sheet.path} names no contours, so they cannot be varied", "give a cohort table.")
+        else:
+            sheet, cases = _from_values(sheet, model, id, accept, unproven, scores)
+        findings = list(chain.from_iterable(case.findings for case in cases))
+        if not any(case.row for case in cases):
+            refuse_everyone(findings)
+        written = {}
+        if pages:
+            written = _write_pages(outputs.staging, model, cases, progress)
+        write_predictions(outputs.staging / _TABLE, model, cases, written)
 
-    if not any(case.row for case in cases):
-        refuse_everyone(findings)
-    rows = [_prediction_row(model, case, page_paths.get(case.patient)) for case in cases]
-    write_sheet(path, list(rows[0]), rows)
-    if cohort:
-        _write_features(path, cohort, clinical, model, cases)
-    predictions = {case.patient: case.prediction for case in cases}
-    contours = {case.patient: case.contours for case in cases if case.contours}
-    return Predicted(path, model.outcome, predictions, page_paths, contours, findings=tuple(findings))
+    return Predicted(
+        path=folder / _TABLE,
+        outcome=model.outcome,
+        predictions={case.patient: case.prediction for case in cases},
+        pages={patient: folder / name for patient, name in written.items()},
+        contours={case.patient: case.contours for case in cases if case.contours},
+        measured={case.patient: _measured(case) for case in cases if case.result},
+        moment=model.moment,
+        columns=sheet.understood,
+        findings=(*findings, *sheet_findings(sheet), *outputs.findings),
+    )
 
 
-def _image_cases(
-    cohort: Cohort, model: Model, engine: str, jobs: int | None, variations: int, pictures: bool
-) -> Iterator[tuple[int, Case]]:
-    if model.signatures:
-        if model.extraction is None:
-            raise InputError(
-                f"'{model.name}' was trained on features made elsewhere, so it cannot read images; "
-                "give a table with those features."
-            )
-        from rectal_radiomics.features.extraction import check_engine
-
-        check_engine(model.extraction, engine)
-    work = partial(image_case, model=model, engine=engine, variations=variations, pictures=pictures)
-    for index, case in run_jobs(work, cohort.patients, jobs):
-        yield index, failed_case(cohort.patients[index].id, case) if isinstance(case, InputError) else case
+def _from_values(
+    sheet: Sheet, model: Model, id: str | None, accept: str | Sequence[str], unproven: bool, scores: bool
+) -> tuple[Sheet, list[Case]]:
+    if model.status == "demonstration":
+        refusal = status_finding(model, synthetic=feature_table_from(sheet, id).synthetic)
+        if refusal:
+            raise InputError(refusal.cause, refusal.remedy, kind=refusal.kind)
+    if scores:
+        sheet = read_for_model(sheet, model, besides=[id or "", "accept"])
+    values = feature_table_from(sheet, id).respelt(model.feature_columns)
+    refuse_repeats(sheet, (f"'{patient}'" for patient in values.patients), "keep one row for each patient")
+    return values.sheet, table_cases(model, values, flagged_keys(accept, values.patients), unproven)
 
 
-def _prediction_row(model: Model, case: Case, page: Path | None) -> dict[str, object]:
-    prediction = case.prediction
-    lower, upper = prediction.interval or (None, None)
-    row: dict[str, object] = {"patient": case.patient, "probability": prediction.probability}
-    row |= {"lower_95": lower, "upper_95": upper, "risk_group": prediction.group}
-    row |= {f"contours_{name}": getattr(case.contours, name, None) for name in ("lowest", "highest", "group_changes")}
-    values = {value.term.name: value.value for value in prediction.terms}
-    row |= {term.name: values.get(term.name) for term in model.terms if term.name not in row}
-    return row | {
-        "model": model.name,
-        SYNTHETIC: ("yes" if case.synthetic else "no") if case.row else None,
-        "note": " ".join((*prediction.obstacles, *prediction.notes)),
-        "page": page and f"{page.parent.name}/{page.name}",
-    }
+def _write_pages(folder: Path, model: Model, cases: Sequence[Case], progress: Progress) -> dict[str, str]:
+    from rectal_radiomics.reports.patient_page import patient_page
+
+    names = {case.patient: f"pages/{safe_name(case.patient)}.html" for case in cases if case.row}
+    for done, case in enumerate(filter(lambda case: case.row, cases), 1):
+        write_text(folder / names[case.patient], patient_page(model, case))
+        progress("Writing pages", done, len(names))
+    return names
 
 
-def _write_features(path: Path, cohort: Cohort, clinical: list[str], model: Model, cases: list[Case]) -> None:
-    stamp = protocol_stamp(model.protocol or model.name, model.extraction) if model.extraction else ""
-    pairs = list(zip(cohort.patients, cases, strict=True))
-    drawn = [(patient, case.result) for patient, case in pairs if case.result]
-    write_feature_table(path.with_suffix(".features.csv"), lambda: drawn, clinical, stamp)
-    write_notes(path.with_suffix(".notes.csv"), (), drawn)
-    path.with_suffix(".variations.csv").unlink(missing_ok=True)
-    if varied := [(patient, result) for patient, case in pairs for result in case.variations]:
-        write_feature_table(path.with_suffix(".variations.csv"), lambda: varied, clinical, stamp)
+def _measured(case: Case) -> Measured:
+    assert case.result is not None
+    variations = tuple(variation.values for variation in case.variations)
+    return Measured(case.result.values, case.result.acquisition, variations, case.staging, case.notes)

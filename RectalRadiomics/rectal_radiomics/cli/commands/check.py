@@ -2,13 +2,19 @@
 
 import argparse
 
-from rectal_radiomics.cli.flags import add_jobs
+from rectal_radiomics.cli.commands.accept import add_accept
+from rectal_radiomics.cli.flags import add_id, add_jobs
 
-HELP = "find what is missing, misaligned, empty or duplicated in a cohort, and draw its contours on each sequence"
+HELP = "find what is wrong with a cohort's images and contours, and draw the contours on each sequence"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("cohort", metavar="COHORT", help="a CSV or xlsx table with a row for each patient and visit")
-    parser.add_argument("--protocol", default="standard", metavar="P", help="a name or a file (default: standard)")
+    parser.add_argument(
+        "--protocol", default=argparse.SUPPRESS, metavar="P", help="a protocol as for extract, or a model to suit"
+    )
     parser.add_argument("--out", metavar="DIR", help="for check.html and check.csv (default: check, beside the table)")
     add_jobs(parser)
+    add_accept(parser)
+    add_id(parser)
+    parser.add_argument("--no-pages", dest="pages", action="store_false", help="write check.csv alone")

@@ -2,7 +2,8 @@
 
 import argparse
 
-from rectal_radiomics.cli.flags import add_engine, add_jobs
+from rectal_radiomics.cli.commands.accept import add_accept
+from rectal_radiomics.cli.flags import add_engine, add_id, add_jobs
 
 HELP = "give each patient a model's probability, nomogram and page"
 
@@ -13,7 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--model", required=True, metavar="M", help="a stored model's name, or a model file")
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for predictions.csv and the pages")
-    parser.add_argument("--id", metavar="COLUMN", help="a features table's patient column (default: patient or ID)")
+    add_id(parser)
+    add_accept(parser)
+    parser.add_argument(
+        "--unproven",
+        action="store_true",
+        help="give the probability of a model that did not beat chance, marked as such",
+    )
     add_engine(parser)
     add_jobs(parser)
     parser.add_argument(

@@ -8,6 +8,9 @@ from rectal_radiomics.cohort.gate.kinds import ACCEPTABLE_KINDS, CONTOUR_KINDS
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Finding
 
+ACCEPTED = "accepted_findings"
+"""The column in which a features table and a table of predictions record what was accepted."""
+
 Accepted = Mapping[str, Collection[str]]
 """One patient's accepted keys, by visit."""
 

@@ -1,68 +1,132 @@
-"""What shows only when visits are compared: gaps, copies and swapped visits."""
+"""The gate for a cohort: what shows only when patients are compared, and then each patient's verdict."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from rectal_radiomics.cohort.gate.checks import Inspection
-from rectal_radiomics.features.protocol import Extraction
-from rectal_radiomics.findings import Finding
-from rectal_radiomics.imaging.sequences import family
-from rectal_radiomics.names import VISITS
+from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
+from rectal_radiomics.cohort.gate.contents import image_name
+from rectal_radiomics.cohort.gate.evidence import Fingerprint, Inspection, VisitEvidence
+from rectal_radiomics.cohort.gate.kinds import doubt
+from rectal_radiomics.cohort.gate.scope import Scope
+from rectal_radiomics.cohort.table import Patient
+from rectal_radiomics.findings import Finding, stops
+from rectal_radiomics.names import contours_behind
 
-
-def compare(inspections: Sequence[Inspection], extraction: Extraction) -> Iterator[Finding]:
-    patients: dict[str, dict[str, Inspection]] = defaultdict(dict)
-    for each in inspections:
-        patients[each.patient][each.visit] = each
-    yield from _missing(patients, extraction)
-    yield from _copies(inspections)
-    yield from _alike_ids(patients)
-    for patient, visits in patients.items():
-        before, after = (visits[v].volumes_ml.get("tumour", 0) if v in visits else 0 for v in ("pre", "post"))
-        if before and after > 1.5 * before:
-            message = f"The tumour grew from {before:.1f} to {after:.1f} mL; check that the visits are not swapped."
-            yield Finding("implausible", "warning", message, patient=patient, visit="post")
+_SAME_TUMOUR_MM = 10
+_CHECK_PATHS = "check the paths in the table."
 
 
-def _missing(patients: dict[str, dict[str, Inspection]], extraction: Extraction) -> Iterator[Finding]:
+def cohort_findings(
+    patients: Sequence[Patient], inspections: Sequence[Inspection], scope: Scope
+) -> dict[str, list[Finding]]:
+    """Each patient's findings, their own and those from comparing them with the others, with acceptance applied."""
+    found = {inspection.patient: list(inspection.findings) for inspection in inspections}
+    for finding in (*_shared_images(inspections), *_missing(inspections, scope), *_alike_ids(inspections)):
+        found[finding.patient].append(finding)
+    return {patient.id: apply_acceptance(found[patient.id], patient.accepted) for patient in patients}
+
+
+@dataclass(frozen=True)
+class _Holder:
+    """A visit that has a certain image."""
+
+    inspection: Inspection
+    visit: VisitEvidence
+    image: Fingerprint
+
+    @property
+    def is_named_in_path(self) -> bool:
+        pattern = rf"(?<![^\W_]){re.escape(self.inspection.patient)}(?![^\W_])"
+        return self.image.file is not None and re.search(pattern, "/".join(self.image.file.parts[-3:])) is not None
+
+    @property
+    def is_stopped(self) -> bool:
+        return stops(self.inspection.findings)
+
+
+def _shared_images(inspections: Sequence[Inspection]) -> Iterator[Finding]:
+    holders: dict[str, dict[str, _Holder]] = defaultdict(dict)
+    for inspection in inspections:
+        for visit in inspection.visits:
+            for image in visit.images:
+                holders[image.digest].setdefault(inspection.patient, _Holder(inspection, visit, image))
+    for group in holders.values():
+        if len(group) > 1:
+            yield from _shared_image(list(group.values()), everyone=len(group) == len(inspections))
+
+
+def _shared_image(group: list[_Holder], everyone: bool) -> Iterator[Finding]:
+    """One image is one patient's. Unless something shows whose, it stops all who have it."""
+    owners = [holder for holder in group if holder.is_named_in_path]
+    if len(owners) != 1:
+        owners = [holder for holder in group if not holder.is_stopped]
+    # One scan under every ID is a trial run, and pyradiomics' batch table lists an image once for each lesion.
+    deliberate = (everyone and len(group) > 2) or _are_readings(group)
+    for holder in group:
+        if owners == [holder]:
+            continue
+        other = next(each for each in (*owners, *group) if each is not holder)
+        cause = (
+            f"The {holder.image.name} is identical to the {other.image.name} "
+            f"of {other.inspection.patient} ({other.visit.visit})"
+        )
+        finding = doubt("duplicated", cause, _CHECK_PATHS, sequence=holder.image.name, file=holder.image.file)
+        if deliberate or holder.image.name == "image":
+            finding = replace(finding, severity="warning")
+        yield replace(finding, patient=holder.inspection.patient, visit=holder.visit.visit)
+
+
+def _are_readings(group: list[_Holder]) -> bool:
+    """Whether each row has all the same images with a drawing of its own of one tumour, as in a study of readers."""
+    first, drawings = group[0].visit, set()
+    for holder in group:
+        visit = holder.visit
+        if {image.digest for image in visit.images} != {image.digest for image in first.images}:
+            return False
+        if not (visit.tumour_centre and first.tumour_centre):
+            return False
+        if math.dist(visit.tumour_centre, first.tumour_centre) > _SAME_TUMOUR_MM:
+            return False
+        drawings.add(tuple(contour.digest for contour in visit.contours))
+    return len(drawings) == len(group)
+
+
+def _missing(inspections: Sequence[Inspection], scope: Scope) -> Iterator[Finding]:
     """A protocol uses what a cohort has, so a thing is missing when at least half of the patients have it."""
-    named = {name for each in extraction.sets for name in each.sequences or ("t2w", "t1w", "adc", "dwi", "dce")}
-    wanted = {*extraction.regions, *("dce" if family(name) == "dce" else name for name in named)}
-    for visit in (visit for visit in VISITS if visit in extraction.visits):
-        present = [visits[visit] for visits in patients.values() if visit in visits]
-        counts = Counter(name for each in present for name in each.given & wanted)
-        for patient, visits in patients.items():
-            if visit not in visits and 2 * len(present) >= len(patients):
-                message = f"There is no {visit} visit, which {len(present)} of {len(patients)} patients have."
-                yield Finding("missing", "warning", message, patient=patient, visit=visit)
-        for each in present:
-            if lacking := sorted(name for name in counts.keys() - each.given if 2 * counts[name] >= len(present)):
-                message = f"There is no {' or '.join(lacking)}, which at least half of the patients have at this visit."
-                yield Finding("missing", "warning", message, patient=each.patient, visit=visit)
-    for patient, visits in patients.items():
-        if not any(each.blocks for each in visits.values()):
-            regions, when = " or ".join(extraction.regions), " or ".join(extraction.visits)
-            images = ", ".join(sorted(wanted - set(extraction.regions)))
-            message = f"There is nothing to extract; give a {regions} contour and one of {images} at the {when} visit."
-            yield Finding("missing", "error", message, patient=patient, visit=next(iter(visits)))
+    if scope.extraction is None or scope.only is not None:
+        return
+    wanted: set[str] = set()
+    for region in scope.extraction.regions:
+        wanted.update(contours_behind(region))
+    for feature_set in scope.extraction.sets:
+        wanted.update(map(image_name, feature_set.sequences or ("t2w", "t1w", "adc", "dwi", "dce")))
+    seen = [inspection for inspection in inspections if inspection.visits]
+    for visit in scope.extraction.visits:
+        given: dict[str, set[str]] = {}
+        counts: Counter[str] = Counter()
+        for inspection in seen:
+            for each in inspection.visits:
+                if each.visit == visit:
+                    given[inspection.patient] = wanted.intersection(each.given)
+                    counts.update(given[inspection.patient])
+        usual = {name for name, count in counts.items() if 2 * count >= len(given)}
+        for patient in (inspection.patient for inspection in seen):
+            if patient not in given and 2 * len(given) >= len(seen):
+                cause = f"There is no {visit} visit, which {len(given)} of {len(seen)} patients have."
+                yield Finding("missing", "warning", cause, patient=patient, visit=visit)
+            elif patient in given and not usual <= given[patient]:
+                lacking = " or ".join(sorted(usual - given[patient]))
+                cause = f"There is no {lacking}, which at least half of the patients have at this visit."
+                yield Finding("missing", "warning", cause, patient=patient, visit=visit)
 
 
-def _copies(inspections: Sequence[Inspection]) -> Iterator[Finding]:
-    first: dict[str, tuple[Inspection, str]] = {}
-    for each in inspections:
-        for name, digest in (each.images | each.contours).items():
-            original, its_name = first.setdefault(digest, (each, name))
-            if original is not each or its_name != name:
-                whose = f"{original.patient} ({original.visit})"
-                message = f"The {name} is identical to the {its_name} of {whose}; check the paths in the table."
-                yield Finding("duplicated", "warning", message, patient=each.patient, visit=each.visit)
-
-
-def _alike_ids(patients: dict[str, dict[str, Inspection]]) -> Iterator[Finding]:
+def _alike_ids(inspections: Sequence[Inspection]) -> Iterator[Finding]:
     first: dict[str, str] = {}
-    for patient, visits in patients.items():
+    for patient in (inspection.patient for inspection in inspections):
         other = first.setdefault(re.sub(r"(?<!\d)0+(?=\d)|\s", "", patient.casefold()), patient)
         if other != patient:
-            message = f"The ID differs from {other} only in case, spaces or zeros; if they are one patient, use one ID."
-            yield Finding("duplicated", "warning", message, patient=patient, visit=next(iter(visits)))
+            cause = f"The ID differs from {other} only in case, spaces or zeros"
+            yield Finding("duplicated", "warning", cause, "if they are one patient, use one ID.", patient=patient)

@@ -18,6 +18,7 @@ ACCEPTABLE_KINDS = (
     "visit-order",
     "duplicated",
     "new-scanner",
+    "outside-domain",
 )
 
 

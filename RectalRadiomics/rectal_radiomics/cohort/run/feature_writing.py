@@ -1,85 +1,137 @@
-"""Laying patients' results out as a features table."""
+"""Laying patients' results out as a features table, with its notes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, INPUTS, PROTOCOL, SYNTHETIC
-from rectal_radiomics.cohort.patient_result import PatientResult
+from rectal_radiomics.cohort.gate.acceptance import ACCEPTED, accepted_text
+from rectal_radiomics.cohort.patient_result import PatientResult, measurement_columns
 from rectal_radiomics.cohort.table import Cohort, Patient
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Finding
-from rectal_radiomics.names import (
-    CHANGES,
-    FEATURE_REGIONS,
-    REGIONS,
-    VISITS,
-    feature_column,
-    length_column,
-    reduction_column,
-    volume_column,
-)
+from rectal_radiomics.imaging.acquisition import SCANNER_COLUMN
+from rectal_radiomics.names import CHANGES, FEATURE_REGIONS, VISITS, FeatureColumn, feature_column
 from rectal_radiomics.tables.sheet import write_sheet
+from rectal_radiomics.tables.site_columns import site_kind
 from rectal_radiomics.tables.values import header_key
 
-_MEASUREMENTS = [
-    column
-    for visit in VISITS
-    for column in (*(volume_column(visit, region) for region in REGIONS), length_column(visit), reduction_column(visit))
-]
+READING = "reading"
+
 _VISIT_ORDER = (*VISITS, *CHANGES)
+_NOTE_COLUMNS = ("patient", "kind", "cells", "columns", "note")
+_MOST_COLUMNS_NAMED = 12
+
+
+@dataclass(frozen=True)
+class PatientRow:
+    """A patient who passed the gate, with what was measured and what was found."""
+
+    patient: Patient
+    result: PatientResult
+    findings: Sequence[Finding] = ()
+
+
+def described(patient: Patient, result: PatientResult) -> dict[str, str]:
+    """The clinical values and the acquisition. What the table says of the scanner counts before the headers."""
+    cells = dict(patient.clinical)
+    scanner_named = any(text and site_kind(name) == SCANNER_COLUMN for name, text in cells.items())
+    for name, text in result.acquisition.items():
+        if not (name == SCANNER_COLUMN and scanner_named):
+            cells[name] = cells.get(name) or text
+    return cells
 
 
 def carried_columns(cohort: Cohort) -> list[str]:
     """The cohort's own columns that go into the features table."""
+    computed = set(measurement_columns())
     for name in cohort.clinical_columns:
-        if feature_column(name) or name in _MEASUREMENTS:
-            raise InputError(
-                f"The column '{name}' in {cohort.path} has the name of a computed one; rename or remove it."
-            )
+        if feature_column(name) or name in computed:
+            raise InputError(f"The column '{name}' in {cohort.path} has the name of a computed one", "rename it.")
     return [name for name in cohort.clinical_columns if header_key(name) not in BOOKKEEPING]
 
 
 def write_feature_table(
-    path: Path, results: Callable[[], Iterable[tuple[Patient, PatientResult]]], clinical: list[str], stamp: str
+    path: Path, patients: Callable[[], Iterable[PatientRow]], clinical: Sequence[str], stamp: str, reading: str = ""
 ) -> int:
-    """Goes through the results twice, so as never to hold them all. Returns the number of features."""
-    seen: dict[str, object] = {}
-    for _, result in results():
-        seen |= result.values
-    parsed = {name: column for name in seen if (column := feature_column(name))}
-    features = sorted(
-        parsed,
-        key=lambda n: (
-            _VISIT_ORDER.index(parsed[n].visit),
-            FEATURE_REGIONS.index(parsed[n].region),
-            parsed[n].sequence,
-        ),
-    )
-    blocks = {name: column.block for name, column in parsed.items()}
+    """Goes through the patients twice, so as never to hold them all. Returns the number of features."""
+    computed: dict[str, object] = {}
+    acquisition: dict[str, object] = {}
+    for each in patients():
+        computed |= each.result.values
+        acquisition |= {
+            name: text
+            for name, text in described(each.patient, each.result).items()
+            if name not in each.patient.clinical
+        }
+    features: dict[str, FeatureColumn] = {}
+    for name in computed:
+        column = feature_column(name)
+        if column:
+            features[name] = column
+    blocks = {name: column.block for name, column in features.items()}
 
     def rows() -> Iterator[dict[str, object]]:
-        for patient, result in results():
-            inputs = " ".join(sorted({blocks[name] for name in result.features}))
-            bookkeeping = {SYNTHETIC: "yes" if result.synthetic else "no", PROTOCOL: stamp, INPUTS: inputs}
-            yield {**patient.clinical, **result.values, **bookkeeping, "patient": patient.id}
+        for each in patients():
+            yield {
+                **described(each.patient, each.result),
+                **each.result.values,
+                "patient": each.patient.id,
+                SYNTHETIC: yes_or_no(each.result.synthetic),
+                PROTOCOL: stamp,
+                INPUTS: " ".join(sorted({blocks[name] for name in each.result.features})),
+                ACCEPTED: accepted_text(each.findings),
+                READING: reading,
+            }
 
-    write_sheet(path, ["patient", *clinical, *(n for n in _MEASUREMENTS if n in seen), *BOOKKEEPING, *features], rows())
+    headers = ["patient", *clinical, *filter(computed.__contains__, measurement_columns())]
+    headers += [SYNTHETIC, PROTOCOL, INPUTS, ACCEPTED, *sorted(acquisition, key=_acquisition_order)]
+    if reading:
+        headers.append(READING)
+    write_sheet(path, [*headers, *sorted(features, key=lambda name: _block_order(features[name]))], rows())
     return len(features)
 
 
-def write_notes(path: Path, failures: Iterable[Finding], results: Iterable[tuple[Patient, PatientResult]]) -> None:
-    kinds = {"error": "failed", "warning": "no retest"}
-    failed = ({"patient": each.patient, "kind": kinds[each.severity], "note": each.message} for each in failures)
-    notes = (row for patient, result in results for row in _note_rows(patient, result))
-    write_sheet(path, ["patient", "kind", "cells", "columns", "note"], chain[Mapping[str, object]](failed, notes))
+def yes_or_no(answer: bool) -> str:
+    return ("no", "yes")[answer]
 
 
-def _note_rows(patient: Patient, result: PatientResult) -> Iterator[dict[str, object]]:
-    """Why each empty cell is empty, and what else is worth knowing about a patient's row."""
+def _acquisition_order(name: str) -> int:
+    return (SCANNER_COLUMN, *VISITS).index(name.partition("_")[0])
+
+
+def _block_order(column: FeatureColumn) -> tuple[object, ...]:
+    return _VISIT_ORDER.index(column.visit), FEATURE_REGIONS.index(column.region), column.sequence
+
+
+def write_notes(path: Path, findings: Iterable[Finding], patients: Iterable[PatientRow]) -> None:
+    """Why a patient has no row and why a cell is empty, what was accepted, and what else is worth knowing."""
+
+    def rows() -> Iterator[Mapping[str, object]]:
+        for finding in findings:
+            kind = _note_kind(finding)
+            if kind:
+                note = ": ".join(filter(None, (finding.visit, finding.message)))
+                yield {"patient": finding.patient, "kind": kind, "note": note}
+        for each in patients:
+            yield from _result_notes(each.patient.id, each.result)
+
+    write_sheet(path, _NOTE_COLUMNS, rows())
+
+
+def _note_kind(finding: Finding) -> str:
+    if finding.accepted:
+        return "accepted"
+    if finding.kind == "no retest":
+        return finding.kind
+    return {"error": "failed", "warning": "warning", "note": ""}[finding.severity]
+
+
+def _result_notes(patient: str, result: PatientResult) -> Iterator[dict[str, object]]:
     for reason, columns in result.empty.items():
-        blocks = dict.fromkeys(column.block for name in columns if (column := feature_column(name)))
-        where = " ".join(columns if len(columns) <= 12 else blocks)
-        yield {"patient": patient.id, "kind": "empty", "cells": len(columns), "columns": where, "note": reason}
+        named = columns
+        if len(columns) > _MOST_COLUMNS_NAMED:
+            named = list(dict.fromkeys(column.block for column in map(feature_column, columns) if column))
+        yield {"patient": patient, "kind": "empty", "cells": len(columns), "columns": " ".join(named), "note": reason}
     for note in result.notes:
-        yield {"patient": patient.id, "kind": "note", "note": note}
+        yield {"patient": patient, "kind": "note", "note": note}

@@ -1,114 +1,132 @@
-"""The resumable run: each patient's result is stored as it finishes, and computed again only if its inputs change."""
+"""The resumable run: each patient is judged, measured and stored, and again only if their inputs change."""
 
-import json
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from functools import partial
 
-from rectal_radiomics.cohort.patient_result import PatientResult, measure_patient, varied
+from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
+from rectal_radiomics.cohort.gate.evidence import Inspection
+from rectal_radiomics.cohort.gate.patient import approved_scans, failed_inspection, inspect_patient
+from rectal_radiomics.cohort.gate.scope import Scope
+from rectal_radiomics.cohort.patient_result import PatientResult, measure_patient, staging_of, varied
 from rectal_radiomics.cohort.run.input_files import content_digest, quick_stamp
+from rectal_radiomics.cohort.run.store import Entry, ResultStore
+from rectal_radiomics.cohort.second_reading import SIMULATED, dice_between
 from rectal_radiomics.cohort.table import Patient
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.features.protocol import Extraction
-from rectal_radiomics.files import safe_name, write_text
+from rectal_radiomics.files import safe_name
+from rectal_radiomics.findings import stops
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress
+
+_STAGE = "Extracting features"
 
 
 @dataclass(frozen=True)
 class Task:
+    """One reading of one patient.
+
+    Attributes:
+        patient: The images, and this reading's contours.
+        reading: Empty for the cohort's own contours; ``SIMULATED`` to vary them; or a second reader's name.
+        first: For a second reader's contours, the patient with the cohort's own.
+        stored: The last run's outcome, if it still stands where the files' bytes are the same.
+    """
+
     patient: Patient
-    extraction: Extraction
-    engine: str
-    retest: bool = False
-    """Use varied contours, as a second reading."""
-    known_digest: str | None = None
+    reading: str = ""
+    first: Patient | None = None
+    stored: Entry | None = None
+
+    @property
+    def name(self) -> str:
+        if self.reading:
+            return f"{safe_name(self.patient.id)}.{safe_name(self.reading)}"
+        return safe_name(self.patient.id)
+
+    @property
+    def inputs(self) -> list[Patient]:
+        return list(filter(None, (self.patient, self.first)))
 
 
 @dataclass(frozen=True)
-class ResultStore:
-    """A file per task: a line that says what it was computed from, then a line with the result."""
+class Done:
+    """A task after the run. Where its entry is ``measured``, the store holds a current result."""
 
-    folder: Path
-    method: str
-    """Names the protocol, the engine and the software; results of any other are stale."""
-
-    def _path(self, task: Task) -> Path:
-        return self.folder / f"{safe_name(task.patient.id)}{'.retest' * task.retest}.jsonl"
-
-    def inputs(self, task: Task) -> dict[str, str]:
-        try:
-            with self._path(task).open("rb") as file:
-                inputs: dict[str, Any] = json.loads(file.readline())
-                whole = zlib.crc32(file.readline().strip()) == inputs["checksum"]  # A power cut can leave half a file.
-        except (OSError, ValueError, KeyError):
-            return {}
-        return inputs if whole and inputs["method"] == self.method else {}
-
-    def load(self, task: Task) -> PatientResult:
-        return PatientResult(**json.loads(self._path(task).read_bytes().splitlines()[1]))
-
-    def save(self, task: Task, stamp: str, digest: str, result: PatientResult) -> None:
-        body = json.dumps(vars(result))
-        inputs = {"method": self.method, "stamp": stamp, "digest": digest, "checksum": zlib.crc32(body.encode())}
-        write_text(self._path(task), f"{json.dumps(inputs)}\n{body}\n")
+    task: Task
+    entry: Entry
+    computed: bool = False
 
 
 @dataclass(frozen=True)
-class RunOutcome:
-    failures: dict[int, InputError]
-    """By the task's position."""
-    computed: frozenset[int]
+class _Outcome:
+    entry: Entry
+    result: PatientResult | None = None
 
 
 def run_tasks(
-    tasks: Sequence[Task], store: ResultStore, jobs: int | None, scheduler: str | None, progress: Progress
-) -> RunOutcome:
-    """Afterwards the store holds a current result for every task that did not fail."""
-    stamps = [quick_stamp(task.patient) for task in tasks]
-    stored = [store.inputs(task) for task in tasks]
-    stale = [index for index in range(len(tasks)) if stored[index].get("stamp") != stamps[index]]
-    pending = [replace(tasks[index], known_digest=stored[index].get("digest")) for index in stale]
-    failures, computed = {}, set()
-    progress("Extracting features", len(tasks) - len(stale), len(tasks))
-    # On a rerun, the one patient left may be the one whose file crashes its reader.
-    outcomes = run_jobs(_compute, pending, jobs, scheduler, isolate=len(tasks) > 1)
-    for done, (position, outcome) in enumerate(outcomes, 1):
-        index = stale[position]
-        if isinstance(outcome, InputError):
-            failures[index] = outcome
+    tasks: Sequence[Task],
+    scope: Scope,
+    engine: str,
+    store: ResultStore,
+    *,
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Progress,
+) -> list[Done]:
+    done: dict[str, Done] = {}
+    pending = []
+    for task in tasks:
+        stored = store.entry(task.name)
+        if stored and not (stored.measured or _is_stopped(task, stored.inspection)):
+            stored = None  # What stopped the patient has been accepted since.
+        if stored and stored.stamp == quick_stamp(task.inputs):
+            done[task.name] = Done(task, stored)
         else:
-            digest, result = outcome
-            computed |= {index} if result else set()
-            store.save(tasks[index], stamps[index], digest, result or store.load(tasks[index]))
-        progress("Extracting features", len(tasks) - len(stale) + done, len(tasks))
-    return RunOutcome(dict(sorted(failures.items())), frozenset(computed))
+            pending.append(replace(task, stored=stored))
+    progress(_STAGE, len(done), len(tasks))
+    # On a rerun, the one patient left may be the one whose file crashes its reader.
+    work = partial(_compute, scope=scope, engine=engine)
+    for index, outcome in run_jobs(work, pending, jobs, scheduler, isolate=len(tasks) > 1):
+        task = pending[index]
+        if isinstance(outcome, InputError):
+            done[task.name] = Done(task, Entry("", "", failed_inspection(task.patient.id, outcome), False, {}))
+        else:
+            _store(task, outcome, store)
+            done[task.name] = Done(task, outcome.entry, computed=outcome.result is not None)
+        progress(_STAGE, len(done), len(tasks))
+    return [done[task.name] for task in tasks]
 
 
-def _compute(task: Task) -> tuple[str, PatientResult | None]:
-    """The inputs' digest, and the result unless that digest is the known one."""
-    digest = content_digest(task.patient)
-    if digest == task.known_digest:
-        return digest, None
-    scans = task.patient.scans()
-    if task.retest:
+def _store(task: Task, outcome: _Outcome, store: ResultStore) -> None:
+    """A file that could not be read is tried again next time, since the fault may have been the disk's."""
+    entry, result = outcome.entry, outcome.result
+    if entry.measured:
+        store.save(task.name, entry, result or store.result(task.name))
+    elif all(finding.acceptable for finding in entry.inspection.findings if finding.severity == "error"):
+        store.save(task.name, entry, None)
+
+
+def _is_stopped(task: Task, inspection: Inspection) -> bool:
+    return stops(apply_acceptance(inspection.findings, task.patient.accepted))
+
+
+def _compute(task: Task, scope: Scope, engine: str) -> _Outcome:
+    stamp, digest = quick_stamp(task.inputs), content_digest(task.inputs)
+    if task.stored and task.stored.digest == digest and task.stored.measured:
+        return _Outcome(replace(task.stored, stamp=stamp))
+    scans = approved_scans(task.patient)
+    inspection = inspect_patient(task.patient, scans, scope)
+    if _is_stopped(task, inspection):
+        return _Outcome(Entry(stamp, digest, inspection, False, {}))
+
+    staging, dice = None, {}
+    if task.first:
+        dice = dice_between(approved_scans(task.first), scans)
+    elif task.reading == SIMULATED:
         (scans,) = varied(scans, [zlib.crc32(task.patient.id.encode())])
-    result = measure_patient(scans, task.extraction, task.engine)
-    if not result.measurements:
-        raise InputError("There is no contour; add a segmentation or a tumour mask to the cohort table.")
-    if not result.features:
-        raise InputError(_nothing_to_extract(task))
-    return digest, result
-
-
-def _nothing_to_extract(task: Task) -> str:
-    extraction = task.extraction
-    sequences = dict.fromkeys(name for each in extraction.sets for name in each.sequences or ("any image",))
-    has = "; ".join(f"{visit}: {', '.join([*f.images, *f.regions])}" for visit, f in task.patient.visits.items())
-    return (
-        f"The protocol needs the {' or '.join(extraction.regions)} on {' or '.join(sequences)} at the visit "
-        f"{' or '.join(extraction.visits)}, and this patient has none of those ({has}); "
-        "add one, or change the protocol."
-    )
+    else:
+        staging = staging_of(scans)
+    result = measure_patient(scans, scope.extraction, engine, staging=staging)
+    return _Outcome(Entry(stamp, digest, inspection, True, dice), result)

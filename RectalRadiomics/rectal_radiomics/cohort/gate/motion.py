@@ -1,0 +1,115 @@
+"""Whether the patient moved between T2w and another image, by mutual information around the tumour.
+
+Shifts are tried on a fixed cloud of points. That takes a millisecond where registration takes fifty.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rectal_radiomics.cohort.gate.contents import file_behind
+from rectal_radiomics.cohort.gate.kinds import doubt
+from rectal_radiomics.findings import Finding, Place
+from rectal_radiomics.imaging.scan import Scan
+from rectal_radiomics.imaging.sequences import family
+from rectal_radiomics.imaging.volume import Volume
+
+MOVED_MM = 5.0
+
+_POINTS = 1500
+_REACH_MM = (45, 45, 25)
+_BINS = 8
+_STEP_MM = 6.0
+_RELATED = 0.1
+_LEAST_GAIN = 0.05
+"""In nats. Unrelated images share about 0.02 on this many points, give or take 0.005."""
+_AROUND = np.array(list(product((0, -1, 1), repeat=3)), float)
+_NEXT_DOOR = _AROUND[np.abs(_AROUND).sum(axis=1) < 2]
+
+
+def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None) -> Iterator[Finding]:
+    # An image that is aligned, or has contours of its own, need not have lain where T2w does.
+    settled = {*map(family, scan.files.align), *(family(key.partition("_")[2]) for key in scan.contours)}
+    if name in ("t2w", "image") or family(name) in settled or centre is None or not scan.has_image("t2w"):
+        return
+    shift = shift_mm(scan.image("t2w"), image, centre)
+    if shift > MOVED_MM:
+        remedy = f"look at its picture, and add {family(name)} to the column align."
+        cause = f"{name} seems {shift:.0f} mm off T2w"
+        yield doubt("misaligned", cause, remedy, sequence=name, file=file_behind(scan, name), place=centre)
+
+
+def shift_mm(fixed: Volume, moving: Volume, centre: Place) -> float:
+    """How far the images are apart around a place; 0 unless a shift matches them clearly better than none."""
+    points = _cloud() + centre
+    points = points[_within(fixed, points) & _within(moving, points)]
+    if len(points) < _POINTS / 4:
+        return 0.0
+    match = _Match(fixed, moving, points)
+    nearby = match.at(_STEP_MM * _NEXT_DOOR)
+    if nearby[0] > _RELATED and nearby[0] == nearby.max():
+        return 0.0
+
+    shifts = _STEP_MM * np.array(list(product(range(-4, 5), range(-4, 5), range(-3, 4))), float)
+    best = shifts[match.at(shifts, every=3).argmax()]
+    for step in (_STEP_MM, _STEP_MM / 2, _STEP_MM / 4):
+        shifts = best + step * _AROUND
+        best = shifts[match.at(shifts).argmax()]
+    # Along a straight rectum every shift matches alike, so the nearest good one counts, not the best.
+    top = match.at(best[None])[0]
+    within_limit = np.concatenate([_AROUND * MOVED_MM / 2, _NEXT_DOOR * MOVED_MM * 0.8])
+    if top < _RELATED or top - nearby[0] < _LEAST_GAIN or match.at(within_limit).max() > 0.95 * top:
+        return 0.0
+    return float(np.linalg.norm(best))
+
+
+class _Match:
+    """The mutual information of two images at some points, for any shift of the second."""
+
+    def __init__(self, fixed: Volume, moving: Volume, points: NDArray[np.float64]) -> None:
+        self._moving = moving
+        self._indices = moving.grid.to_index(points).T.astype(np.float32) + 0.5
+        self._per_mm = np.linalg.inv(moving.grid.affine[:3, :3])
+        fixed_values = fixed.array[tuple(np.rint(fixed.grid.to_index(points)).astype(int).T)]
+        self._fixed_bins = np.searchsorted(_edges(fixed_values), fixed_values)
+        self._edges = _edges(self._values(np.zeros((1, 3)), 1)[0])
+
+    def at(self, shifts: NDArray[np.float64], every: int = 1) -> NDArray[np.float64]:
+        values = self._values(shifts, every)
+        cells = np.arange(len(shifts))[:, None] * _BINS**2 + self._fixed_bins[::every] * _BINS
+        for edge in self._edges:
+            cells += values > edge
+        counts = np.bincount(cells.ravel(), minlength=len(shifts) * _BINS**2)
+        joint = counts.reshape(-1, _BINS, _BINS) / values.shape[1]
+        return _entropy(joint.sum(axis=1)) + _entropy(joint.sum(axis=2)) - _entropy(joint.reshape(len(shifts), -1))
+
+    def _values(self, shifts: NDArray[np.float64], every: int) -> NDArray[np.generic]:
+        steps = (self._per_mm @ shifts.T).astype(np.float32)
+        flat = np.zeros((1, 1), np.intp)
+        for indices, step, size in zip(self._indices, steps, self._moving.grid.shape, strict=True):
+            flat = flat * size + np.clip(indices[::every] + step[:, None], 0, size - 1).astype(np.intp)
+        return self._moving.array.take(flat)
+
+
+@cache
+def _cloud() -> NDArray[np.float64]:
+    """Evenly spread without being a lattice: multiples of the powers of the root of x^4 = x + 1."""
+    steps = 1.2207440846057596 ** -np.arange(1.0, 4.0)
+    return (2 * (np.outer(np.arange(_POINTS), steps) % 1) - 1) * _REACH_MM
+
+
+def _within(volume: Volume, points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    indices = volume.grid.to_index(points)
+    return np.asarray(((indices > -0.5) & (indices < np.array(volume.grid.shape) - 0.5)).all(axis=1))
+
+
+def _edges(values: NDArray[np.generic]) -> NDArray[np.generic]:
+    """Between bins that hold equally many of the values."""
+    return np.sort(values)[np.arange(1, _BINS) * len(values) // _BINS]
+
+
+def _entropy(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(-(shares * np.log(np.maximum(shares, 1e-12))).sum(axis=1))

@@ -1,0 +1,165 @@
+"""Synthetic patients in memory, and seeded corruptions of them, for the gate's tests and benchmark."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rectal_radiomics.cohort.gate.patient import inspect_patient
+from rectal_radiomics.cohort.gate.scope import Scope
+from rectal_radiomics.cohort.table import Patient
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, load_protocol
+from rectal_radiomics.imaging.scan import Scan
+from rectal_radiomics.imaging.scan_files import ScanFiles
+from rectal_radiomics.imaging.source import UNKNOWN
+from rectal_radiomics.imaging.volume import Grid, Volume, moved
+from rectal_radiomics.names import REGIONS
+from rectal_radiomics.phantom.case import draw_case
+from rectal_radiomics.phantom.machines import MACHINES
+from rectal_radiomics.phantom.scanner import Visit, adc_map
+
+TUMOURS = ("usual", "small", "vanished", "oblique")
+SCOPE = Scope(load_protocol(DEFAULT_PROTOCOL).extraction)
+
+
+def synthetic_patient(seed, number, others=("adc",)):
+    """Images and contours by visit and column, with each kind of tumour on each scanner in turn."""
+    case = draw_case(seed, number, TUMOURS[number % len(TUMOURS)])
+    machine = list(MACHINES.values())[number // len(TUMOURS) % len(MACHINES)]
+    patient = {}
+    for name in ("pre", "post"):
+        visit = Visit(case, name, machine)
+        t2w = visit.acquire("t2w")
+        volumes = {"t2w": t2w.frames[0], **t2w.regions}
+        if "adc" in others:
+            volumes["adc"] = adc_map(visit.acquire("dwi").frames)
+        if "t1w" in others:
+            volumes["t1w"] = visit.acquire("t1w").frames[0]
+        if "dce" in others:
+            phases = visit.acquire("dce").frames
+            volumes |= {"dce1": phases[0], "dce2": phases[-1]}
+        # As plain files, whose headers do not say which sequence they are.
+        patient[name] = {column: replace(volume, source=UNKNOWN) for column, volume in volumes.items()}
+    return patient
+
+
+def errors_of(patient, scope=SCOPE):
+    scans = {}
+    for visit, volumes in patient.items():
+        regions = {key: volume for key, volume in volumes.items() if key.partition("_")[0] in REGIONS}
+        scans[visit] = Scan.of({key: volume for key, volume in volumes.items() if key not in regions}, regions)
+    row = Patient("P1", dict.fromkeys(patient, ScanFiles({}, {})), {})
+    return [finding for finding in inspect_patient(row, scans, scope).findings if finding.severity == "error"]
+
+
+def shifted(volume, millimetres):
+    motion = np.eye(4)
+    motion[:3, 3] = millimetres
+    return moved(volume, motion)
+
+
+def _direction(rng):
+    step = rng.normal(size=3) * (1, 1, 0.5)
+    return step / np.linalg.norm(step)
+
+
+def _each_region(visit, change):
+    return {region: change(visit[region]) for region in REGIONS}
+
+
+def header_lost(visit, other, rng):
+    return _each_region(visit, lambda mask: Volume(mask.array, Grid(mask.grid.shape, np.eye(4)[:, [2, 1, 0, 3]])))
+
+
+def origin_changed(visit, other, rng):
+    step = _direction(rng) * rng.uniform(2, 15)
+    return _each_region(visit, lambda mask: shifted(mask, step))
+
+
+def another_patients_contours(visit, other, rng):
+    return {region: other[region] for region in REGIONS}
+
+
+def another_patients_adc(visit, other, rng):
+    return {"adc": other["adc"]}
+
+
+def rows_reversed(visit, other, rng):
+    return _each_region(visit, lambda mask: mask.with_array(mask.array[:, ::-1].copy()))
+
+
+def labels_swapped(visit, other, rng):
+    return {"tumour": visit["mesorectum"], "mesorectum": visit["tumour"]}
+
+
+def mask_inverted(visit, other, rng):
+    return {"tumour": visit["tumour"].with_array(~visit["tumour"].array)}
+
+
+def stray_voxel(visit, other, rng):
+    tumour = visit["tumour"]
+    inside = np.argwhere(tumour.array) * tumour.grid.spacing
+    while True:
+        index = rng.integers(tumour.grid.shape)
+        if np.linalg.norm(inside - index * tumour.grid.spacing, axis=1).min() > 8:
+            painted = tumour.array.copy()
+            painted[tuple(index)] = True
+            return {"tumour": tumour.with_array(painted)}
+
+
+def slice_skipped(visit, other, rng):
+    drawn = np.flatnonzero(visit["tumour"].array.any(axis=(1, 2)))
+    region = "tumour"
+    if len(drawn) < 3 or rng.random() < 0.5:
+        region, drawn = "mesorectum", np.flatnonzero(visit["mesorectum"].array.any(axis=(1, 2)))
+    erased = visit[region].array.copy()
+    erased[rng.choice(drawn[1:-1])] = False
+    return {region: visit[region].with_array(erased)}
+
+
+def adc_masked(visit, other, rng):
+    """Zeros from one side, over 10 to 60% of the tumour."""
+    adc, tumour = visit["adc"], visit["tumour"]
+    columns = adc.grid.to_index(tumour.grid.to_patient(np.argwhere(tumour.array)))[:, 2]
+    return {
+        "adc": adc.with_array(adc.array * (np.arange(adc.grid.shape[2]) > np.quantile(columns, rng.uniform(0.1, 0.6))))
+    }
+
+
+def adc_moved(visit, other, rng):
+    return {"adc": shifted(visit["adc"], _direction(rng) * rng.uniform(8, 20))}
+
+
+def adc_pasted_as_t2w(visit, other, rng):
+    return {"t2w": visit["adc"]}
+
+
+def adc_alone_as_t2w(visit, other, rng):
+    return {"t2w": visit["adc"], "adc": None}
+
+
+def t2w_and_adc_swapped(visit, other, rng):
+    return {"t2w": visit["adc"], "adc": visit["t2w"]}
+
+
+CORRUPTIONS = (
+    header_lost,
+    origin_changed,
+    another_patients_contours,
+    another_patients_adc,
+    rows_reversed,
+    labels_swapped,
+    mask_inverted,
+    stray_voxel,
+    slice_skipped,
+    adc_masked,
+    adc_moved,
+    adc_pasted_as_t2w,
+    adc_alone_as_t2w,
+    t2w_and_adc_swapped,
+)
+
+
+def corrupted(patient, corruption, other, rng):
+    """The first visit alone, after one corruption."""
+    changed = patient["pre"] | corruption(patient["pre"], other["pre"], rng)
+    return {"pre": {column: volume for column, volume in changed.items() if volume}}
