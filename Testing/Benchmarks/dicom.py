@@ -1,9 +1,10 @@
 """Time ``import`` beside dcm2niix and SimpleITK's series reader, on copies of the two public PROSTATEx patients.
 
-    python Testing/Benchmarks/dicom.py [--patients 40]
+    python Testing/Benchmarks/dicom.py [--patients 40] [--data FOLDER] [--simpleitk]
 
 Each tool starts from the same folder, held in the file cache, and writes uncompressed volumes. The peers convert
-every series; ``import`` converts those that it chooses, which here are five in six of the files.
+every series; ``import`` converts those that it chooses, which here are all but the 16 files of one.
+dcm2niix is taken from its wheel (pip install dcm2niix), and started without Python.
 """
 
 import argparse
@@ -16,6 +17,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import dcm2niix
+
 SOURCE = Path(__file__).resolve().parents[3] / "shared" / "data" / "prostatex" / "dicom"
 SIMPLEITK = """
 import os, sys, SimpleITK as sitk
@@ -27,9 +30,9 @@ for folder, _, names in os.walk(sys.argv[1]):
 """
 
 
-def copy_patients(folder: Path, patients: int) -> int:
+def copy_patients(source: Path, folder: Path, patients: int) -> int:
     """Copies with IDs and UIDs of their own, of the same length. Returns the number of files."""
-    originals = sorted(SOURCE.iterdir())
+    originals = sorted(source.iterdir())
     for number in range(patients):
         original = originals[number % len(originals)]
         for file in original.rglob("*.dcm"):
@@ -40,33 +43,36 @@ def copy_patients(folder: Path, patients: int) -> int:
     return sum(1 for _ in folder.rglob("*.dcm"))
 
 
-def seconds(command: list[str], out: Path, repeats: int) -> tuple[float, float]:
-    """Wall and CPU seconds of the quickest run. A slow tool runs once."""
-    runs: list[tuple[float, float]] = []
-    while len(runs) < repeats and sum(wall for wall, _ in runs) < 25:
-        shutil.rmtree(out, ignore_errors=True)
-        out.mkdir()
-        cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        runs.append((time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu))
-    return min(runs)
+def seconds(command: list[str], out: Path) -> tuple[float, float]:
+    """Wall and CPU seconds."""
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--patients", type=int, default=40)
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--data", type=Path, default=SOURCE, help="the folder with the PROSTATEx patients")
+    parser.add_argument("--simpleitk", action="store_true", help="also time its series reader, which is slow")
     options = parser.parse_args()
-    if not SOURCE.is_dir():
+    if not options.data.is_dir():
         sys.exit("This benchmark needs the public test data in ../shared/data.")
     with tempfile.TemporaryDirectory() as scratch:
         dicom, out = Path(scratch, "dicom"), Path(scratch, "out")
-        files = copy_patients(dicom, options.patients)
+        files = copy_patients(options.data, dicom, options.patients)
         commands = {"import": [sys.executable, "-m", "rectal_radiomics", "import", str(dicom), "--out", str(out)]}
-        if shutil.which("dcm2niix"):
-            commands["dcm2niix"] = ["dcm2niix", "-z", "n", "-f", "%i_%s", "-o", str(out), str(dicom)]
-        commands["SimpleITK series reader"] = [sys.executable, "-c", SIMPLEITK, str(dicom), str(out)]
-        times = {name: seconds(command, out, options.repeats) for name, command in commands.items()}
+        commands["dcm2niix"] = [dcm2niix.bin, "-z", "n", "-f", "%i_%s", "-o", str(out), str(dicom)]
+        if options.simpleitk:
+            commands["SimpleITK series reader"] = [sys.executable, "-c", SIMPLEITK, str(dicom), str(out)]
+        runs = {name: [] for name in commands}
+        for _ in range(options.repeats):  # by turns, so that all meet the same load
+            for name, command in commands.items():
+                runs[name].append(seconds(command, out))
+    times = {name: min(own) for name, own in runs.items()}
     print(f"{options.patients} patients, {files:,} files, {os.cpu_count()} cores\n")
     print("| Tool | Wall seconds | CPU seconds | Wall time against import |\n|---|---:|---:|---:|")
     for name, (wall, cpu) in times.items():

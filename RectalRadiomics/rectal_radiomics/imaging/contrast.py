@@ -95,8 +95,10 @@ def enhancement(phases: Sequence[Volume]) -> Volume:
 
 def _block_means(volume: Volume) -> NDArray[np.float32]:
     """Means over 8 x 8 voxels in each slice, to quieten noise."""
-    values = np.nan_to_num(canonical(volume).array)
+    values = canonical(volume).array
+    if values.dtype.kind == "f":
+        values = np.nan_to_num(values)
     step = min(8, *values.shape[1:])
     slices, rows, columns = values.shape[0], values.shape[1] // step, values.shape[2] // step
-    blocks = values[:, : rows * step, : columns * step].reshape(slices, rows, step, columns, step)
-    return np.asarray(blocks.sum(axis=2, dtype=np.float32).sum(axis=3).ravel() / step**2)
+    strips = values[:, : rows * step, : columns * step].reshape(slices, rows, step, -1).sum(axis=2, dtype=np.float32)
+    return np.asarray(strips.reshape(-1, step) @ np.full(step, 1 / step**2, np.float32))

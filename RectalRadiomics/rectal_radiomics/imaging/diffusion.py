@@ -1,5 +1,6 @@
 """ADC: in one unit, and from diffusion-weighted images."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -13,6 +14,8 @@ UNITS = {"1e-6 mm2/s": 1.0, "1e-3 mm2/s": 1e3, "mm2/s": 1e6}
 
 _LEAST_PEAK, _GREATEST_MEDIAN = 400, 3500
 """In 1e-6 mm2/s. A pelvis has tissue above the first, even in a map of mostly noise; the second exceeds water."""
+
+_SAMPLE = 20_000
 
 
 def standard_adc(adc: Volume, name: str) -> Volume:
@@ -42,7 +45,7 @@ def compute_adc(dwi: Frames, name: str) -> Volume:
 
     A signal of zero has no logarithm and is left out. ADC is 0 where that leaves one b-value, or where signal rises.
     """
-    images = _by_b_value(dwi) if dwi.b_values else {}
+    images = _by_b_value(dwi)
     if len(images) < 2:
         raise InputError(
             f"ADC needs two different b-values and {name} records {len(images) or 'none'}",
@@ -72,15 +75,20 @@ def compute_adc(dwi: Frames, name: str) -> Volume:
 
 
 def _median_and_peak(adc: Volume) -> tuple[float, float]:
+    """Of the positive voxels; in a large map, of an even sample of them."""
     values = adc.array[np.isfinite(adc.array) & (adc.array > 0)]
-    median, peak = np.percentile(values, [50, 99.5]) if values.size else (0, 0)
-    return float(median), float(peak)
+    if not values.size:
+        return 0.0, 0.0
+    sample = np.sort(values[:: 1 + values.size // _SAMPLE])
+    return float(sample[len(sample) // 2]), float(sample[round(0.995 * (len(sample) - 1))])
 
 
 def _by_b_value(dwi: Frames) -> dict[float, Volume]:
     """One image for each b-value, lowest first."""
-    pairs = list(zip(dwi.b_values, dwi.volumes, strict=True))
-    return {b: _trace([volume for own, volume in pairs if own == b]) for b in sorted(set(dwi.b_values))}
+    directions = defaultdict(list)
+    for b_value, volume in zip(dwi.b_values, dwi.volumes, strict=False):  # There may be no b-values.
+        directions[b_value].append(volume)
+    return {b_value: _trace(directions[b_value]) for b_value in sorted(directions)}
 
 
 def _trace(volumes: Sequence[Volume]) -> Volume:

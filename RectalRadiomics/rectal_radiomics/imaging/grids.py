@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import permutations, product
 from typing import Any
 
@@ -15,6 +16,8 @@ Box = tuple[slice, ...]
 _SAME_VOXEL = 0.05
 """Voxel centres closer than this share of a voxel differ only by how their headers were rounded."""
 
+_UNIT_CUBE = np.array(list(product((0, 1), repeat=3)))
+
 _ASKEW = np.array([1.0, np.e, np.pi**2])
 """A direction that no scanner axis is perpendicular to, for breaking ties."""
 
@@ -24,10 +27,11 @@ def head_foot_axis(grid: Grid) -> int:
     return _patient_axes(grid).index(2)
 
 
+@lru_cache(maxsize=64)
 def slice_axis(grid: Grid) -> int:
     """The array axis across the acquired slices: the one whose spacing stands apart, or head-foot for cubic voxels."""
     spacing = grid.spacing
-    square = [axis for axis in range(3) if np.isclose(spacing[axis - 1], spacing[axis - 2], rtol=0.01)]
+    square = [axis for axis in range(3) if abs(spacing[axis - 1] - spacing[axis - 2]) <= 0.01 * spacing[axis - 2]]
     if len(square) > 1:
         if grid.shape.count(1) == 1:
             return grid.shape.index(1)
@@ -151,14 +155,17 @@ def resample(volume: Volume, grid: Grid) -> Volume:
     return replace(volume, array=sitk.GetArrayFromImage(image), grid=grid)
 
 
+@lru_cache(maxsize=64)
 def _patient_axes(grid: Grid) -> tuple[int, ...]:
     """For each array axis, the patient axis (0 left, 1 posterior, 2 head) that it runs nearest to."""
     nearness = np.abs(grid.directions)
     # The small second term decides a tilt of exactly 45 degrees by the geometry, not by the storage order.
     nearness = nearness + 1e-4 * np.outer(range(3), np.abs(_ASKEW @ grid.directions))
-    return max(permutations(range(3)), key=lambda axes: nearness[axes, range(3)].sum())
+    first, second, third = nearness.T.tolist()
+    return max(permutations(range(3)), key=lambda axes: first[axes[0]] + second[axes[1]] + third[axes[2]])
 
 
+@lru_cache(maxsize=64)
 def _canonical_axes(grid: Grid) -> tuple[list[int], tuple[int, ...]]:
     """The order of the array axes, and those to flip."""
     across, patient = slice_axis(grid), _patient_axes(grid)
@@ -182,7 +189,7 @@ def window(grid: Grid, box: Box) -> Grid:
 
 
 def _corners(grid: Grid) -> NDArray[np.int64]:
-    return np.array(list(product(*((0, size - 1) for size in grid.shape))))
+    return _UNIT_CUBE * (np.array(grid.shape) - 1)
 
 
 def _whole_steps(source: Grid, target: Grid) -> NDArray[np.int64] | None:

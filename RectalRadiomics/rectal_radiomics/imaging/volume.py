@@ -37,7 +37,8 @@ class Grid:
     @property
     def spacing(self) -> NDArray[np.float64]:
         """Millimetres per step along each array axis."""
-        return np.asarray(np.linalg.norm(self.affine[:3, :3], axis=0))
+        axes = self.affine[:3, :3]
+        return np.asarray(np.sqrt((axes * axes).sum(axis=0)))
 
     @property
     def directions(self) -> NDArray[np.float64]:

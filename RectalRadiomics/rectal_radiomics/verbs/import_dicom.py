@@ -1,10 +1,7 @@
 """import: from a hospital's DICOM folders to a cohort table."""
 
-import os
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -14,7 +11,7 @@ from rectal_radiomics.dicom_import.outcome import Outcome, problem
 from rectal_radiomics.dicom_import.patient import sort_patient
 from rectal_radiomics.dicom_import.record import record_text
 from rectal_radiomics.dicom_import.rerun import RUN, Rerun
-from rectal_radiomics.dicom_import.survey import Folder, patients_in, read_headers
+from rectal_radiomics.dicom_import.survey import FILES_WORTH_WORKERS, Folder, patients_in, read_headers
 from rectal_radiomics.dicom_import.tables import ACQUISITION_HEADERS, NOT_FILES, headers_for, tables_of
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, write_text
@@ -117,19 +114,15 @@ def import_dicom(dicom_dir: StrPath, out: StrPath, *, jobs: int | None = None, p
 def _sorted(
     folders: Sequence[Folder], listing: Listing, out: Path, jobs: int | None
 ) -> Iterator[tuple[Folder, Outcome | InputError]]:
+    """In other processes where a decoder could crash, or where there are enough files to pay for starting them."""
     work = partial(sort_patient, out=out)
-    if not all(image.offset for image in listing.slices):  # a decoder could crash, so each patient gets a process
-        for index, outcome in run_jobs(work, folders, jobs):
+    if len(listing.slices) > FILES_WORTH_WORKERS or not all(image.offset for image in listing.slices):
+        for index, outcome in run_jobs(work, folders, jobs, isolate=True):
             yield folders[index], outcome
         return
-
-    def in_this_process(folder: Folder) -> Outcome | InputError:
-        ((_, outcome),) = run_jobs(work, [folder])
-        return outcome
-
-    # Plain pixels are only copied, which threads do side by side without the cost of starting processes.
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, 4)) as threads:
-        yield from zip(folders, threads.map(in_this_process, folders), strict=True)
+    for folder in folders:
+        for _, outcome in run_jobs(work, [folder]):
+            yield folder, outcome
 
 
 def _finish(outcomes: Sequence[Outcome], listing: Listing, outputs: Outputs) -> Imported:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from rectal_radiomics.imaging.dicom import vendors
@@ -187,7 +188,7 @@ def slice_of(tags: Tags, series: Series, path: str, frame: int, offset: int | No
         uid=tags.text("SOPInstanceUID"),
         position=tags.numbers("ImagePositionPatient"),
         b_value=vendors.b_value(tags, series.vendor, series.sequence_name),
-        seconds=_seconds(tags),
+        seconds=_seconds(_clock(tags)),
         trigger_seconds=(tags.number("TriggerTime") or 0) / 1000,
         temporal_position=tags.number("TemporalPositionIndex", "TemporalPositionIdentifier") or 0,
         acquisition=tags.number("AcquisitionNumber") or 0,
@@ -248,14 +249,21 @@ def _rescale(tags: Tags, series: Series) -> tuple[float, float]:
                 slope = mapping.exact_numbers("RealWorldValueSlope")
                 intercept = mapping.exact_numbers("RealWorldValueIntercept")
                 break
+    if not slope and not intercept:
+        return 1.0, 0.0
     if len(slope) > 1 or len(intercept) > 1:
         raise ValueError("A slice has one slope and one intercept.")
     return max(slope, default=1.0), max(intercept, default=0.0)
 
 
-def _seconds(tags: Tags) -> float | None:
-    clock = tags.text("FrameAcquisitionDateTime")[8:] or tags.text("AcquisitionTime")
-    parts = _CLOCK.match(clock or tags.text("AcquisitionDateTime")[8:])
+def _clock(tags: Tags) -> str:
+    own = tags.text("FrameAcquisitionDateTime")[8:] or tags.text("AcquisitionTime")
+    return own or tags.text("AcquisitionDateTime")[8:]
+
+
+@lru_cache(maxsize=64)
+def _seconds(clock: str) -> float | None:
+    parts = _CLOCK.match(clock)
     if not parts:
         return None
     return int(parts[1]) * 3600 + int(parts[2]) * 60 + float(parts[3] or 0)

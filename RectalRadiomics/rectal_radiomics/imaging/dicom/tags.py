@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rectal_radiomics.imaging.dicom.attributes import PRIVATE, STANDARD, Private
 from rectal_radiomics.imaging.dicom.elements import Elements, Encoding
 
 _BINARY = {"US": "H", "SS": "h", "UL": "I", "FL": "f", "FD": "d"}
 _ESCAPE = 0x1B
+_BLOCKS = range(0x10, 0x18)
 _FUNCTIONAL_GROUPS = (
     "PixelMeasuresSequence", "PlanePositionSequence", "PlaneOrientationSequence", "FrameContentSequence",
     "PixelValueTransformationSequence", "MRImageFrameTypeSequence", "MREchoSequence", "MRModifierSequence",
@@ -19,6 +21,25 @@ _FUNCTIONAL_GROUPS = (
 _REPRESENTATIONS = {keyword: representation for keyword, (_, representation) in STANDARD.items()}
 _REPRESENTATIONS |= {keyword: private.representation for keyword, private in PRIVATE.items()}
 TAGS = {keyword: tag for keyword, (tag, _) in STANDARD.items()}
+
+
+@lru_cache(maxsize=512)
+def _numbers(element: bytes, keyword: str, encoding: Encoding) -> tuple[float, ...] | None:
+    """None where the value is malformed. The slices of a series repeat most of their values."""
+    value = encoding.value(element)
+    code = _BINARY.get(_REPRESENTATIONS[keyword])
+    try:
+        if code:
+            numbers = struct.unpack(f"{encoding.order}{len(value) // struct.calcsize(code)}{code}", value)
+        elif value.strip(b" \0"):
+            numbers = tuple(map(float, value.rstrip(b"\0").split(b"\\")))
+        else:
+            numbers = ()
+    except (ValueError, struct.error):
+        return None
+    if not math.isfinite(sum(numbers)):
+        return None
+    return numbers
 
 
 class Tags:
@@ -56,34 +77,25 @@ class Tags:
         element = self._element(keyword)
         if element is None:
             return ()
-        value = self.encoding.value(element)
-        code = _BINARY.get(_REPRESENTATIONS[keyword])
-        if code:
-            count, rest = divmod(len(value), struct.calcsize(code))
-            if rest:
-                raise ValueError(keyword)
-            numbers = struct.unpack(f"{self.encoding.order}{count}{code}", value)
-        elif value.strip(b" \0"):
-            numbers = tuple(map(float, value.rstrip(b"\0").split(b"\\")))
-        else:
-            numbers = ()
-        if not math.isfinite(sum(numbers)):
-            raise ValueError(keyword)
+        numbers = _numbers(element, keyword, self.encoding)
+        if numbers is None:
+            raise ValueError(f"{keyword} is malformed.")
         return numbers
 
     def numbers(self, keyword: str) -> tuple[float, ...]:
         """A malformed value reads as none."""
-        try:
-            return self.exact_numbers(keyword)
-        except ValueError:
+        element = self._element(keyword)
+        if element is None:
             return ()
+        return _numbers(element, keyword, self.encoding) or ()
 
     def number(self, *keywords: str) -> float | None:
         """The first value of the first of these attributes that has one."""
         for keyword in keywords:
-            numbers = self.numbers(keyword)
-            if numbers:
-                return numbers[0]
+            element = self._element(keyword)
+            if element is not None:
+                for number in _numbers(element, keyword, self.encoding) or ():
+                    return number
         return None
 
     def items(self, keyword: str, *nested: str) -> list[Tags]:
@@ -121,7 +133,7 @@ class Tags:
 
     def _private_tag(self, private: Private) -> int:
         group, usual_block = private.usual_tag & 0xFFFF0000, private.usual_tag >> 8 & 0xFF
-        for block in (usual_block, *range(0x10, 0x18)):
+        for block in (usual_block, *_BLOCKS):
             creator = self.elements.get(group | block)
             if creator and private.creator in creator.upper():
                 return group | block << 8 | private.usual_tag & 0xFF
