@@ -40,6 +40,7 @@ nav:
   - How to:
       - how-to/import-dicom.md
       - how-to/segment.md
+      - how-to/nnunet.md
       - how-to/extract.md
       - how-to/train.md
       - how-to/predict.md

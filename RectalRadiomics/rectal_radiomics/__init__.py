@@ -18,10 +18,12 @@ __all__ = [
     "InputError",
     "check",
     "demo",
+    "draft",
     "extract",
     "extract_image",
     "import_dicom",
     "models",
+    "nnunet_dataset",
     "phantom",
     "predict",
     "reread",
@@ -51,7 +53,9 @@ class _CallablePackage(ModuleType):
 if TYPE_CHECKING:
     from rectal_radiomics.verbs.check import check
     from rectal_radiomics.verbs.demo import demo
+    from rectal_radiomics.verbs.draft import draft
     from rectal_radiomics.verbs.extract import extract
+    from rectal_radiomics.verbs.nnunet_dataset import nnunet_dataset
     from rectal_radiomics.verbs.extract_image import extract_image
     from rectal_radiomics.verbs.import_dicom import import_dicom
     from rectal_radiomics.verbs.models import models

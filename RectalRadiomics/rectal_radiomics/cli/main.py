@@ -26,6 +26,8 @@ COMMANDS = (
     "import",
     "check",
     "segment",
+    "nnunet-dataset",
+    "draft",
     "extract",
     "reread",
     "train",
