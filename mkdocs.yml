@@ -74,6 +74,7 @@ nav:
       - benchmarks/features.md
       - benchmarks/cohorts.md
       - benchmarks/dicom.md
+      - benchmarks/nnunet.md
       - benchmarks/models.md
       - benchmarks/slicer.md
   - Contributing:

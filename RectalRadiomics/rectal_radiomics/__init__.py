@@ -55,10 +55,10 @@ if TYPE_CHECKING:
     from rectal_radiomics.verbs.demo import demo
     from rectal_radiomics.verbs.draft import draft
     from rectal_radiomics.verbs.extract import extract
-    from rectal_radiomics.verbs.nnunet_dataset import nnunet_dataset
     from rectal_radiomics.verbs.extract_image import extract_image
     from rectal_radiomics.verbs.import_dicom import import_dicom
     from rectal_radiomics.verbs.models import models
+    from rectal_radiomics.verbs.nnunet_dataset import nnunet_dataset
     from rectal_radiomics.verbs.phantom import phantom
     from rectal_radiomics.verbs.predict import predict
     from rectal_radiomics.verbs.reread import reread

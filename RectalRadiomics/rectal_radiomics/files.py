@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,10 +44,12 @@ def move_together(moves: Iterable[tuple[Path, Path]]) -> None:
 
 def file_checksum(path: Path) -> str:
     """Size and CRC-32: enough to notice an edit, and quick on a cohort's images."""
+    from isal.isal_zlib import crc32
+
     crc = 0
     with path.open("rb") as file:
         for block in iter(lambda: file.read(1 << 20), b""):
-            crc = zlib.crc32(block, crc)
+            crc = crc32(block, crc)
         return f"{file.tell()}-{crc:08x}"
 
 

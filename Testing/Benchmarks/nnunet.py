@@ -70,7 +70,8 @@ def main(work):
     )
     cpu = os.times().children_user - before.children_user
     print(drafted.summary, *drafted.problems, sep="\n")
-    print(f"First visit {clock[1] - clock[0]:.1f} s, each later one {np.median(np.diff(clock[1:])):.1f} s; CPU {cpu:.0f} s")
+    first, *later = np.diff(clock)
+    print(f"First visit {first:.1f} s, each later one {np.median(later):.1f} s; {cpu:.0f} CPU s in all")
 
     rows = []
     truths = table.set_index(["patient", "visit"]).segmentation

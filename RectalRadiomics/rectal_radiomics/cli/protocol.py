@@ -41,9 +41,6 @@ class Done(Result):
 
     @classmethod
     def of(cls, result: Result) -> Self:
-        if not isinstance(result, Result):
-            errors = tuple(Finding("unusable", "error", problem) for problem in result.problems)
-            return cls(findings=errors, text=result.summary, content="{}")
         content = TypeAdapter(type(result)).dump_json(result).decode()
         return cls(findings=result.findings, text=result.summary, content=content)
 

@@ -48,7 +48,7 @@ class Terminal:
         for problem in result.problems:
             _say(problem, sys.stderr)
         _say(result.summary, sys.stdout)
-        for finding in getattr(result, "set_aside", ()):
+        for finding in result.set_aside:
             _say(finding.sentence, sys.stdout)
 
     def refused(self, error: InputError) -> None:

@@ -46,6 +46,7 @@ class Patient:
         accepted: For each visit, the keys of the findings that someone has accepted.
         states: The state of a visit's contours, where the table gives one.
         readers: Who drew a visit's contours, where the table says.
+        lines: The number of each visit's row in the table.
     """
 
     id: str
@@ -54,6 +55,7 @@ class Patient:
     accepted: dict[str, tuple[str, ...]] = field(default_factory=dict)
     states: dict[str, ContourState] = field(default_factory=dict)
     readers: dict[str, str] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict, compare=False)
 
     def scans(self) -> dict[str, Scan]:
         from rectal_radiomics.imaging.scan import Scan
@@ -161,6 +163,7 @@ def cohort_from(sheet: Sheet, id_column: str | None = None) -> Cohort:
         patient = Patient(patient_id, {}, {})
         for visit in filter(at.__contains__, VISITS):
             _add_visit(patient, visit, cells[at[visit]], folder, places[at[visit]])
+            patient.lines[visit] = sheet.lines[at[visit]]
         patients.append(patient)
     return Cohort(sheet.path, tuple(patients), clinical).with_clinical(clinical)
 

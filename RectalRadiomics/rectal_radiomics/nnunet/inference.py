@@ -51,7 +51,7 @@ def _predictor(folder: Path, folds: tuple[str, ...], checkpoint: str, device: st
     from joblib import cpu_count
     from nnunetv2.inference.predict_from_raw_data import nnUNetPredictor
 
-    os.environ.setdefault("nnUNet_compile", "false")  # noqa: SIM112
+    os.environ.setdefault("nnUNet_compile", "false")
     torch.set_num_threads(cpu_count())
     if device == "auto":
         device = "cpu"

@@ -1,12 +1,13 @@
 """``draft``: contours from an nnU-Net model, for each visit that has none."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from rectal_radiomics.cohort.gate.visit import judge_scan
-from rectal_radiomics.cohort.table import Patient, cohort_from, file_columns, row_visits
+from rectal_radiomics.cohort.table import Cohort, Patient, cohort_from, file_columns
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name
 from rectal_radiomics.findings import Finding, refuse_everyone
@@ -18,6 +19,8 @@ from rectal_radiomics.nnunet.network import Network, read_network
 from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
+from rectal_radiomics.tables.answered import with_answers
+from rectal_radiomics.tables.questions import answers_path
 from rectal_radiomics.tables.sheet import Sheet, read_sheet, write_sheet
 from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.wording import counted
@@ -75,6 +78,7 @@ def draft(
     channels: str | Sequence[str] = (),
     labels: str | Sequence[str] = (),
     device: str = "auto",
+    id: str | None = None,
     progress: Progress = silent,
 ) -> Drafted:
     """Draft each visit that has no contours. ``NAME.drafts.csv`` and its folder are written beside the table.
@@ -85,6 +89,7 @@ def draft(
         channels: The sequence for each of the network's channels, where their names do not say.
         labels: Pairs such as ``lesion=tumour``, where the names of the network's labels do not say.
         device: ``cpu``, ``cuda``, ``mps``, or ``auto`` for a CUDA card where there is one.
+        id: The patient column, where its name does not show it.
         progress: Called with a stage's name, the steps done and the steps in all.
     """
     if device not in DEVICES:
@@ -92,7 +97,7 @@ def draft(
     chosen = read_network(Path(network), channels, labels)
     sheet = read_sheet(cohort)
     table = sheet.path.with_name(f"{sheet.path.stem}.drafts.csv")
-    jobs = _jobs(sheet, table.stem)
+    jobs = _jobs(cohort_from(sheet, id), table.stem)
     require_nnunet()
     findings: list[Finding] = []
     with Outputs(table.parent, f"draft {table.name}", names=[table.name], inputs=[sheet.path]) as outputs:
@@ -118,14 +123,16 @@ def draft(
     return Drafted(table, drafts, tuple(chosen.regions), chosen.unused, findings=(*findings, *outputs.findings))
 
 
-def _jobs(sheet: Sheet, folder: str) -> list[_Job]:
+def _jobs(cohort: Cohort, folder: str) -> list[_Job]:
     jobs = []
-    for patient in cohort_from(sheet).patients:
+    for patient in cohort.patients:
         for visit, files in patient.visits.items():
             if not files.regions:
                 jobs.append(_Job(patient, visit, f"{folder}/{safe_name(patient.id)}-{visit}.seg.nrrd"))
     if not jobs:
-        raise InputError(f"Every visit in {sheet.path} has contours", "empty the cells of those that you want drafted.")
+        raise InputError(
+            f"Every visit in {cohort.path} has contours", "empty the cells of those that you want drafted."
+        )
     return jobs
 
 
@@ -146,15 +153,17 @@ def _draft_visit(job: _Job, network: Network, device: str, folder: Path) -> list
 
 
 def _write_table(sheet: Sheet, jobs: Sequence[_Job], path: Path) -> None:
-    columns = file_columns(sheet)
+    columns = file_columns(with_answers(sheet))
     column = columns.get("segmentation", "segmentation")
     # What the row said of earlier contours must not approve a draft.
     stale = [header for key, header in columns.items() if key in ("contour_state", "reader") or key.endswith("_label")]
-    names = {(job.patient.id, job.visit): job.name for job in jobs}
+    names = {job.patient.lines[job.visit]: job.name for job in jobs}
     rows = []
-    for row, key in zip(sheet.rows, row_visits(sheet), strict=True):
+    for row, line in zip(sheet.rows, sheet.lines, strict=True):
         row = {header: sheet.with_decimal_point(cell) for header, cell in row.items()}
-        if key in names:
-            row |= dict.fromkeys(stale, "") | {column: names[key]}
+        if line in names:
+            row |= dict.fromkeys(stale, "") | {column: names[line]}
         rows.append(row)
     write_sheet(path, list(dict.fromkeys([*sheet.headers, column])), rows)
+    if answers_path(sheet.path).is_file():
+        shutil.copyfile(answers_path(sheet.path), answers_path(path))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.store import shipped_models
+from rectal_radiomics.verbs.result import Result
 
 _MEANINGS = {
     "ready": "gives a probability and a nomogram",
@@ -14,20 +15,29 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Listing:
-    summary: str
+class Listing(Result):
+    """The stored models.
+
+    Attributes:
+        models: Each model that ships with the product.
+    """
+
     models: tuple[Model, ...]
-    problems: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        rows = [("NAME", "STATUS", "PREDICTS", "FROM")]
+        for model in self.models:
+            inputs = [term.name for term in model.clinical_terms]
+            if model.signatures:
+                inputs.append(f"{len(model.feature_columns)} features")
+            rows.append((model.name, model.status, model.outcome, ", ".join(inputs)))
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        meanings = [f"{status}: {meaning}" for status, meaning in _MEANINGS.items()]
+        return "\n".join([*lines, "", *meanings])
 
 
 def models() -> Listing:
     """List the models that ship with the product."""
-    stored = tuple(shipped_models())
-    rows = [("NAME", "STATUS", "PREDICTS", "FROM")]
-    for model in stored:
-        inputs = [term.name for term in model.clinical_terms]
-        inputs += [f"{len(model.feature_columns)} features"] * bool(model.signatures)
-        rows.append((model.name, model.status, model.outcome, ", ".join(inputs)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
-    return Listing("\n".join([*lines, "", *(f"{status}: {meaning}" for status, meaning in _MEANINGS.items())]), stored)
+    return Listing(tuple(shipped_models()))

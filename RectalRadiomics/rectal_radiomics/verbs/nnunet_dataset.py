@@ -56,6 +56,7 @@ def nnunet_dataset(
     sequences: str | Sequence[str] = "t2w",
     regions: str | Sequence[str] = ("tumour", "mesorectum"),
     number: int = 501,
+    id: str | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Dataset:
@@ -67,13 +68,14 @@ def nnunet_dataset(
         sequences: The network's channels. Contours and other images are put on the first one's grid.
         regions: The labels to learn. A visit that lacks one is left out.
         number: The data set's number in nnU-Net.
+        id: The patient column, where its name does not show it.
         jobs: How many visits to write at once; by default one for each core.
         progress: Called with a stage's name, the steps done and the steps in all.
     """
     if not 1 <= number <= 999:
         raise InputError(f"A data set's number cannot be {number}", "give 1 to 999.")
     sequences, regions = chosen_sequences(sequences), _chosen_regions(regions)
-    table = read_cohort(cohort)
+    table = read_cohort(cohort, id)
     cases = _approved_cases(table)
     _require_folds(cases, "have approved contours")
     name = f"Dataset{number:03d}_RectalRadiomics"

@@ -13,17 +13,24 @@ from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.segmentation.completion import complete_regions
 from rectal_radiomics.segmentation.marks import Marks, read_marks, write_regions
+from rectal_radiomics.verbs.result import Result
 
 _SUFFIXES = (".nrrd", ".nii", ".nii.gz", ".mha")
 
 
 @dataclass(frozen=True)
-class Segmented:
+class Segmented(Result):
     path: Path
     volumes_ml: dict[str, float]
     """Of each region that was completed or carried."""
-    summary: str
-    problems: tuple[str, ...] = ()
+    carried: bool
+
+    @property
+    def summary(self) -> str:
+        listed = ", ".join(f"{region} {ml:.1f} mL" for region, ml in self.volumes_ml.items())
+        if self.carried:
+            return f"Carried over: {listed}. This is a draft: correct every slice."
+        return f"Completed: {listed}. Check every slice."
 
 
 def segment(
@@ -66,9 +73,7 @@ def segment(
     write_regions(segments, found, out)
 
     volumes = {region: volume_ml(segments[found.names[region]]) for region in wanted}
-    listed = ", ".join(f"{region} {ml:.1f} mL" for region, ml in volumes.items())
-    verb, advice = ("Carried over", "This is a draft: correct") if from_image else ("Completed", "Check")
-    return Segmented(out, volumes, f"{verb}: {listed}. {advice} every slice.")
+    return Segmented(out, volumes, carried=bool(from_image))
 
 
 def _require_output(out: Path, inputs: list[StrPath | None]) -> None:

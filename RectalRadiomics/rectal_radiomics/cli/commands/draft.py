@@ -2,6 +2,8 @@
 
 import argparse
 
+from rectal_radiomics.cli.flags import add_id
+
 HELP = "draft the contours that a cohort lacks, with an nnU-Net v2 model"
 
 
@@ -13,3 +15,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--channels", default="", metavar="A,B", help="the image for each channel, such as t2w,adc")
     parser.add_argument("--labels", default="", metavar="LABEL=REGION,...", help="what its labels are")
     parser.add_argument("--device", default="auto", metavar="D", help="cpu, cuda or mps (default: cuda if present)")
+    add_id(parser)

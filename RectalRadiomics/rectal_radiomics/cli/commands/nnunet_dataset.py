@@ -2,7 +2,7 @@
 
 import argparse
 
-from rectal_radiomics.cli.flags import add_jobs
+from rectal_radiomics.cli.flags import add_id, add_jobs
 
 HELP = "write a cohort's approved contours as an nnU-Net v2 data set"
 
@@ -15,4 +15,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--regions", default="tumour,mesorectum", metavar="A,B", help="its labels (default: tumour,mesorectum)"
     )
     parser.add_argument("--number", type=int, default=501, metavar="N", help="the data set's number (default: 501)")
+    add_id(parser)
     add_jobs(parser)
