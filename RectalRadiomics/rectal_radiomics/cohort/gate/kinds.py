@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rectal_radiomics.findings import Finding, Place
 
-CONTOUR_KINDS = ("geometry", "outside-body", "inverted", "stray", "gaps", "enclosure")
+CONTOUR_KINDS = ("geometry", "outside-body", "inverted", "mirrored", "stray", "gaps", "enclosure")
 """Those that judge one drawing, so that accepting them says nothing of the next."""
 
 ACCEPTABLE_KINDS = (

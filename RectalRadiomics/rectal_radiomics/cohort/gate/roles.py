@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from rectal_radiomics.cohort.gate.contents import (
     columns_behind,
     file_behind,
@@ -29,6 +31,8 @@ _OWN_WORDS = {"t2w": "t2", "t1w": "t1", "adc": "adc|apparent", "dwi": "dwi|diff|
 _COARSER = 1.5
 _DARK_FAT = 0.7
 _FEWEST_VOXELS = 100
+_TISSUE_ADC = 200
+_FEWEST_HOLES = 10
 
 
 def judge_role(scan: Scan, name: str) -> Iterator[Finding]:
@@ -111,9 +115,8 @@ def _looks_computed(scan: Scan) -> str:
     tumour = sample_of(values_in(image, scan.mask("tumour", "t2w")))
     if not TUMOUR_ADC[0] < percentile(tumour, 50) < TUMOUR_ADC[1]:
         return ""
-    plane = image.array[len(image.array) // 2]
-    beside_tissue = (plane[:, :-2] > TUMOUR_ADC[0]) | (plane[:, 2:] > TUMOUR_ADC[0])
-    holes = (plane[:, 1:-1] == 0) & (plane[:, :-2] > 0) & (plane[:, 2:] > 0) & beside_tissue
-    if holes.sum() < max(10, 0.002 * plane.size):
+    voxels = image.array
+    holes = (voxels[..., 1:-1] == 0) & (voxels[..., :-2] > _TISSUE_ADC) & (voxels[..., 2:] > _TISSUE_ADC)
+    if np.count_nonzero(holes) < _FEWEST_HOLES or voxels.min() < 0:
         return ""
     return "The t2w image looks like an ADC map, with coarse pixels and zeros strewn through the tissue"

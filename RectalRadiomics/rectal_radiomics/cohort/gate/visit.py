@@ -9,6 +9,7 @@ from rectal_radiomics.cohort.gate.contents import Contour, contours_of, image_na
 from rectal_radiomics.cohort.gate.geometry import judge_contour_grid, judge_image_grid
 from rectal_radiomics.cohort.gate.grey_levels import judge_grey_levels
 from rectal_radiomics.cohort.gate.identity import judge_contour_identity, judge_image_identity
+from rectal_radiomics.cohort.gate.mirroring import judge_mirroring
 from rectal_radiomics.cohort.gate.motion import judge_motion
 from rectal_radiomics.cohort.gate.outlines import judge_enclosure, judge_outline
 from rectal_radiomics.cohort.gate.roles import judge_looks, judge_role
@@ -71,6 +72,8 @@ class VisitGate:
             self._gather(judge_contour_grid(self.scan, contour))
             if not self._marks:
                 self._gather(judge_outline(contour, self.visit, self.contours.get("tumour")))
+            if not self._marks and self.visit == "pre":
+                self._gather(judge_mirroring(self.scan, contour))
         if not self._marks and {"tumour", "mesorectum"} <= self.contours.keys():
             self._gather(judge_enclosure(self.contours["tumour"], self.contours["mesorectum"]))
         for contour in self.contours.values():
