@@ -1,14 +1,16 @@
 """Tables for training: simulated with a known truth, or real from the public test data."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from rectal_radiomics.training.fitting.combining import combine
-from rectal_radiomics.training.fitting.signature import fit_signature
+from rectal_radiomics.tables.sites import Site, Sites
+from rectal_radiomics.training.data.study_data import StudyData
+from rectal_radiomics.training.fitting.learner import Learner
+from rectal_radiomics.training.fitting.plans import ModelPlan, SignaturePlan
 from rectal_radiomics.training.fitting.training import Training
-from rectal_radiomics.training.steps import Context
-from rectal_radiomics.training.steps.imputation import fill_values
 
 REAL_TABLES = ("Song2020", "Arita2018", "Li2020", "ISPY1", "Granata2024", "Petrillo2023")
 QUICK = """
@@ -37,15 +39,20 @@ def simulated(truth, patients, features, seed, strength=2.0):
     return x, y.astype(float)
 
 
-def probabilities(recipe, x, y, training):
-    """For every row, from the recipe's signature model fitted on the training rows; train without its validation."""
-    rules, context = recipe.combination, Context.plain(training.sum())
-    fills = fill_values(x[training], [])
-    signature = fit_signature(
-        recipe.steps, x[training], y[training], fills, context, hold_out=rules.scores == "out_of_fold"
-    )
-    equation = combine((signature, signature.score(x)), [], Training(y, training.astype(float)), rules)
-    return equation.predict(len(y)).probability
+def fitted(recipe, x, y, training, *, site=None, clinical=(), **plan):
+    """The recipe's model fitted on the training rows of plain arrays; train without its reading and validation."""
+    sites = None
+    if site is not None:
+        sites = Sites(tuple(Site(name=f"S{index}") for index in range(site.max() + 1)), site)
+    sample = SimpleNamespace(sites=sites, groups=np.arange(len(y)), follow_up=None, table=None)
+    data = StudyData(sample, [f"f{index}" for index in range(x.shape[1])], x, list(clinical), [], [], [])
+    signature = SignaturePlan(tuple(range(x.shape[1])), recipe.steps) if x.shape[1] else None
+    rows = Training(np.where(training, y, np.nan), training.astype(float))
+    return Learner(data, recipe, 0).fit([ModelPlan(signature, screened=True, **plan)], rows)[0]
+
+
+def probabilities(recipe, x, y, training, **options):
+    return fitted(recipe, x, y, training, **options).predict().probability
 
 
 def feature_frame(x, y, block="pre_tumour_t2w"):

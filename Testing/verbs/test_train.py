@@ -89,7 +89,7 @@ def test_a_seed_fixes_the_result_whatever_the_order_of_rows(run):
     assert run(clinic(), seed=1).metrics["auc"] != pytest.approx(first)
 
 
-@pytest.mark.parametrize("recipe", sorted(set(shipped_recipes()) - {"survival", "standard"}))
+@pytest.mark.parametrize("recipe", sorted(set(shipped_recipes()) - {"survival", "standard", "cox"}))
 def test_selection_among_noise_does_not_leak(run, recipe):
     metrics = run(feature_frame(*simulated("independent", 100, 400, seed=2, strength=0)), recipe=recipe).metrics
     assert 0.35 < metrics["auc"] < 0.65
@@ -160,8 +160,8 @@ def test_an_untreated_tumour_without_features_is_no_responder(run):
 
 def test_exclusions_that_follow_the_outcome_are_pointed_out(run):
     frame = clinic()
-    frame.loc[frame.index[frame["pcr"] == 1][:10], "age"] = np.nan
-    assert "will run too low" in run(frame, clinical="age").summary
+    frame.loc[frame.index[frame["pcr"] == 1][:10], frame.columns[2:14]] = np.nan
+    assert "will run too low" in run(frame).summary
 
 
 def test_an_image_that_many_lack_is_dropped_rather_than_the_patients(run):

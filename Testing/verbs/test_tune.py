@@ -111,7 +111,7 @@ def test_a_stage_that_the_paper_lacked_is_fitted_rather_than_its_patients_droppe
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 13)), columns=list(published.feature_columns))
     tuned = run(tune, frame.assign(y=[0, 1] * 30, mT=[2, 3, 4] * 20), published)
     assert tuned.metrics["patients"] == 60
-    assert [level.name for level in load_model(tuned.model_path).clinical_terms[0].levels] == ["T2", "T3", "T4"]
+    assert [level.name for level in load_model(tuned.model_path).clinical_terms[0].levels] == ["T1-2", "T3", "T4"]
 
 
 def test_synthetic_origin_is_never_lost(run):

@@ -121,6 +121,15 @@ class Model(Document):
         """A Cox model's at 1, 3 and 5 years and its horizon, as far as its patients were followed."""
         return tuple(hazard for hazard in self.baseline if hazard.years in (*_YEARS_SHOWN, self.horizon_years))
 
+    def outcome_at(self, years: float) -> str:
+        """The outcome of a Cox model for another time than its horizon, such as "3-year survival"."""
+        horizon = f"{self.horizon_years:g}"
+        if self.outcome.startswith(f"{horizon}-year "):
+            return f"{years:g}{self.outcome.removeprefix(horizon)}"
+        if self.outcome.startswith(f"{horizon} years "):
+            return f"{years:g}{self.outcome.removeprefix(horizon)}".replace("1 years", "1 year", int(years == 1))
+        return f"{self.outcome}, at year {years:g}"
+
     def with_evidence(self, evidence: Evidence) -> Self:
         """With one more validation, from which the status of a complete model of real patients follows."""
         status = self.status

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 _GAP = 9
 
@@ -26,7 +27,9 @@ def text_width(text: str, size: float) -> float:
     def width(letter: str) -> float:
         if unicodedata.east_asian_width(letter) in "WF" or letter in "%MWmw@":
             return 0.95
-        return 0.3 if letter in " .,:;'()ijltfr-" else 0.7 if letter.isupper() else 0.57
+        if letter in " .,:;'()ijltfr-":
+            return 0.3
+        return 0.7 if letter.isupper() else 0.57
 
     return size * sum(map(width, text))
 
@@ -42,7 +45,8 @@ def round_values(low: float, high: float, step: float) -> list[float]:
 def round_steps(span: float) -> Iterator[float]:
     """Steps of 1, 2 and 5 times a power of ten, from about twelve in the span to one."""
     power = 10.0 ** math.floor(math.log10(span / 12))
-    return (step for factor in (1, 2, 5, 10, 20, 50, 100) if span / 12 <= (step := factor * power) <= span)
+    steps = (factor * power for factor in (1, 2, 5, 10, 20, 50, 100))
+    return (step for step in steps if span / 12 <= step <= span)
 
 
 def spaced(ticks: Iterable[Tick], size: float) -> list[Tick]:
@@ -67,15 +71,26 @@ def number_ticks(low: float, high: float, position: Callable[[float], float], si
         return len(found) > 2 or (len(found) == 2 and max(places) - min(places) > 0.6 * abs(ends[0].x - ends[-1].x))
 
     if log and high > 5 * low:
-        powers = range(math.floor(math.log10(low if low > 0 else min(high / 10, 1))), math.ceil(math.log10(high)) + 1)
-        values = [0.0, *(factor * 10.0**power for factor in (1, 5, 2) for power in powers)]
-        if spans(found := spaced(ticks(value for value in values if low <= value <= high), size)):
+        found = spaced(ticks(_decades(low, high)), size)
+        if spans(found):
             return found
-    for step in round_steps(high - low) if high > low else ():
+    if high <= low:
+        return ends
+    for step in round_steps(high - low):
         found = ticks(round_values(low, high, step))
         if spans(found) and len(spaced(found, size * 1.3)) == len(found):
             return found
     return ends
+
+
+def _decades(low: float, high: float) -> list[float]:
+    """Nil, powers of ten, and then five and two times those, as far as they lie in the range."""
+    smallest = low
+    if low <= 0:
+        smallest = min(high / 10, 1)
+    powers = range(math.floor(math.log10(smallest)), math.ceil(math.log10(high)) + 1)
+    values = [0.0, *(factor * 10.0**power for factor, power in product((1, 5, 2), powers))]
+    return [value for value in values if low <= value <= high]
 
 
 def placed(ticks: Sequence[Tick], size: float, left: float) -> list[PlacedTick]:

@@ -40,6 +40,7 @@ def train(
     id_pattern: str | None = None,
     moment: str | None = None,
     recipe: StrPath | None = None,
+    most_features: int | None = None,
     retest: Sequence[TableSource] = (),
     split: str | None = None,
     subgroups: str | None = None,
@@ -67,6 +68,7 @@ def train(
         id_pattern: A regular expression for the part of the table's IDs that names the patient.
         moment: When the model is to be used: before treatment, during it, after it, or after surgery.
         recipe: A shipped recipe's name or a recipe file, in place of the protocol's.
+        most_features: Store a signature shortened to this many features, whose formula can be printed.
         retest: Tables of features from other contours, for the ICC.
         split: Also report one split: ``random``, ``none``, a date column, or ``COLUMN=TEST_VALUE``.
         subgroups: A clinical category whose groups get their own cut-offs.
@@ -98,6 +100,8 @@ def train(
         named = load_protocol(protocol)
     made_by = _made_by(joined.table, named, recipe_only=bool(features))
     method = _recipe(recipe, named or made_by)
+    if most_features is not None:
+        method = method.shortened_to(most_features)
     if horizon is None:
         horizon = method.horizon_years
     if isinstance(retest, str | Path | pd.DataFrame):

@@ -28,6 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     method.add_argument("--horizon", type=float, metavar="YEARS", help="with --time, survival this long (default: 5)")
     method.add_argument("--recipe", metavar="R", help="a shipped recipe or a recipe file, in place of the protocol's")
     method.add_argument(
+        "--most-features", type=int, metavar="N", help="store a signature short enough to print, such as one of 10"
+    )
+    method.add_argument(
         "--retest", action="append", default=[], metavar="FILE", help="features from other contours, for an ICC filter"
     )
     method.add_argument(

@@ -22,7 +22,6 @@ from rectal_radiomics.training.data.candidates import (
     without_restatements,
     without_scarce_blocks,
 )
-from rectal_radiomics.training.data.clinical import code_column
 from rectal_radiomics.training.data.gaps import clinical_predictors
 from rectal_radiomics.training.data.joining import JoinedTable, Source
 from rectal_radiomics.training.data.moments import earliest, feature_moment, moment_flag, read_moment, refuse_later
@@ -106,8 +105,6 @@ def read_study_data(joined: JoinedTable, source: Source, endpoint: Endpoint, cho
     _require_size(table, offered.columns, names)
     moments = {name: feature_moment(table.sheet, name) for name in offered.columns}
     moment = _moment(choices, plan, moments)
-    if not choices.moment:  # HOLD
-        moment = latest([*moments.values(), *filter(None, (c.declaration.known for c in clinical_columns))])  # HOLD
     for column in clinical_columns:
         with questionnaire.gathering():
             refuse_later(table.sheet, column, moment, roster.outcome)
@@ -128,10 +125,6 @@ def read_study_data(joined: JoinedTable, source: Source, endpoint: Endpoint, cho
         roster.exclude_unmeasured(columns, np.isnan(x))
         roster.exclude_copies(x)
     roster.use(clinical_columns)
-    for column in clinical_columns:  # GAPS
-        term = code_column(column)  # GAPS
-        if term:  # GAPS
-            roster.exclude(np.isnan(Predictor.of_column(term, column).values), f"had no {column.name}")  # GAPS
     sample = roster.sample()
     x = x[sample.rows]
     clinical = clinical_predictors(sample, clinical_columns)

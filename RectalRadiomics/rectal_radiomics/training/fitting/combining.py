@@ -1,16 +1,18 @@
 """Joining a signature and clinical predictors in one equation."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rectal_radiomics.models.terms import NumberTerm
+from rectal_radiomics.models.transforms import SiteNames
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.strata import Stratum
-from rectal_radiomics.training.fitting.equation import Equation, fit_equation
+from rectal_radiomics.training.fitting.equation import Equation, SiteOffsets, fit_equation
 from rectal_radiomics.training.fitting.recipe import Combination
-from rectal_radiomics.training.fitting.signature import LABEL, FittedSignature
+from rectal_radiomics.training.fitting.signature import LABEL
+from rectal_radiomics.training.fitting.site_offsets import fit_site_offsets
 from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.logistic import likelihood_ratio_p
@@ -19,6 +21,30 @@ SCORE = NumberTerm(name="", label=LABEL)
 """Stands for the signature until a model file is written."""
 
 CLINICAL_PRIOR, _SIGNATURE_PRIOR = 1.0, 3.0
+
+
+@dataclass(frozen=True)
+class Score:
+    """A signature's score for every row."""
+
+    values: Floats
+    held_out: Floats | None = None
+    """The same, but for each training row from a signature built without it."""
+    gives_logits: bool = False
+
+    @property
+    def seen(self) -> Floats:
+        """What the equation is fitted on."""
+        if self.held_out is None:
+            return self.values
+        return self.held_out
+
+
+@dataclass(frozen=True)
+class Combined:
+    equation: Equation
+    fitted_linear: Floats
+    """The linear predictor from the scores that the equation was fitted on."""
 
 
 def screen(clinical: Sequence[Predictor], training: Training, p: float | None, keep: set[str]) -> list[Predictor]:
@@ -35,32 +61,59 @@ def screen(clinical: Sequence[Predictor], training: Training, p: float | None, k
 
 
 def combine(
-    signature: tuple[FittedSignature, Floats] | None,
+    score: Score | None,
     clinical: Sequence[Predictor],
     training: Training,
     rules: Combination,
     strata: Sequence[Stratum] = (),
-) -> Equation:
-    """``signature`` comes with its score for every row. It is the first predictor, if it earns a place."""
-    priors = [CLINICAL_PRIOR] * len(clinical) if rules.shrink_clinical else None
-    if signature is not None and signature[0].columns.size:
-        fitted, scores = signature
-        seen = scores.copy()
-        if fitted.held_out_scores is not None:
-            seen[training.rows] = fitted.held_out_scores
-        all_priors = None if priors is None else [_SIGNATURE_PRIOR, *priors]
-        free = fit_equation([Predictor(SCORE, seen), *clinical], training, priors=all_priors)
-        if (slope := _trusted_slope(free, fitted)) > 0:
-            rest = fit_equation(clinical, training, offset=slope * seen, priors=priors).coefficients
-            equation = replace(free, coefficients=np.insert(rest, 1, slope)).with_cutoffs(training, strata)
-            return replace(equation, predictors=(Predictor(SCORE, scores), *clinical))
-    return fit_equation(clinical, training, priors=priors).with_cutoffs(training, strata)
+    sites: SiteNames | None = None,
+) -> Combined:
+    """The score is the first predictor, if it earns a place. With ``sites``, each may get an offset."""
+    predictors, priors = list(clinical), [np.inf] * len(clinical)
+    if rules.shrink_clinical:
+        priors = [CLINICAL_PRIOR] * len(clinical)
+    if score is not None:
+        predictors.insert(0, Predictor(SCORE, score.seen))
+        priors.insert(0, _signature_prior(rules))
+    offsets = SiteOffsets()
+    if sites is not None:
+        offsets = fit_site_offsets(predictors, priors, training, sites)
+
+    equation = fit_equation(predictors, training, offset=offsets.of_rows, priors=priors)
+    if score is not None:
+        slope = _trusted_slope(equation, score)
+        if slope <= 0:
+            return combine(None, clinical, training, rules, strata, sites)
+        rest = fit_equation(clinical, training, offset=offsets.of_rows + slope * score.seen, priors=priors[1:])
+        equation = _with_slope(equation, slope, rest)
+
+    equation = replace(equation, sites=offsets).with_cutoffs(training, strata)
+    fitted_linear = equation.linear_predictor(len(training.y))
+    if score is not None:
+        equation = replace(equation, predictors=(Predictor(SCORE, score.values), *clinical))
+    return Combined(equation, fitted_linear)
 
 
-def _trusted_slope(free: Equation, signature: FittedSignature) -> float:
+def _signature_prior(rules: Combination) -> float:
+    if rules.shrink_clinical:
+        return _SIGNATURE_PRIOR
+    return np.inf
+
+
+def _trusted_slope(free: Equation, score: Score) -> float:
     slope = float(free.coefficients[1])
-    if signature.held_out_scores is not None:
+    if slope > 0 and score.held_out is not None:
         # The weaker the evidence that the signature works on unseen patients, the less it may move a probability.
-        return slope**3 / (slope**2 + free.covariance[1, 1]) if slope > 0 else 0.0
-    # On its own training rows a larger slope would only undo the LASSO's shrinkage.
-    return min(slope, 1.0) if signature.gives_logits and len(free.predictors) == 1 else slope
+        return slope**3 / (slope**2 + free.covariance[1, 1])
+    if score.gives_logits and len(free.predictors) == 1:
+        # On its own training rows a larger slope would only undo the LASSO's shrinkage.
+        return min(slope, 1.0)
+    return slope
+
+
+def _with_slope(free: Equation, slope: float, rest: Equation) -> Equation:
+    """``rest`` was fitted with the slope held, which does not make it certain, so ``free`` gives the covariance."""
+    equation = replace(free, coefficients=np.insert(rest.coefficients, 1, slope))
+    if free.hazard and rest.hazard:
+        return replace(equation, hazard=replace(free.hazard, cumulative=rest.hazard.cumulative))
+    return equation

@@ -1,47 +1,28 @@
 """Fitting a study's models on one set of training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from rectal_radiomics.models.scorer import Predictions
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.study_data import StudyData
 from rectal_radiomics.training.data.volumes import tumour_volumes
-from rectal_radiomics.training.fitting.combining import SCORE, combine, screen
-from rectal_radiomics.training.fitting.equation import Equation
+from rectal_radiomics.training.fitting.clinical_imputation import impute
+from rectal_radiomics.training.fitting.combining import SCORE, Combined, Score, combine, screen
+from rectal_radiomics.training.fitting.fitted import FittedModel
+from rectal_radiomics.training.fitting.inputs import Inputs, learn_harmonisation, site_names
+from rectal_radiomics.training.fitting.joint import candidate_columns, separate
 from rectal_radiomics.training.fitting.plans import ModelPlan, SignaturePlan
 from rectal_radiomics.training.fitting.recipe import Recipe
+from rectal_radiomics.training.fitting.shortening import shortened
 from rectal_radiomics.training.fitting.signature import FittedSignature, fit_signature
 from rectal_radiomics.training.fitting.training import Training
-from rectal_radiomics.training.statistics.arrays import Floats
-from rectal_radiomics.training.steps import Context
-from rectal_radiomics.training.steps.imputation import fill_values, remnants_of
+from rectal_radiomics.training.statistics.arrays import Floats, Indices
+from rectal_radiomics.training.steps.imputation import remnants_of
 
-
-@dataclass(frozen=True)
-class FittedModel:
-    data: StudyData
-    training: Training
-    equation: Equation
-    signature: FittedSignature | None = None
-    """Also where it earned no place in the equation."""
-    scores: Floats | None = None
-    """The signature's, for every row."""
-
-    @property
-    def uses_signature(self) -> bool:
-        return any(predictor.term is SCORE for predictor in self.equation.predictors)
-
-    @property
-    def feature_columns(self) -> tuple[str, ...]:
-        if self.signature is None or not self.uses_signature:
-            return ()
-        return tuple(self.data.columns[column] for column in self.signature.columns)
-
-    def predict(self) -> Predictions:
-        """For every row of the study, held out or not."""
-        return self.equation.predict(len(self.training.y))
+__all__ = ["FittedModel", "Learner"]
 
 
 class Learner:
@@ -49,45 +30,105 @@ class Learner:
 
     def __init__(self, data: StudyData, recipe: Recipe, seed: int) -> None:
         self._data = data
-        self._rules = recipe.combination
+        self._recipe = recipe
         self._seed = seed
         self._remnants = remnants_of(data.columns, tumour_volumes(data.sample, data.columns))
+        if recipe.combination.model == "cox" and data.sample.follow_up is None:
+            raise InputError(f"The recipe '{recipe.name}' fits a Cox model", "give each patient's follow-up as --time.")
 
     def fit(self, plans: Sequence[ModelPlan], training: Training) -> list[FittedModel]:
         """One model for each plan. A signature that several share is fitted once."""
-        data, rules = self._data, self._rules
-        signatures = self._fit_signatures([plan.signature for plan in plans if plan.signature], training)
-        passed = screen(data.clinical, training, rules.clinical_p, {stratum.term for stratum in data.strata})
-        models = []
-        for plan in plans:
-            predictors = list(plan.fixed)
-            if plan.screened:
-                predictors = [*passed, *predictors]
-            if plan.signature is None:
-                models.append(FittedModel(data, training, combine(None, predictors, training, rules, data.strata)))
-                continue
-            signature = signatures[plan.signature]
-            scores = signature.score(data.x)
-            equation = combine((signature, scores), predictors, training, rules, data.strata)
-            models.append(FittedModel(data, training, equation, signature, scores))
-        return models
+        training = replace(training, cox=self._recipe.combination.model == "cox")
+        fit = _Fit(self._data, self._recipe, training, self._remnants, self._seed)
+        return [fit.model(plan) for plan in plans]
 
-    def _fit_signatures(self, plans: list[SignaturePlan], training: Training) -> dict[SignaturePlan, FittedSignature]:
-        data, rows = self._data, training.rows
-        x = data.x[rows]
-        fills = fill_values(x, [(volume[rows], columns) for volume, columns in self._remnants])
-        readings = tuple(np.stack([data.x[read], again])[:, rows[read]] for read, again in data.retests)
-        context = Context(training.weights[rows], data.sample.groups[rows], self._seed, readings)
-        signatures = {}
-        for plan in dict.fromkeys(plans):
-            columns = np.array(plan.columns)
-            signature = fit_signature(
-                plan.steps,
-                x[:, columns],
-                training.y[rows],
-                fills[columns],
-                context.of_columns(columns),
-                hold_out=self._rules.scores == "out_of_fold",
-            )
-            signatures[plan] = signature.among(columns)
-        return signatures
+
+class _Fit:
+    """What the models of one set of training rows share."""
+
+    def __init__(
+        self, data: StudyData, recipe: Recipe, training: Training, remnants: list[tuple[Floats, Indices]], seed: int
+    ) -> None:
+        self._data, self._recipe, self._training = data, recipe, training
+        self._sites = site_names(data)
+        self._combat = learn_harmonisation(data, training, recipe.harmonisation)
+        self._inputs = Inputs.of(data, training, self._combat, remnants, seed)
+        self._clinical = impute(data.clinical, training.included)
+        always = {stratum.term for stratum in data.strata}
+        self._passed = screen(self._clinical, training, recipe.combination.clinical_p, always)
+        self._signatures: dict[tuple[SignaturePlan, bool], FittedSignature] = {}
+
+    def model(self, plan: ModelPlan) -> FittedModel:
+        predictors = self._imputed(plan.fixed)
+        if plan.signature is None:
+            combined = self._combine(plan, None, [*self._screened(plan), *predictors])
+            return self._fitted(plan, combined)
+        if plan.screened and self._recipe.combination.clinical == "with_features":
+            return self._joint_model(plan, plan.signature, predictors)
+        signature = self._signature(plan, plan.signature, self._inputs, joint=False).harmonised_by(self._combat)
+        scores = signature.score(self._data.x, self._sites)
+        combined = self._combine(plan, self._score(plan, signature, scores), [*self._screened(plan), *predictors])
+        return replace(self._fitted(plan, combined), signature=signature, scores=scores)
+
+    def _joint_model(self, plan: ModelPlan, signature_plan: SignaturePlan, fixed: list[Predictor]) -> FittedModel:
+        """The steps weigh features and clinical columns together, and one slope calibrates them all."""
+        data = self._data
+        clinical = candidate_columns(self._passed, len(data.x))
+        inputs = self._inputs.with_columns(clinical[self._training.target.rows])
+        joint = self._signature(plan, signature_plan, inputs, joint=True)
+        parts = separate(joint, len(data.columns), self._passed)
+        signature = parts.signature.harmonised_by(self._combat)
+        scores = signature.score(data.x, self._sites)
+        total = joint.score(np.hstack([self._combat.transform(data.x, self._sites), clinical]))
+        combined = self._combine(plan, self._score(plan, joint, total), fixed)
+        fitted = replace(self._fitted(plan, combined), signature=signature, scores=scores)
+        if not fitted.uses_signature:
+            return fitted
+        if signature.columns.size:
+            predictors = [Predictor(SCORE, scores), *parts.predictors]
+            equation = combined.equation.spread(predictors, np.r_[1, parts.weights], parts.constant)
+        else:
+            equation = combined.equation.spread(parts.predictors, parts.weights, parts.constant + signature.intercept)
+        return replace(fitted, equation=equation)
+
+    def _signature(self, plan: ModelPlan, made: SignaturePlan, inputs: Inputs, *, joint: bool) -> FittedSignature:
+        if (made, joint) not in self._signatures:
+            columns = np.r_[made.columns, np.arange(len(self._data.columns), inputs.x.shape[1])]
+            own = inputs.of_columns(columns)
+            hold_out = self._recipe.combination.scores == "out_of_fold"
+            signature = fit_signature(made.steps, own.x, own.y, own.fills, own.context, hold_out=hold_out)
+            self._signatures[made, joint] = signature.among(columns)
+        most = plan.most_features or self._recipe.most_features
+        if most is None or plan.as_published:
+            return self._signatures[made, joint]
+        return shortened(self._signatures[made, joint], inputs.x, inputs.fills, most)
+
+    def _score(self, plan: ModelPlan, signature: FittedSignature, scores: Floats) -> Score | None:
+        if not signature.columns.size:
+            return None
+        if plan.as_published or not signature.inner:
+            return Score(scores, gives_logits=signature.gives_logits)
+        rows, held_out = self._training.target.rows, scores.copy()
+        held_out[rows] = signature.held_out_scores(scores[rows], self._inputs.context.weights)
+        return Score(scores, held_out)
+
+    def _combine(self, plan: ModelPlan, score: Score | None, predictors: list[Predictor]) -> Combined:
+        rules, sites = self._recipe.combination, self._sites
+        if plan.as_published:
+            rules = rules.model_copy(update={"shrink_clinical": False})
+        if plan.as_published or not plan.by_site:
+            sites = None
+        return combine(score, predictors, self._training, rules, self._data.strata, sites)
+
+    def _screened(self, plan: ModelPlan) -> list[Predictor]:
+        if plan.screened:
+            return self._passed
+        return []
+
+    def _imputed(self, predictors: Sequence[Predictor]) -> list[Predictor]:
+        """The study's clinical predictors were imputed from one another; any other is imputed from its company."""
+        done = {id(given): imputed for given, imputed in zip(self._data.clinical, self._clinical, strict=True)}
+        return impute([done.get(id(predictor), predictor) for predictor in predictors], self._training.included)
+
+    def _fitted(self, plan: ModelPlan, combined: Combined) -> FittedModel:
+        return FittedModel(self._data, plan, self._training, self._combat, combined.equation, combined.fitted_linear)

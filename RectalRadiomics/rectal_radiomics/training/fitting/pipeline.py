@@ -1,7 +1,7 @@
 """Running a recipe's steps on training rows, and folding them into one linear score."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.base import clone
@@ -9,11 +9,21 @@ from sklearn.base import clone
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import SignatureFeature
 from rectal_radiomics.models.transforms import Curve, Linear, Transform
-from rectal_radiomics.training.statistics.arrays import Floats, Indices
-from rectal_radiomics.training.steps.base import Batch, Regression, Screen, Step, Transformer
+from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
+from rectal_radiomics.training.steps.base import Batch, Regression, Resampler, Screen, Step, Transformer
 from rectal_radiomics.training.steps.context import Context
 
 _FEATURES_CHECKED = 5
+
+
+@dataclass(frozen=True)
+class InnerFit:
+    """A signature built without some of the training rows."""
+
+    held_out: Flags
+    columns: Indices
+    scores: Floats
+    """For all the training rows, up to a constant."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,8 @@ class Pipeline:
     """The fitted steps, and the features that came out of them in the form that a model stores."""
 
     steps: tuple[Step, ...]
+    inputs: tuple[Indices, ...]
+    """For each step, the positions among the candidates of the features that it was given."""
     funnel: tuple[tuple[str, int], ...]
     """The features left after each step that drops some."""
     columns: Indices
@@ -28,6 +40,8 @@ class Pipeline:
     features: tuple[SignatureFeature, ...] = ()
     """One for each of ``columns``, still without its name."""
     intercept: float = 0.0
+    inner: tuple[InnerFit, ...] = ()
+    """From the last step's own cross-validation, where that is honest."""
 
 
 def fit_pipeline(steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, context: Context) -> Pipeline:
@@ -40,6 +54,7 @@ def fit_pipeline(steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, con
     funnel = [("Candidates", x.shape[1]), ("Measured and varying", len(batch.columns))]
 
     fitted: list[Step] = []
+    inputs = []
     for unfitted in steps:
         if not batch.columns.size:
             break
@@ -48,17 +63,26 @@ def fit_pipeline(steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, con
         if isinstance(step, Transformer):
             _check_stored_form(step, before, batch)
         fitted.append(step)
+        inputs.append(before.columns)
         if isinstance(step, Screen | Regression):
             funnel.append((step.title, len(batch.columns)))
     if not batch.columns.size:
-        return Pipeline(tuple(fitted), tuple(funnel), batch.columns)
+        return Pipeline(tuple(fitted), tuple(inputs), tuple(funnel), batch.columns)
 
     last = fitted[-1]
     assert isinstance(last, Regression)
     features = []
     for position, weight in enumerate(last.coef_[last.coef_ != 0]):
         features.append(_stored_feature(weight, fills[batch.columns[position]], batch.transforms(position)))
-    return Pipeline(tuple(fitted), tuple(funnel), batch.columns, tuple(features), last.intercept_)
+    pipeline = Pipeline(tuple(fitted), tuple(inputs), tuple(funnel), batch.columns, tuple(features), last.intercept_)
+    # A step's own cross-validation serves only if no earlier step chose its input by the outcome, or changed its rows.
+    if last.folds_ is None or any(step.sees_outcome or isinstance(step, Resampler) for step in fitted[:-1]):
+        return pipeline
+    inner = [
+        InnerFit(last.folds_ == fold, before.columns[weights != 0], before.x @ weights)
+        for fold, weights in enumerate(last.fold_coef_)
+    ]
+    return replace(pipeline, inner=tuple(inner))
 
 
 def _check_stored_form(step: Transformer, before: Batch, after: Batch) -> None:

@@ -21,3 +21,9 @@ class ModelPlan:
     """Takes the study's clinical predictors that pass the recipe's screen."""
     fixed: Sequence[Predictor] = ()
     """Predictors that enter in any case."""
+    as_published: bool = False
+    """The papers' way: the equation is fitted on the signature's own training scores, without priors or sites."""
+    most_features: int | None = None
+    """Shortens the signature; by default as the recipe says."""
+    by_site: bool = True
+    """A site whose rate of the outcome differs gets an offset."""

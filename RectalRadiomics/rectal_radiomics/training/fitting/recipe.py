@@ -10,6 +10,7 @@ from rectal_radiomics.documents import Document
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.names import Moment
+from rectal_radiomics.training.fitting.harmonisation import When
 from rectal_radiomics.training.steps.base import Regression, Step
 from rectal_radiomics.training.steps.registry import parse_step
 from rectal_radiomics.training.steps.scaling import Scale
@@ -21,8 +22,11 @@ AnyStep = Annotated[Step, PlainValidator(parse_step)]
 
 
 class Combination(Document):
-    """The logistic model that joins the signature and the clinical columns."""
+    """The model that joins the signature and the clinical columns."""
 
+    model: Literal["logistic", "cox"] = "logistic"
+    clinical: Literal["after_steps", "with_features"] = "after_steps"
+    """Whether clinical columns join the finished signature, or pass through the steps beside the features."""
     scores: Literal["out_of_fold", "training"] = "out_of_fold"
     """The signature scores that it is fitted on. Those of the signature's own training rows flatter it."""
     shrink_clinical: bool = True
@@ -37,19 +41,24 @@ class Validation(Document):
     repeats: int = Field(default=3, ge=1, le=100)
     split: Literal["none", "random", "date"] = "none"
     training_share: Share = 0.7
+    bootstrap_samples: int = Field(default=0, ge=0, le=10_000)
+    """For intervals of the single split's AUCs; 0 for none."""
 
 
 class Comparison(Document):
     """Another model to report, made from some of the features; left out where the table has none of them."""
 
     name: str
-    features: tuple[str, ...] = Field(min_length=1)
+    features: tuple[str, ...] = ()
+    """Without any, the model has its stages alone."""
     steps: tuple[AnyStep, ...] | None = None
     stages: tuple[Literal["T", "N"], ...] = ()
     """The clinical stage columns that join it."""
 
     @model_validator(mode="after")
     def _steps_fit(self) -> Self:
+        if not self.features and not self.stages:
+            raise ValueError("a comparison needs features or stages")
         if self.steps is not None:
             _check_order(self.steps)
         return self
@@ -61,11 +70,21 @@ class Recipe(Document):
     """When the model is meant to be used, unless the user names another moment."""
     features: tuple[str, ...] | None = None
     """Patterns for the final signature's candidates, where the table has any that match; otherwise all are used."""
+    harmonisation: When = "auto"
     steps: tuple[AnyStep, ...]
+    most_features: int | None = Field(default=None, ge=1)
+    """Shortens the signature to a plain weighted sum of this many features."""
+    published: bool = False
+    """It follows a paper, whose fit on training scores is reported as a comparison."""
     combination: Combination = Combination()
     validation: Validation = Validation()
     horizon_years: float | None = Field(default=None, gt=0)
     comparisons: tuple[Comparison, ...] = ()
+
+    def shortened_to(self, most_features: int) -> Self:
+        if most_features < 1:
+            raise InputError(f"A signature cannot have {most_features} features", "give --most-features 1 or more.")
+        return self.model_copy(update={"most_features": most_features})
 
     @property
     def uses_retests(self) -> bool:
@@ -74,6 +93,12 @@ class Recipe(Document):
     @model_validator(mode="after")
     def _steps_fit(self) -> Self:
         _check_order(self.steps)
+        model = self.combination.model
+        for step in sum((other.steps or () for other in self.comparisons), self.steps):
+            if not step.suits(cox=model == "cox"):
+                raise ValueError(f"the step '{step.step}', with these keys, cannot serve a {model} model")
+        if model == "cox" and self.horizon_years is None:
+            raise ValueError("a Cox model needs horizon_years, the time that its cut-offs are for")
         return self
 
 

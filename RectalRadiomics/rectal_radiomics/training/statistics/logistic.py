@@ -7,7 +7,7 @@ from scipy.special import chdtrc, expit
 
 from rectal_radiomics.training.statistics.design import standard_design
 from rectal_radiomics.training.statistics.estimate import Estimate, ratios
-from rectal_radiomics.training.statistics.newton import maximise
+from rectal_radiomics.training.statistics.newton import Evaluation, maximise, precision_of
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,17 @@ def fit_logistic(
     design = standard_design(x)
     matrix = design.matrix
 
-    def likelihood(coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    def likelihood(coefficients: np.ndarray) -> Evaluation:
         logit = offset + matrix @ coefficients
         # Written from both tails, so that a probability that rounds to 1 does not pass for convergence.
         high, low = expit(logit), expit(-logit)
         gradient = matrix.T @ (weights * np.where(y, low, -high))
-        return log_likelihood(y, logit, weights), gradient, (matrix.T * (weights * high * low)) @ matrix
+        return Evaluation(log_likelihood(y, logit, weights), gradient, (matrix.T * (weights * high * low)) @ matrix)
 
-    precision = 0.0 if prior is None else np.r_[0, np.asarray(prior, dtype=float) ** -2][~design.aliased]
+    precision = precision_of(prior, design.aliased)
     best = maximise(likelihood, (np.arange(matrix.shape[1]) > 0) & may_penalise, precision)
     coefficients, covariance = design.restore(best.coefficients, best.information)
-    value = likelihood(best.coefficients)[0]
+    value = likelihood(best.coefficients).value
     return LogisticFit(coefficients, covariance, value, best.converged, best.penalised, design.aliased)
 
 
@@ -64,4 +64,6 @@ def log_likelihood(y: np.ndarray, logit: np.ndarray, weights: np.ndarray | float
 
 def likelihood_ratio_p(full: float, reduced: float, degrees: int) -> float:
     """From the log-likelihoods of two nested models."""
-    return float(chdtrc(degrees, max(0.0, 2 * (full - reduced)))) if degrees > 0 else 1.0
+    if degrees <= 0:
+        return 1.0
+    return float(chdtrc(degrees, max(0.0, 2 * (full - reduced))))

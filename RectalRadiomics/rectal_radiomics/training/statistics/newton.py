@@ -5,8 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-Likelihood = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
-"""From coefficients to the log-likelihood, its gradient and the information matrix."""
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A log-likelihood at some coefficients."""
+
+    value: float
+    gradient: np.ndarray
+    information: np.ndarray
+
+
+Likelihood = Callable[[np.ndarray], Evaluation]
 
 _EXTREME = 4.0
 """A ratio beyond 55, per standard deviation or between two levels, is taken as a sign of separation."""
@@ -39,29 +48,40 @@ def maximise(likelihood: Likelihood, may_shrink: np.ndarray, precision: np.ndarr
     return _newton(likelihood, np.maximum(precision, may_shrink / _PRIOR_DEVIATION**2))
 
 
+def precision_of(prior: np.ndarray | None, aliased: np.ndarray) -> np.ndarray:
+    """For a free intercept and then the usable columns, from the prior's SD for every column."""
+    if prior is None:
+        return np.zeros(np.count_nonzero(~aliased))
+    return np.r_[0, np.asarray(prior, dtype=float) ** -2][~aliased]
+
+
 def _newton(likelihood: Likelihood, precision: np.ndarray) -> Maximum:
-    def objective(beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        value, gradient, information = likelihood(beta)
-        return value - precision @ beta**2 / 2, gradient - precision * beta, information + np.diag(precision)
+    def objective(beta: np.ndarray) -> Evaluation:
+        plain = likelihood(beta)
+        return Evaluation(
+            plain.value - precision @ beta**2 / 2,
+            plain.gradient - precision * beta,
+            plain.information + np.diag(precision),
+        )
 
     coefficients = np.zeros(len(precision))
-    value, gradient, information = objective(coefficients)
+    current = objective(coefficients)
     for _ in range(_STEPS):
         try:
-            step = np.linalg.solve(information, gradient)
+            step = np.linalg.solve(current.information, current.gradient)
         except np.linalg.LinAlgError:
             break
         length = np.abs(step).max(initial=0)
         if length < _CONVERGED:
-            return Maximum(coefficients + step, information, True, bool(precision.any()))
+            return Maximum(coefficients + step, current.information, True, bool(precision.any()))
         step *= min(1, _LONGEST_STEP / length)
         for _ in range(30):
             trial = objective(coefficients + step)
-            if trial[0] >= value - 1e-12 * abs(value):
+            if trial.value >= current.value - 1e-12 * abs(current.value):
                 break
             step /= 2
         else:
             break
         coefficients = coefficients + step
-        value, gradient, information = trial
-    return Maximum(coefficients, information, False, bool(precision.any()))
+        current = trial
+    return Maximum(coefficients, current.information, False, bool(precision.any()))

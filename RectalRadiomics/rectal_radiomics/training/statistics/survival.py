@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from rectal_radiomics.training.statistics.design import standard_design
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Z_95, Estimate, ratios, wald
-from rectal_radiomics.training.statistics.newton import maximise
+from rectal_radiomics.training.statistics.newton import Evaluation, maximise
 from rectal_radiomics.training.statistics.repeats import fold_members, refitting_factor
 
 
@@ -49,7 +49,7 @@ def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
     model = PHReg(time, matrix, status=np.asarray(event, dtype=int), ties="efron")
     with np.errstate(all="ignore"):
         best = maximise(
-            lambda beta: (model.loglike(beta), model.score(beta), -model.hessian(beta)), np.full(size, True)
+            lambda beta: Evaluation(model.loglike(beta), model.score(beta), -model.hessian(beta)), np.full(size, True)
         )
     coefficients, covariance = design.restore(np.r_[0, best.coefficients], np.pad(best.information, ((1, 0), (1, 0))))
     return CoxFit(coefficients[1:], covariance[1:, 1:], best.penalised, design.aliased[1:])

@@ -62,6 +62,10 @@ class Step(BaseEstimator):
     def learn(self, x: Floats, y: Floats, context: Context) -> None:
         """Set what the step learns, from training rows alone. ``x`` has no gaps."""
 
+    def suits(self, *, cox: bool) -> bool:
+        """Whether it can serve a Cox model, or a logistic one. A yes-or-no outcome is assumed, if it sees any."""
+        return not (cox and self.sees_outcome)
+
     def apply(self, batch: Batch) -> Batch:
         """What the next step receives. Each of the four kinds defines it."""
         raise NotImplementedError
@@ -106,13 +110,16 @@ class Transformer(TransformerMixin, Step):
 class Resampler(Step):
     """Changes the rows that later steps learn from, and nothing about a patient who is scored."""
 
-    def resample(self, x: Floats, y: Floats, context: Context) -> tuple[Floats, Floats, Context]:
-        """The new rows, their outcomes and their context."""
-        raise NotImplementedError
+    sources_: Indices
+    """For each new row, the old one whose outcome, weight and fold it takes."""
+
+    def resample(self, x: Floats) -> Floats:
+        """The new rows, one for each of ``sources_``."""
+        return x[self.sources_]
 
     def apply(self, batch: Batch) -> Batch:
-        x, y, context = self.resample(batch.x, batch.y, batch.context)
-        return replace(batch, x=x, y=y, context=context)
+        context = batch.context.of_rows(self.sources_)
+        return replace(batch, x=self.resample(batch.x), y=batch.y[self.sources_], context=context)
 
 
 class Regression(Step):
@@ -121,8 +128,10 @@ class Regression(Step):
     coef_: Floats
     intercept_: float
     path_: LassoPath | None = None
-    held_out_scores_: Floats | None = None
-    """Where the step cross-validates itself: each row's score from a fit that left it out."""
+    folds_: Indices | None = None
+    """Where the step cross-validates itself, each row's fold."""
+    fold_coef_: Floats
+    """With ``folds_``: folds by features, the weights from the rows outside each fold."""
 
     @property
     def gives_logits(self) -> bool:

@@ -12,8 +12,9 @@ from pydantic import Field
 from scipy.special import softmax
 
 from rectal_radiomics.training.statistics.arrays import Floats
-from rectal_radiomics.training.statistics.lasso.choice import standardise
+from rectal_radiomics.training.statistics.lasso.losses import Binomial
 from rectal_radiomics.training.statistics.lasso.path import LassoProblems
+from rectal_radiomics.training.statistics.weights import standardise
 from rectal_radiomics.training.steps.base import Regression
 from rectal_radiomics.training.steps.context import Context
 
@@ -24,6 +25,13 @@ _TILT = 0.25  # the power of the held-out likelihood in the average; 1 would all
 
 @dataclass(eq=False, repr=False)
 class Blend(Regression):
+    """Averages a LASSO, a ridge and an adaptive ridge regression.
+
+    Args:
+        most_features: How many of the heaviest features are kept.
+        folds: Of the cross-validation that tilts the average and gives the out-of-fold scores.
+    """
+
     step: Literal["blend"] = "blend"
     most_features: Annotated[int, Field(ge=1)] = 100
     folds: Annotated[int, Field(ge=2, le=20)] = 10
@@ -31,32 +39,26 @@ class Blend(Regression):
     title = "Penalised fits"
 
     def learn(self, x: Floats, y: Floats, context: Context) -> None:
-        x, centre, scale = standardise(x, context.weights)
+        standard = standardise(x, context.weights)
+        x = standard.values
         fold = context.folds(y, self.folds)[0]
         # Problem 0 is everyone, and problem k + 1 leaves out fold k.
         weights = context.weights * (fold != np.arange(-1, fold.max() + 1)[:, None])
         shares = weights / weights.sum(axis=1, keepdims=True)
-        members = np.stack([_sparse_fits(x, y, shares), *_ridge_fits(x, y, shares)])
+        members = _with_unit_scores(np.stack([_sparse_fits(x, y, weights), *_ridge_fits(x, y, shares)]), x, shares)
 
-        def held_out(coefficients: Floats) -> tuple[Floats, Floats]:
-            """Coefficients that give scores of SD 1, and each row's score from the problem that left it out."""
-            scores = coefficients @ x.T
-            scores -= (scores * shares).sum(axis=-1, keepdims=True)
-            spread = np.sqrt((np.square(scores) * shares).sum(axis=-1, keepdims=True))
-            spread[spread < 1e-12] = np.inf
-            return coefficients / spread, (scores / spread)[..., fold + 1, np.arange(len(y))]
-
-        members, scores = held_out(members)
-        correlation = standardise(scores.T, shares[0])[0].T @ (shares[0] * standardise(y[:, None], shares[0])[0][:, 0])
+        scores = members @ x.T
+        scores -= (scores * shares).sum(axis=-1, keepdims=True)
+        held_out = standardise(scores[:, fold + 1, np.arange(len(y))].T, shares[0]).values
+        correlation = (shares[0] * standardise(y[:, None], shares[0]).values[:, 0]) @ held_out
         log_likelihood = -context.weights.sum() / 2 * np.log1p(-np.square(correlation.clip(0, 0.999)))
         blend = np.tensordot(softmax(_TILT * log_likelihood), members, 1)
         if blend.shape[1] > self.most_features:
-            np.put_along_axis(
-                blend, np.argpartition(np.abs(blend), -self.most_features)[:, : -self.most_features], 0, 1
-            )
-        blend, self.held_out_scores_ = held_out(blend)
-        self.coef_ = blend[0] / scale
-        self.intercept_ = -float(centre @ self.coef_)
+            lightest = np.argpartition(np.abs(blend), -self.most_features)[:, : -self.most_features]
+            np.put_along_axis(blend, lightest, 0, axis=1)
+        blend = _with_unit_scores(blend, x, shares) / standard.scale
+        self.coef_, self.fold_coef_, self.folds_ = blend[0], blend[1:], fold
+        self.intercept_ = -float(standard.centre @ self.coef_)
 
     def describe(self) -> str:
         return (
@@ -66,10 +68,19 @@ class Blend(Regression):
         )
 
 
-def _sparse_fits(x: Floats, y: Floats, shares: Floats) -> Floats:
-    problems = LassoProblems(x, y, shares, "logistic")
+def _with_unit_scores(coefficients: Floats, x: Floats, shares: Floats) -> Floats:
+    """Scaled so that each problem's scores have an SD of 1 on its own rows."""
+    scores = coefficients @ x.T
+    scores -= (scores * shares).sum(axis=-1, keepdims=True)
+    spread = np.sqrt((np.square(scores) * shares).sum(axis=-1, keepdims=True))
+    return coefficients / np.where(spread < 1e-12, np.inf, spread)
+
+
+def _sparse_fits(x: Floats, y: Floats, weights: Floats) -> Floats:
+    problems = LassoProblems(x, Binomial(y), weights)
     if problems.largest_lambda > 1e-9:
-        penalty = min(_ENTRY * y.std() / np.sqrt(len(y)), problems.largest_lambda / 2)
+        rate = np.average(y, weights=weights[0])
+        penalty = min(_ENTRY * np.sqrt(rate * (1 - rate) / weights[0].sum()), problems.largest_lambda / 2)
         problems.descend_to(penalty, 0.02)
     return problems.coefficients
 
@@ -78,7 +89,9 @@ def _ridge_fits(x: Floats, y: Floats, shares: Floats) -> Floats:
     """Least squares under a prior that treats the features alike, and one that favours those with an association."""
     associations = np.square((shares * (y - shares @ y[:, None])) @ x)
     even = np.full(x.shape[1], 1 / x.shape[1])
-    even_kernel = x @ x.T / x.shape[1] if len(x) < x.shape[1] else None
+    even_kernel = None
+    if len(x) < x.shape[1]:
+        even_kernel = x @ x.T / x.shape[1]
     return np.array(
         [
             [ridge(x, y, share, even, even_kernel) for share in shares],

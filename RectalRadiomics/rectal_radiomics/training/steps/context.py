@@ -18,13 +18,20 @@ class Context:
     seed: int = 0
     readings: tuple[Floats, ...] = ()
     """For each other reading of the contours: both readings, by the patients who have it, by features."""
+    years: Floats | None = None
+    """For a Cox model, each row's follow-up; the outcome is then 1 where it ended in the event."""
+    inner: bool = False
+    """The fit only serves to score rows that it leaves out, and may be rougher."""
 
     @classmethod
     def plain(cls, rows: int) -> Self:
         return cls(np.ones(rows), np.arange(rows))
 
     def of_rows(self, rows: Flags | Indices) -> Self:
-        return replace(self, weights=self.weights[rows], groups=self.groups[rows])
+        context = replace(self, weights=self.weights[rows], groups=self.groups[rows])
+        if self.years is None:
+            return context
+        return replace(context, years=self.years[rows])
 
     def of_columns(self, columns: Flags | Indices) -> Self:
         return replace(self, readings=tuple(pair[..., columns] for pair in self.readings))

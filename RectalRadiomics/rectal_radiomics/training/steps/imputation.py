@@ -1,5 +1,6 @@
 """Imputation of features that could not be computed."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,9 +13,12 @@ _FEWEST_DONORS = 5
 
 def follow_up_visits(columns: Sequence[str]) -> dict[str, Indices]:
     """For each visit during or after treatment, the positions of the tumour features that need it."""
-    parts = [feature_column(name) for name in columns]
-    visits = np.array([part.visits[-1] if part and part.region == "tumour" else "pre" for part in parts])
-    return {visit: np.flatnonzero(visits == visit) for visit in ("mid", "post") if visit in visits}
+    positions = defaultdict(list)
+    for position, name in enumerate(columns):
+        part = feature_column(name)
+        if part and part.region == "tumour":
+            positions[part.visits[-1]].append(position)
+    return {visit: np.array(positions[visit]) for visit in ("mid", "post") if visit in positions}
 
 
 def fill_values(x: Floats, remnants: Sequence[tuple[Floats, Indices]]) -> Floats:

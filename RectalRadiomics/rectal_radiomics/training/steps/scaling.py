@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from rectal_radiomics.models.transforms import Curve, Linear, Transform
 from rectal_radiomics.training.statistics.arrays import Floats
+from rectal_radiomics.training.statistics.weights import weighted_quantiles
 from rectal_radiomics.training.steps.base import Transformer
 from rectal_radiomics.training.steps.context import Context
 
@@ -36,13 +37,15 @@ class Scale(Transformer):
 
     def learn(self, x: Floats, y: Floats, context: Context) -> None:
         if self.method == "rank":
-            self.knots_ = np.sort(x, axis=0)[np.round(_QUANTILES * (len(x) - 1)).astype(int)]
+            self.knots_ = weighted_quantiles(x, context.weights, _QUANTILES)
             self.heights_ = _heights(self.knots_)
             x = self._along_curves(x)
         if self.method == "minmax":
             self.centre_, scale = x.min(axis=0), np.ptp(x, axis=0)
         else:
-            self.centre_, scale = x.mean(axis=0), x.std(axis=0, ddof=1)
+            shares = context.weights / context.weights.sum()
+            self.centre_ = shares @ x
+            scale = np.sqrt(shares @ np.square(x - self.centre_) / (1 - shares @ shares))
         self.scale_ = np.where(scale > 1e-12 * np.abs(self.centre_), scale, 1)
 
     def stored(self, column: int) -> list[Transform]:

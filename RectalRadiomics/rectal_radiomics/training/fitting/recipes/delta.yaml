@@ -1,6 +1,8 @@
 # Change in the tumour and mesorectum, doi:10.1038/s41598-024-72916-9.
 # With --clinical mrTRG each outcome gets the paper's ten models: mrTRG, its "combine_all" (the signature), and these eight.
 name: delta
+published: true
+moment: after treatment
 features: ["pre_*", "delta_*"]
 steps:
   - {step: scale, method: z}
@@ -8,7 +10,6 @@ steps:
   - {step: univariate, test: anova, p: 0.05} # SelectKBest's default score
   - {step: lasso, folds: 5, rule: minimum, loss: squared}
   - {step: logistic}
-combination: {scores: training, shrink_clinical: false}
 validation: {folds: 5, repeats: 3, split: random, training_share: 0.7}
 comparisons:
   - {name: Tumour before, features: ["pre_tumour_*"]}

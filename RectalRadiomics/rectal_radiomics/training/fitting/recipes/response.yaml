@@ -1,13 +1,13 @@
 # Pathological complete response from LoG-filtered T2w. The paper's clinical columns are age, cT and cN.
 name: response
+published: true
+moment: before treatment
 steps:
   - {step: scale, method: z}
   - {step: univariate, test: mann_whitney, p: 0.05} # the paper says "significant"
   - {step: lasso, folds: 5, rule: auc}
-# The paper passes clinical columns through the same two steps. Here they are screened at the same p and then join the
-# signature, so that each has its own axis in the nomogram.
-combination: {scores: training, shrink_clinical: false, clinical_p: 0.05}
-validation: {folds: 5, repeats: 3, split: random, training_share: 0.75}
+combination: {clinical: with_features} # screened and put in the LASSO like any feature
+validation: {folds: 5, repeats: 3, split: random, training_share: 0.75, bootstrap_samples: 1000}
 comparisons:
   - name: Reference model, refitted
     features:

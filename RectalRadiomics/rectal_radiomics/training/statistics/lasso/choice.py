@@ -6,14 +6,15 @@ from typing import Literal
 import numpy as np
 
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
-from rectal_radiomics.training.statistics.lasso.path import LassoProblems, Loss
+from rectal_radiomics.training.statistics.lasso.losses import LossName, loss_for
+from rectal_radiomics.training.statistics.lasso.path import LassoProblems
 from rectal_radiomics.training.statistics.lasso.trace import LassoPath
+from rectal_radiomics.training.statistics.weights import standardise
 
 Rule = Literal["minimum", "one_se", "auc"]
 
 _LAMBDAS = 100
 _ROUGH, _EXACT = 0.02, 1e-8  # a fold only ranks the lambdas; the chosen fit is stored
-_WORST_DEVIANCE = -2 * np.log(1e-5)  # glmnet's bound on what one patient can cost
 _PATIENCE, _LONG_PATIENCE = 10, 25  # lambdas without a better one
 
 
@@ -26,26 +27,26 @@ class LassoFit:
     path: LassoPath | None = None
 
 
-def standardise(x: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Columns with weighted mean 0 and SD 1, and the centres and scales that gave them."""
-    shares = weights / weights.sum()
-    centre = shares @ x
-    centred = x - centre
-    scale = np.sqrt(shares @ np.square(centred))
-    scale[scale <= 1e-12 * np.abs(centre)] = np.inf
-    centred /= scale
-    return centred, centre, scale
-
-
-def lasso_at(x: Floats, y: Floats, penalty: float, weights: Floats | None = None, loss: Loss = "logistic") -> LassoFit:
-    """The solution at one lambda, as glmnet defines it."""
-    weights = np.ones(len(y)) if weights is None else weights
-    standard, centre, scale = standardise(x, weights)
-    problem = LassoProblems(standard, y, weights[None], loss)
+def lasso_at(
+    x: Floats,
+    y: Floats,
+    penalty: float,
+    weights: Floats | None = None,
+    loss: LossName = "logistic",
+    years: Floats | None = None,
+) -> LassoFit:
+    """The solution at one lambda, as glmnet defines it. For Cox's loss, ``y`` marks the events at ``years``."""
+    if weights is None:
+        weights = np.ones(len(y))
+    standard = standardise(x, weights)
+    problem = LassoProblems(standard.values, loss_for(loss, y, years), weights[None])
     if penalty < problem.largest_lambda:
         problem.descend_to(penalty, _EXACT)
-    coefficients = problem.coefficients[0] / scale
-    return LassoFit(float(problem.intercepts[0] - centre @ coefficients), coefficients)
+    coefficients = problem.coefficients[0] / standard.scale
+    intercept = float(problem.intercepts[0])
+    if loss == "cox":
+        intercept = 0.0
+    return LassoFit(intercept - float(standard.centre @ coefficients), coefficients)
 
 
 def cross_validated_lasso(
@@ -54,21 +55,23 @@ def cross_validated_lasso(
     folds: Indices,
     weights: Floats | None = None,
     *,
-    loss: Loss = "logistic",
+    loss: LossName = "logistic",
     rule: Rule = "minimum",
     most_features: int | None = None,
+    years: Floats | None = None,
 ) -> LassoFit:
     """``folds`` is repeats by rows. The path ends where smaller lambdas are clearly worse, or keep too much."""
-    weights = np.ones(len(y)) if weights is None else weights
+    if weights is None:
+        weights = np.ones(len(y))
+    objective = loss_for(loss, y, years)
     held_out = np.concatenate([repeat == np.unique(repeat)[:, None] for repeat in folds]) * weights
-    problems = LassoProblems(standardise(x, weights)[0], y, np.vstack([weights, weights - held_out]), loss)
+    problems = LassoProblems(standardise(x, weights).values, objective, np.vstack([weights, weights - held_out]))
     if problems.largest_lambda < 1e-9:
-        return lasso_at(x, y, 1.0, weights, loss)
+        return lasso_at(x, y, 1.0, weights, loss, years)
 
-    lambdas = problems.largest_lambda * np.geomspace(1, 0.01 if len(y) < x.shape[1] else 1e-4, _LAMBDAS)
-    fold_weights = held_out.sum(axis=1)
-    shares, held_out = fold_weights / fold_weights.sum(), held_out / fold_weights[:, None]
-    degrees = len(held_out) / len(folds) - 1
+    lambdas = problems.largest_lambda * _grid(x)
+    sizes = np.maximum(objective.sizes(held_out), 1e-12)
+    shares, degrees = sizes / sizes.sum(), len(held_out) / len(folds) - 1
     means: list[float] = []
     errors: list[float] = []
     coefficients = []
@@ -77,30 +80,40 @@ def cross_validated_lasso(
         if step and most_features is not None and np.count_nonzero(problems.coefficients[0]) > most_features:
             break
         coefficients.append(problems.coefficients[0].copy())
-        row_losses = _row_losses(problems.scores, y, loss)
-        losses = -_aucs(problems.scores[1:], y, held_out) if rule == "auc" else (row_losses[1:] * held_out).sum(axis=1)
+        if rule == "auc":
+            losses = -_aucs(problems.scores[1:], y, held_out)
+        else:
+            losses = objective.held_out_deviance(problems.scores[1:], weights, held_out) / sizes
         means.append(float(shares @ losses))
         errors.append(float(shares @ np.square(losses - means[-1]) / degrees) ** 0.5)
-        least = min(means)
-        clearly_worse = means[-1] > max(least + errors[-1], 1.05 * least)
-        past_the_best = step - means.index(least) >= (_PATIENCE if clearly_worse else _LONG_PATIENCE)
-        if (past_the_best and rule != "auc") or row_losses[0] @ weights < 1e-3 * weights.sum():
+        saturated = objective.deviance(problems.scores[0], weights) < 1e-3 * weights.sum()
+        if saturated or (rule != "auc" and _is_past_the_best(means, errors[-1])):
             break
 
-    mean, path = np.array(means), np.array(coefficients)
+    mean, path, measure = np.array(means), np.array(coefficients), objective.measure
     chosen = int(mean.argmin())
     if rule == "one_se":
         chosen = int(np.argmax(mean <= mean[chosen] + errors[chosen]))
-    fit = lasso_at(x, y, lambdas[chosen] * (1 + 1e-12), weights, loss)
-    measure = "AUC" if rule == "auc" else "Binomial deviance" if loss == "logistic" else "Mean squared error"
+    elif rule == "auc":
+        measure = "AUC"
+    fit = lasso_at(x, y, lambdas[chosen] * (1 + 1e-12), weights, loss, years)
     curve = LassoPath(lambdas[: len(mean)], path[:, path.any(axis=0)], measure, np.abs(mean), np.array(errors), chosen)
     return LassoFit(fit.intercept, fit.coefficients, curve)
 
 
-def _row_losses(scores: Floats, y: Floats, loss: Loss) -> Floats:
-    if loss == "squared":
-        return np.square(y - scores)
-    return 2 * np.log1p(np.exp(np.minimum(scores * (1 - 2 * y), _WORST_DEVIANCE / 2)))
+def _grid(x: Floats) -> Floats:
+    """glmnet's lambdas, as shares of the largest."""
+    rows, features = x.shape
+    if rows < features:
+        return np.geomspace(1, 0.01, _LAMBDAS)
+    return np.geomspace(1, 1e-4, _LAMBDAS)
+
+
+def _is_past_the_best(means: list[float], error: float) -> bool:
+    least = min(means)
+    since = len(means) - 1 - means.index(least)
+    clearly_worse = means[-1] > max(least + error, 1.05 * least)
+    return since >= _LONG_PATIENCE or (clearly_worse and since >= _PATIENCE)
 
 
 def _aucs(scores: Floats, y: Floats, held_out: Floats) -> Floats:

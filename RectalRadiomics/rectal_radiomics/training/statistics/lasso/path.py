@@ -5,14 +5,10 @@ problems differ only in their row weights, so a fold is a problem whose held-out
 neighbouring lambdas one Newton step on the few features in play nearly always suffices.
 """
 
-from typing import Literal
-
 import numpy as np
-from scipy.special import expit, logit
 
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
-
-Loss = Literal["logistic", "squared"]
+from rectal_radiomics.training.statistics.lasso.losses import Loss
 
 _CONSTANT = 1e-10
 _NEVER = 1e30  # the penalty of a feature that is constant in a problem
@@ -24,21 +20,20 @@ _MOST_STEPS = 100
 class LassoProblems:
     """Holds each problem's solution at the last lambda that was asked for."""
 
-    def __init__(self, x: Floats, y: Floats, weights: Floats, loss: Loss) -> None:
+    def __init__(self, x: Floats, loss: Loss, weights: Floats) -> None:
         """``x`` is rows by features, best standardised; ``weights`` is problems by rows."""
-        self._y, self._loss = y, loss
+        self._loss = loss
         self._weights = weights / weights.sum(axis=1, keepdims=True)
         # The first row is the intercept's. The last, of zeros, pads the problems to one size.
-        self._design = np.zeros((x.shape[1] + 2, len(y)))
+        self._design = np.zeros((x.shape[1] + 2, len(x)))
         self._design[0], self._design[1:-1] = 1, x.T
         variance = self._weights @ np.square(self._design).T - np.square(self._weights @ self._design.T)
         self._penalty = np.where(variance > _CONSTANT, np.sqrt(np.abs(variance)), _NEVER)
         self._penalty[:, 0] = 1
 
-        mean = self._weights @ y
         self._beta = np.zeros_like(self._penalty)
-        self._beta[:, 0] = logit(mean.clip(1e-6, 1 - 1e-6)) if loss == "logistic" else mean
-        self.scores: Floats = np.repeat(self._beta[:, :1], len(y), axis=1)
+        self._beta[:, 0] = loss.intercepts(self._weights)
+        self.scores: Floats = np.repeat(self._beta[:, :1], len(x), axis=1)
         """Problems by rows: the linear predictor, for held-out rows too."""
         self._curvature = self._weights.copy()
         self._pull = np.empty_like(self._beta)
@@ -82,11 +77,9 @@ class LassoProblems:
 
     def _refresh(self, problems: slice | Indices) -> None:
         """Update the loss's downhill slope along each feature, per unit of that feature's penalty."""
-        fitted, weights = self.scores[problems], self._weights[problems]
-        if self._loss == "logistic":
-            fitted = expit(fitted)
-            self._curvature[problems] = weights * (fitted * (1 - fitted) + 1e-9)
-        self._pull[problems] = ((self._y - fitted) * weights) @ self._design.T / self._penalty[problems]
+        slopes = self._loss.slopes(self.scores[problems], self._weights[problems])
+        self._curvature[problems] = slopes.curvature
+        self._pull[problems] = slopes.residuals @ self._design.T / self._penalty[problems]
 
     def _newton_step(self, problems: slice | Indices, entering: Flags, penalty: float) -> None:
         in_play = entering | (self._beta[problems] != 0)
@@ -119,7 +112,8 @@ def _minimise_keeping_signs(hessian: Floats, target: Floats, start: Floats, sign
     """Head for each quadratic's minimum; a coefficient that would change sign on the way stops at zero and leaves."""
     best: Floats = np.asarray(np.linalg.solve(hessian, target[..., None])[..., 0], dtype=float)
     position = start.copy()
-    while (crossing := best * signs < 0).any():
+    while (best * signs < 0).any():
+        crossing = best * signs < 0
         blocked = np.flatnonzero(crossing.any(axis=1))
         reached_at = np.divide(position, position - best, out=np.ones_like(best), where=crossing)
         first = reached_at.min(axis=1, keepdims=True)

@@ -13,7 +13,7 @@ class LassoPath:
     coefficients: Floats
     """Lambdas by the features that ever enter, in units of their standard deviation."""
     measure: str
-    """ "Binomial deviance", "Mean squared error" or "AUC"."""
+    """Such as "Binomial deviance" or "AUC"."""
     mean: Floats
     standard_error: Floats
     chosen: int

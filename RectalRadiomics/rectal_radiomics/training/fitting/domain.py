@@ -1,0 +1,64 @@
+"""Learning a model's domain from its training patients."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import chdtri, ndtri
+from sklearn.decomposition import PCA
+
+from rectal_radiomics.models.domain import Domain, DomainInput, deviations
+from rectal_radiomics.training.statistics.arrays import Floats, Indices
+from rectal_radiomics.training.statistics.folds import draw_folds
+
+_TAIL = 0.05
+_MOST_FACTORS, _PATIENTS_PER_FACTOR = 8, 10
+_LEAST_NOISE = 0.05
+"""Of an input's variance, so that two features that all but repeat each other need not do so exactly."""
+_FOLDS = 10
+_REFUSED, _REFUSED_IF_NORMAL = 0.005, 0.001
+
+
+def fit_domain(columns: Sequence[str], values: Floats, groups: Indices) -> Domain | None:
+    """``values`` is rows by ``columns``, without gaps. The limit comes from patients that were held out."""
+    varying = np.ptp(values, axis=0) > 0
+    if not varying.any():
+        return None
+    columns, values = [name for name, kept in zip(columns, varying, strict=True) if kept], values[:, varying]
+    folds = draw_folds(np.zeros(len(values)), groups, _FOLDS, 1, seed=0)[0]
+    least_spread = 0.1 * values.std(axis=0)
+    distances = np.zeros(len(values))
+    for fold in np.unique(folds):
+        rest = folds != fold
+        distances[~rest] = _described(columns, values[rest], least_spread).distances(values[~rest])
+    # In a small cohort that quantile is the furthest patient, whom about one new patient in as many exceeds.
+    seen = np.quantile(distances, 1 - _REFUSED, method="weibull")
+    limit = max(seen, np.sqrt(chdtri(len(columns), _REFUSED_IF_NORMAL)))
+    return _described(columns, values, least_spread).model_copy(update={"limit": float(limit)})
+
+
+def _described(columns: Sequence[str], values: Floats, least_spread: Floats) -> Domain:
+    """Probabilistic principal components, with a noise variance for each input."""
+    low, median, high = np.quantile(values, [_TAIL, 0.5, 1 - _TAIL], axis=0)
+    below = np.maximum((low - median) / ndtri(_TAIL), least_spread)
+    above = np.maximum((median - high) / ndtri(_TAIL), least_spread)
+    scores = deviations(values, median, below, above)
+    variance = np.square(scores).mean(axis=0)
+
+    factors = min(_MOST_FACTORS, len(columns) // 2, len(values) // _PATIENTS_PER_FACTOR)
+    loadings = np.zeros((len(columns), 0))
+    if factors and variance.any():
+        pca = PCA(factors, svd_solver="full").fit(scores)
+        loadings = pca.components_.T * np.sqrt(np.maximum(pca.explained_variance_ - pca.noise_variance_, 0))
+    noise = np.maximum(variance - np.square(loadings).sum(axis=1), 0) + _LEAST_NOISE * np.maximum(variance, 1)
+    inputs = [
+        DomainInput(
+            column=name,
+            median=median[at],
+            below=below[at],
+            above=above[at],
+            loadings=loadings[at].round(4).tolist(),
+            noise=round(noise[at], 4),
+        )
+        for at, name in enumerate(columns)
+    ]
+    return Domain(inputs=tuple(inputs), limit=1)

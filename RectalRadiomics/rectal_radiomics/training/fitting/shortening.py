@@ -1,0 +1,64 @@
+"""A signature short enough to print: the few features whose plain weighted sum comes nearest to the full score.
+
+Following the full score, which is far less noisy than the outcome, chooses better than a second selection would.
+"""
+
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.linear_model import orthogonal_mp
+
+from rectal_radiomics.models.terms import SignatureFeature
+from rectal_radiomics.training.fitting.signature import FittedSignature
+from rectal_radiomics.training.statistics.arrays import Floats, Indices
+from rectal_radiomics.training.statistics.weights import standardise
+
+
+@dataclass(frozen=True)
+class _Approximation:
+    columns: Indices
+    features: tuple[SignatureFeature, ...]
+    scores: Floats
+
+
+def shortened(signature: FittedSignature, x: Floats, fills: Floats, most: int) -> FittedSignature:
+    """``x`` is the training rows by candidates that the signature was fitted on, with the ``fills`` for its gaps."""
+    plain = not any(feature.curve or feature.transforms for feature in signature.unnamed)
+    if plain and len(signature.columns) <= most:
+        return signature
+    scores = signature.score(x)
+    whole = _approximate(scores, signature.columns, x, fills, most)
+    inner = []
+    for fit in signature.inner:
+        part = _approximate(fit.scores, fit.columns, x, fills, most)
+        inner.append(replace(fit, columns=part.columns, scores=part.scores))
+    return replace(
+        signature,
+        columns=whole.columns,
+        unnamed=whole.features,
+        intercept=float(scores.mean()),
+        funnel=(*signature.funnel, ("Shortening", len(whole.columns))),
+        inner=tuple(inner),
+    )
+
+
+def _approximate(scores: Floats, columns: Indices, x: Floats, fills: Floats, most: int) -> _Approximation:
+    if not columns.size:
+        return _Approximation(columns, (), scores)
+    values = x[:, columns]
+    standard = standardise(np.where(np.isnan(values), fills[columns], values), np.ones(len(x)))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Orthogonal matching pursuit ended prematurely")  # fewer features sufficed
+        weights = orthogonal_mp(
+            standard.values / np.sqrt(len(x)), scores - scores.mean(), n_nonzero_coefs=min(most, len(columns))
+        )
+    weights = np.atleast_1d(weights) / np.sqrt(len(x))
+    kept = np.flatnonzero(weights)
+    features = tuple(
+        SignatureFeature(
+            column="", weight=weights[at], centre=standard.centre[at], scale=standard.scale[at], fill=fills[columns[at]]
+        )
+        for at in kept
+    )
+    return _Approximation(columns[kept], features, standard.values @ weights)
