@@ -4,6 +4,8 @@ The outcome's residuals are taken as signal plus normal noise, for which the pos
 to the logistic posterior underrates the signal where there are more features than patients.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import softmax
 
@@ -18,45 +20,50 @@ _SATURATION = np.pi / 2 - 1
 """Noise per unit of the signal's variance: a yes or a no keeps at most 2 / pi of a normal variable's."""
 
 
-def unexplained_variance(
-    x: Floats, residuals: Floats, weights: Floats, *, information: float, explained: float
-) -> float:
-    """The variance of a new patient's true linear predictor about a calibrated model's.
+@dataclass(frozen=True)
+class Signal:
+    """Variances of the true linear predictor, on average over the posterior."""
 
-    Args:
-        x: Rows by all the candidate features, standardised.
-        residuals: The outcome less what is expected without the features.
-        weights: How much each row counts.
-        information: One patient's Fisher information on the linear predictor, such as p (1 - p).
-        explained: The variance that the model's features give its linear predictor on patients held out.
-    """
-    root = np.sqrt(weights)
-    outcome = root * standardise(residuals[:, None], weights).values[:, 0]
-    eigenvalues, vectors = _spectrum(x * root[:, None] / np.sqrt(x.shape[1]))
-    rotated, leverages = vectors.T @ outcome, np.square(vectors)
-
-    evidence, unknown = [], []
-    for sd in _SIGNAL_SDS:
-        signal = sd**2 / (sd**2 * (1 + _SATURATION) + 1 / information)
-        noise = 1 - signal
-        kept = signal * eigenvalues / (signal * eigenvalues + noise)
-        misfit = (outcome @ outcome - kept @ np.square(rotated)) / noise
-        evidence.append(-(misfit + len(x) * np.log(noise) - np.log1p(-kept).sum()) / 2)
-        hat = leverages @ kept
-        # The share of the signal's variance that is left for a row when all the others are known.
-        unknown.append((noise * hat / (1 - hat)).sum() / weights.sum() / signal)
-
-    shown = min(np.sqrt(explained), _SIGNAL_SDS[-1]) <= _SIGNAL_SDS
-    probability = softmax(np.where(shown, np.array(evidence) - np.square(_SIGNAL_SDS / _PRIOR_SD) / 2, -np.inf))
-    by_ridge = probability @ (_SIGNAL_SDS**2 * unknown)
-    # A model that found a sparse signal leaves less than the ridge does, though the total is too rough to say how much.
-    return float(np.clip(probability @ _SIGNAL_SDS**2 - explained, by_ridge / 2, by_ridge))
+    total: float
+    unlearnt: float
+    """What is left of it for a new patient, after the ridge has learnt from the cohort."""
 
 
-def _spectrum(x: Floats) -> tuple[Floats, Floats]:
-    """The eigenvalues and eigenvectors of ``x @ x.T``."""
-    if x.shape[1] < len(x):
-        vectors, singular, _ = np.linalg.svd(x, full_matrices=False)
-        return np.square(singular), vectors
-    eigenvalues, vectors = np.linalg.eigh(x @ x.T)
-    return np.maximum(eigenvalues, 0), vectors
+class Ridge:
+    """For rows by all the candidate features, standardised, and how much each row counts."""
+
+    def __init__(self, x: Floats, weights: Floats) -> None:
+        self._weights = weights
+        x = x * np.sqrt(weights[:, None] / x.shape[1])
+        if x.shape[1] < len(x):
+            self._vectors, singular, _ = np.linalg.svd(x, full_matrices=False)
+            self._eigenvalues = np.square(singular)
+        else:
+            eigenvalues, self._vectors = np.linalg.eigh(x @ x.T)
+            self._eigenvalues = np.maximum(eigenvalues, 0)
+
+    def signal(self, residuals: Floats, information: float, at_least: float = 0.0) -> Signal:
+        """What the features hold of the outcome.
+
+        Args:
+            residuals: The outcome less what is expected without the features.
+            information: One patient's Fisher information on the linear predictor, such as p (1 - p).
+            at_least: A variance that the signal is known to reach.
+        """
+        weights = self._weights
+        outcome = np.sqrt(weights) * standardise(residuals[:, None], weights).values[:, 0]
+        rotated, leverages = self._vectors.T @ outcome, np.square(self._vectors)
+        variances = _SIGNAL_SDS[min(np.sqrt(at_least), _SIGNAL_SDS[-1]) <= _SIGNAL_SDS] ** 2
+
+        evidence, unlearnt = [], []
+        for variance in variances:
+            signal = variance / (variance * (1 + _SATURATION) + 1 / information)
+            noise = 1 - signal
+            kept = signal * self._eigenvalues / (signal * self._eigenvalues + noise)
+            misfit = (outcome @ outcome - kept @ np.square(rotated)) / noise
+            evidence.append(-(misfit + len(outcome) * np.log(noise) - np.log1p(-kept).sum()) / 2)
+            hat = leverages @ kept
+            # The share of a row's signal that stays unknown when all the other rows are known.
+            unlearnt.append(variance * (noise * hat / (1 - hat)).sum() / weights.sum() / signal)
+        probability = softmax(np.array(evidence) - variances / _PRIOR_SD**2 / 2)
+        return Signal(float(probability @ variances), float(probability @ unlearnt))
