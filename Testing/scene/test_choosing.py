@@ -23,13 +23,14 @@ def chosen(state, visit="pre"):
         ("dce", ["t1_vibe_fs_tra_p4_dyn", "WATER: Ax LAVA Flex Dyn C+", "dyn_eTHRIVE"]),
         ("t1w", ["t1_tse_tra", "AX LAVA pre"]),
         ("sagittal", ["t2_tse_sag"]),
+        ("highB", ["ep2d_diff_CALC_BVAL"]),
         (
             "",
             [
                 "t2_tse_fs_tra",
                 "T2 map",
                 "t2_haste_tra",
-                "ep2d_diff_CALC_BVAL",
+                
                 "dyn_SUB",
                 "t2_mask",
                 "T1 post",

@@ -1,10 +1,13 @@
 """Many patients: importing them, the worklist, and extracting their features."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import slicer
 
 from rectal_radiomics.cli.protocol import Done
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.wording import counted
 from RectalRadiomicsLib.gui.choices import TABLES, ExtractionForm
 from RectalRadiomicsLib.gui.runner import Runner
@@ -34,6 +37,7 @@ class CohortPanel:
         self.runner = Runner(session, "cohort")
         self._page: Path | None = None
         guarded = self.runner.guarded
+        self.runner.refused = lambda refusal: self._noteRun(refusal.findings)
         self.view = WorklistView(self.desk, guarded(self._openEntry))
         self._about = label(name="cohortAbout")
         self._reader = tip(lineEdit("reader", self._setReader, "your initials"), "It is saved with your contours.")
@@ -69,7 +73,7 @@ class CohortPanel:
         path = askFile("Open a cohort table", TABLES)
         if path:
             self._page = None
-            self.open(path)
+            self.runner.attempt(partial(self.open, path))
 
     def _import(self) -> None:
         source = askFolder("Choose the folder with the DICOM files")
@@ -81,7 +85,7 @@ class CohortPanel:
             self.runner.report(done, out)
             self._offer("Open the record of the import", done.value("record", Path))
             if done.value("patients", list):
-                self.open(done.value("cohort", Path))
+                self.runner.attempt(partial(self.open, done.value("cohort", Path)))
 
         self.runner.start("Importing", command("import", source, "--out", out), imported)
 
@@ -104,14 +108,25 @@ class CohortPanel:
         return worklist.table
 
     def _finished(self, done: Done) -> None:
+        self.runner.report(done, self.desk.requireWorklist().table.parent)
+        self._noteRun(done.findings)
+
+    def _noteRun(self, findings: Sequence[Finding]) -> None:
+        """Unfinished contours are no fault, and the list has a column for them."""
         worklist = self.desk.requireWorklist()
-        self.runner.report(done, worklist.table.parent)
-        worklist.noteRun(done.findings)
+        worklist.noteRun(finding for finding in findings if finding.kind != "unapproved")
         worklist.keep()
+        self.desk.takeFindings()
 
     def _check(self) -> None:
+        from rectal_radiomics.verbs.check import Checked
+
         def checked(done: Done) -> None:
             self._finished(done)
+            worklist = self.desk.requireWorklist()
+            for volume in done.result(Checked).volumes:
+                worklist.noteVolume(volume.patient, volume.visit, volume.region, volume.ml)
+            worklist.keep()
             self._offer("Open the findings and contact sheet", done.value("page", Path))
 
         task = command("check", self._savedTable(), "--protocol", self.logic.state.protocol)

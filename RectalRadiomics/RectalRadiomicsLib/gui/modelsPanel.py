@@ -72,7 +72,7 @@ class ModelsPanel:
     def _browse(self) -> None:
         path = askFile("Open the table of features", TABLES)
         if path:
-            self._use(path)
+            self.runner.attempt(lambda: self._use(path))
 
     def _use(self, path: Path) -> None:
         if path != self._features:  # The outcomes of the last cohort are not this one's.

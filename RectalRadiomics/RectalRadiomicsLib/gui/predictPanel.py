@@ -7,9 +7,11 @@ import slicer
 
 from rectal_radiomics.files import safe_name
 from rectal_radiomics.models.model import Model
+from rectal_radiomics.reports.prediction_text import moment_text
 from rectal_radiomics.wording import counted
 from RectalRadiomicsLib.gui.choices import ExtractionForm, modelTitles
 from RectalRadiomicsLib.gui.clinicalForm import ClinicalForm
+from RectalRadiomicsLib.gui.findingsList import FindingsList
 from RectalRadiomicsLib.gui.nomogramView import saveNomogram
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
@@ -27,13 +29,14 @@ from RectalRadiomicsLib.gui.widgets import (
     tip,
 )
 from RectalRadiomicsLib.scene import results
-from RectalRadiomicsLib.scene.clinical import chooseModel, chosenModel
-from RectalRadiomicsLib.scene.needs import cautions, obstacles
+from RectalRadiomicsLib.scene.clinical import chooseModel, chosenModel, readTableValues
+from RectalRadiomicsLib.scene.needs import obstacles
 from RectalRadiomicsLib.scene.table import labelTable
 
 _VARIATIONS = 20
 _STATUSES = {
     "demonstration": "Fitted on synthetic patients, for demonstration only.",
+    "unproven": "Unproven: it did not beat chance in validation.",
     "needs tuning": "Not published in full: it gives its features, but no probability until it is tuned.",
 }
 
@@ -48,6 +51,11 @@ class PredictPanel:
         self._clinical = ClinicalForm(self.state, guarded)
         hint = f"Repeat the prediction over {_VARIATIONS} plausible redrawings of the contours. It takes longer."
         self._vary = checkBox("Show contour uncertainty", guarded(self._setVariations), "uncertainty", hint)
+        self._findings = FindingsList(self.runner, "finding")
+        self._reading = Runner(session, "clinical")
+        hint = "It may mean nothing, and is marked so wherever it is shown."
+        ask = guarded(partial(setattr, self.state, "unproven"))
+        self._unproven = checkBox("Give its probability all the same", ask, "unproven", hint)
         self._predict = button("Predict", guarded(self._startPrediction), "predict", primary=True)
         self._picture = button("Save nomogram…", guarded(self._saveNomogram), "saveNomogram", "As SVG or PNG.")
         self._exports = row(
@@ -61,8 +69,11 @@ class PredictPanel:
             row(self._model.widget, button("Open…", guarded(self._open), "openModel"), wide=self._model.widget),
             self._about,
             self._clinical.widget,
+            self._reading.widget,
+            self._unproven,
             self._vary,
             self._needs.widget,
+            self._findings.widget,
             self._predict,
             self.runner.widget,
             self._exports,
@@ -133,20 +144,28 @@ class PredictPanel:
             offered.insert(0, model)
         self._model.offer(modelTitles(offered), model)
         tip(self._model.widget, model.origin.summary)
-        self._about.text = f"Probability of {model.outcome}. {_STATUSES.get(model.status, '')}".strip()
+        about = f"Probability of {model.outcome}", moment_text(model), _STATUSES.get(model.status, "").rstrip(".")
+        self._about.text = ". ".join(filter(None, about)) + "."
+        self._unproven.visible = model.status == "unproven"
+        self._unproven.checked = self.state.unproven
         scores = model.status != "needs tuning"
         self._predict.text = "Predict" if scores else "Compute its features"
         self._vary.visible = self._picture.visible = scores
         return model
+
+    def _readTable(self) -> None:
+        readTableValues(self.state)
+        self._reading.questions.ask(())
 
     def refresh(self) -> None:
         state, model, idle = self.state, self._refreshModel(), not self.runner.job
         blocking = obstacles(state, model)
         if self.session.strangers:
             blocking = ["Say whose the new images are."]
+        self._reading.message.tell()
+        self._reading.attempt(self._readTable)
         missing = [*blocking, *self._clinical.refresh(model)]
-        if not blocking:
-            missing += cautions(state)
+        self._findings.show([] if blocking else self.logic.findings)
         self._needs.warn("\n".join(missing))
         self._predict.enabled = idle and not blocking
         self._vary.checked = bool(state.variations)

@@ -7,15 +7,24 @@ from html import escape
 
 import qt
 
+from rectal_radiomics.models.applicability import UNPROVEN
 from rectal_radiomics.models.term_values import format_number
 from rectal_radiomics.names import DISCLAIMER
-from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, interval_text, tumour_volumes
+from rectal_radiomics.reports.prediction_text import (
+    contour_range_text,
+    evidence_text,
+    group_text,
+    horizon_lines,
+    interval_text,
+    moment_text,
+    tumour_volumes,
+)
 from rectal_radiomics.wording import percent
 from RectalRadiomicsLib.gui import layouts
+from RectalRadiomicsLib.gui.findingsList import findingText
 from RectalRadiomicsLib.gui.nomogramView import NomogramView
 from RectalRadiomicsLib.gui.session import Session
 from RectalRadiomicsLib.gui.widgets import column, isDark, label, warningColour
-from RectalRadiomicsLib.scene.needs import cautions
 from RectalRadiomicsLib.scene.results import Result, currentResult
 
 
@@ -98,11 +107,12 @@ class ResultView:
             self.nomogram.clear()
 
     def _title(self, result: Result) -> str:
-        if not self.state.images:
-            return result.model.title
+        parts = [result.model.title, moment_text(result.model)]
         if result.synthetic:
-            return f"{self.state.patientName} (synthetic) · {result.model.title}"
-        return f"{self.state.patientName} · {result.model.title}"
+            parts.insert(0, f"{self.state.patientName} (synthetic)")
+        elif self.state.images:
+            parts.insert(0, self.state.patientName)
+        return " · ".join(filter(None, parts))
 
     def _noResult(self) -> str:
         if self.session.strangers:
@@ -116,17 +126,21 @@ class ResultView:
         if model.status == "needs tuning":
             advice = "It was not published in full, so it gives no probability. Tune it on your cohort, under Models."
             return _withheld("This model needs tuning", [advice])
+        errors = [finding for finding in prediction.findings if finding.severity == "error"]
+        if errors and errors[0].kind == UNPROVEN:
+            advice = "Validate or train it on more patients, under Models."
+            return _withheld("This model is unproven", [f"{errors[0].cause}.", advice])
         if prediction.probability is None:
-            return _withheld("No probability yet", prediction.obstacles)
+            return _withheld("No probability yet", map(findingText, errors))
         number = _text(percent(prediction.probability), 40, _colours().patient, 600)
-        lines = [interval_text(prediction), group_text(prediction)]
+        lines = [*(horizon_lines(prediction) or [interval_text(prediction)]), group_text(prediction)]
         if result.contours:
             lines.append(contour_range_text(result.contours))
         return (
             '<table style="margin-top: 8px"><tr>'
             f'<td valign="middle" style="padding-right: 16px">{number}</td><td valign="middle">'
             f"{_text(f'probability of {model.outcome}', 14, weight=600)}{_lines(lines, 13)}</td></tr></table>"
-            + _lines([*prediction.notes, *cautions(self.state)], 13, warningColour())
+            + _lines(map(findingText, (*prediction.findings, *result.accepted)), 13, warningColour())
         )
 
 
@@ -143,7 +157,7 @@ def _details(result: Result) -> str:
     )
     if cells:
         details += f"{_lines(['Tumour volume'], 12, muted)}<table><tr>{cells}</tr></table>"
-    return details + _lines(result.notes, 12, muted)
+    return details + _lines([*result.notes, *evidence_text(result.model)], 12, muted)
 
 
 def _featureRow(name: str, result: Result) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,6 +10,9 @@ import qt
 
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError, explain
+from rectal_radiomics.findings import Refusal
+from rectal_radiomics.tables.questions import OpenQuestions
+from RectalRadiomicsLib.gui.questionsForm import QuestionsForm
 from RectalRadiomicsLib.gui.session import Session
 from RectalRadiomicsLib.gui.widgets import Message, button, column, row
 from RectalRadiomicsLib.scene.jobs import Job, Task
@@ -21,6 +25,8 @@ _PROBLEMS_SHOWN = 3
 class Runner:
     def __init__(self, session: Session, name: str) -> None:
         self.session = session
+        self.refused: Callable[[Refusal], object] = id
+        """Told when findings have stopped every patient."""
         self.job: Job[Any] | None = None
         self.message = Message(f"{name}Message")
         self._finished: Callable[[Any], object] = id
@@ -28,7 +34,9 @@ class Runner:
         self._bar.objectName = f"{name}Progress"
         self._running = row(self._bar, button("Cancel", self._cancelled, f"{name}Cancel"), wide=self._bar)
         self._running.hide()
-        self.widget = column(self._running, self.message.widget)
+        self.questions = QuestionsForm(name, self._answered)
+        self._again: Callable[[], object] = lambda: None
+        self.widget = column(self._running, self.message.widget, self.questions.widget)
         self._timer = qt.QTimer(self.widget)
         self._timer.interval = 10
         self._timer.connect("timeout()", self._poll)
@@ -44,18 +52,33 @@ class Runner:
 
         return slot
 
-    def attempt(self, action: Callable[[], object]) -> None:
+    def attempt(self, action: Callable[[], object], again: Callable[[], object] | None = None) -> None:
+        """Once a table's open questions are answered, ``again`` is done, or else the action itself."""
         try:
             action()
+        except OpenQuestions as asked:
+            self.message.tell()
+            self.questions.ask(asked.questions)
+            self._again = again or action
+        except Refusal as refusal:
+            self.message.warn(str(refusal))
+            self.refused(refusal)
         except InputError as error:
             self.message.warn(str(error))
         except OSError as error:
             self.message.warn(str(explain(error)))
 
+    def _answered(self) -> None:
+        self.guarded(self.questions.save)()
+        if not self.questions.widget.visible:
+            self.guarded(self._again)()
+
     def start(self, title: str, task: Task[T], finished: Callable[[T], object] = id) -> None:
         self.stop()
         self.job = self.session.logic.start(task)
         self._finished = finished
+        self._restart = partial(self.start, title, task, finished)
+        self.questions.ask(())
         self.message.tell(f"{title}…")
         self._bar.setRange(0, 0)
         self._running.show()
@@ -65,7 +88,7 @@ class Runner:
         job = self.job
         self._timer.stop()  # Loading a result can run the event loop.
         try:
-            self.attempt(self._advance)
+            self.attempt(self._advance, self._restart)
         finally:
             if self.job is job and not self._timer.isActive():
                 self.stop()
@@ -108,6 +131,7 @@ class Runner:
     def reset(self) -> None:
         self.stop()
         self.message.tell()
+        self.questions.ask(())
 
     def _cancelled(self) -> None:
         self.stop()

@@ -3,8 +3,12 @@
 from collections.abc import Hashable
 from functools import partial
 
+import numpy as np
+
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.gui.editor import Editor
+from RectalRadiomicsLib.gui.findingsList import FindingsList
+from RectalRadiomicsLib.gui.measurementsBox import MeasurementsBox
 from RectalRadiomicsLib.gui.regionRows import RegionRows
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
@@ -26,6 +30,7 @@ from RectalRadiomicsLib.gui.widgets import (
 from RectalRadiomicsLib.scene import assist, contours
 from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER
+from RectalRadiomicsLib.scene.findings import currentFindings
 from RectalRadiomicsLib.scene.state import IMAGE_TITLES
 from RectalRadiomicsLib.scene.volumes import Node
 
@@ -67,16 +72,20 @@ class SegmentPanel:
         self._source = NodeChoice("segmentation", ["vtkMRMLSegmentationNode"], guarded(self._use), "Start a new one")
         self._automatic = checkBox("Complete as I draw", lambda on: session.refresh(), "automatic")
         self._automatic.checked = True
+        self._findings = FindingsList(self.runner, "found")
+        self._measurements = MeasurementsBox(self.runner)
         self._tools = column(
             row(self._standing, self._companion.widget, wide=self._standing),
             self._regions.widget,
             self._later,
             row(self._approve, self._skip, wide=self._approve),
             self._problem.widget,
+            self._findings.widget,
             self._advice,
             self._previewing,
             self.runner.widget,
             self.editor.widget,
+            self._measurements.widget,
             folded("More", "moreContours", Form(("Contours", self._source.widget)).widget, self._automatic),
         )
         self._empty = label("Choose this visit's images first, under Images.")
@@ -90,6 +99,7 @@ class SegmentPanel:
             key.enabled = active
         if not active:
             self._opened = None
+            self._measurements.removeLine()
 
     def close(self) -> None:
         self.editor.close()
@@ -191,6 +201,11 @@ class SegmentPanel:
         if waiting and not self.runner.job:
             self._complete(waiting)
         self._refreshPreview()
+        self._measurements.refresh()
+        self._findings.show(currentFindings(self.state, [visit]))
+        errors = [finding for finding in self._findings.findings if finding.severity == "error"]
+        if arrived and errors and errors[0].place:
+            self.session.views.jumpTo(np.array(errors[0].place))
 
     def _arrive(self) -> None:
         """The reader starts with the tumour's tool in hand, unless a stray click would undo an approval."""

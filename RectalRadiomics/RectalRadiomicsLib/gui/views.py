@@ -13,7 +13,7 @@ from RectalRadiomicsLib.gui.linking import Link, place, poseOf, snap
 from RectalRadiomicsLib.scene.choosing import USED, standingOf
 from RectalRadiomicsLib.scene.frames import framesOf, showFrame
 from RectalRadiomicsLib.scene.framing import rectumCentre, wallWindow
-from RectalRadiomicsLib.scene.state import State, Visit, stemOf
+from RectalRadiomicsLib.scene.state import IMAGE_TITLES, State, Visit, stemOf
 from RectalRadiomicsLib.scene.transforms import fromWorld, inWorld
 from RectalRadiomicsLib.scene.volumes import FLIP, Node, fromNode, nodesOf
 
@@ -28,7 +28,10 @@ _PLANES = ("Sagittal", "Coronal", "Axial")
 
 def companionsOf(visit: Visit) -> dict[str, Node]:
     """The images that can stand beside the T2w, by sequence: of several volumes the last, and ADC first."""
-    return {stemOf(column): node for column, node in visit.images.items() if node is not visit.drawnOn}
+    found = {stemOf(column): node for column, node in visit.images.items() if node is not visit.drawnOn}
+    if visit.highB:
+        found["dwi"] = visit.highB
+    return {stem: found[stem] for stem in IMAGE_TITLES if stem in found}
 
 
 class Views:
@@ -117,15 +120,19 @@ class Views:
             _open(layouts.BEFORE, before.drawnOn, _acquiredPlane(before.drawnOn), centre, _SPAN_MM)
         self._link = Link(main, beside, earlier)
 
+    def ofThisVisit(self) -> list[str]:
+        """The IDs of all views but that of the earlier visit."""
+        views = nodesOf(self.state.scene, "vtkMRMLAbstractViewNode")
+        return [view.GetID() for view in views if view.GetLayoutName() != layouts.BEFORE]
+
     def _showContours(self, wanted: bool) -> None:
         """Each visit's in its own views alone, since elsewhere they would look as if they were drawn there."""
         state, before, earlier = self.state, self._before(), _view(layouts.BEFORE)
-        views = [view.GetID() for view in nodesOf(state.scene, "vtkMRMLAbstractViewNode") if view is not earlier]
         places = {}
         if wanted and before and earlier:
             places[before.segmentation] = [earlier.GetID()]
         if wanted:
-            places |= dict.fromkeys([state.shown.segmentation, state.preview], views)
+            places |= dict.fromkeys([state.shown.segmentation, state.preview], self.ofThisVisit())
         for node in nodesOf(state.scene, "vtkMRMLSegmentationNode"):
             display = node.GetDisplayNode()
             if display and (node in places or standingOf(node) == USED):

@@ -175,6 +175,31 @@ def column(*widgets: Widget, stretch: bool = False) -> Widget:
     return box
 
 
+class Rows:
+    """Widgets one below another, which are replaced together."""
+
+    def __init__(self) -> None:
+        self.widget = column()
+        self.widget.hide()
+        self._rows: list[Widget] = []
+
+    def fill(self, rows: Iterable[Widget]) -> None:
+        for old in self._rows:
+            _discard(old)
+        self._rows = list(rows)
+        for new in self._rows:
+            self.widget.layout().addWidget(new)
+        self.widget.visible = bool(self._rows)
+
+
+def _discard(widget: Widget) -> None:
+    """Later, since it may be in the midst of being clicked; meanwhile nothing finds it by name."""
+    for each in (widget, *widget.findChildren(qt.QWidget)):
+        each.objectName = ""
+    widget.hide()
+    widget.deleteLater()
+
+
 class Form:
     """Titled rows. Unlike QFormLayout's, a hidden one leaves no gap."""
 
@@ -198,9 +223,7 @@ class Form:
 
     def clear(self) -> None:
         for widget in (*self._titles, *self._titles.values()):
-            widget.objectName = ""
-            widget.hide()
-            widget.deleteLater()
+            _discard(widget)
         self._titles = {}
 
 

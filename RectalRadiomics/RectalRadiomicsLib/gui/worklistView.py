@@ -9,6 +9,7 @@ import qt
 from rectal_radiomics.imaging.contour_states import STATES
 from rectal_radiomics.names import VISITS
 from RectalRadiomicsLib.gui import layouts
+from RectalRadiomicsLib.gui.findingsList import findingText
 from RectalRadiomicsLib.gui.widgets import Choice, column, label, lineEdit, row, warningColour
 from RectalRadiomicsLib.scene.desk import Desk
 from RectalRadiomicsLib.scene.state import naturalOrder
@@ -19,14 +20,10 @@ _STATE_ORDER = (FILE_MISSING, *STATES)
 
 
 def _findingsText(entry: Entry) -> str:
-    findings = entry.known.findings
-    if findings is None:
+    if entry.known.findings is None:
         return ""
-    if entry.errors:
-        return " ".join(finding.message for finding in entry.errors)
-    accepted = [f"Accepted: {finding.cause}." for finding in findings if finding.accepted]
-    warnings = [finding.message for finding in findings if finding.severity == "warning"]
-    return " ".join([*accepted, *warnings]) or "No errors"
+    shown = entry.errors or [finding for finding in entry.findings if finding.accepted or finding.severity == "warning"]
+    return " ".join(map(findingText, shown)) or "No errors"
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,10 @@ def digestsOf(contours: dict[str, Volume]) -> Digests:
     return digests | {name: digest(mask) for name, mask in contours.items() if mask.array.any()}
 
 
+def regionDigests(visit: Visit) -> Digests:
+    return digestsOf(drawnRegions(visit, visit.drawnOn))
+
+
 def contourState(visit: Visit) -> ContourState:
     """Approval is of the regions' voxels, so that a stroke takes it away and Undo brings it back."""
     regions = drawnRegions(visit, visit.drawnOn)
@@ -48,10 +52,13 @@ def contourState(visit: Visit) -> ContourState:
     return "draft"
 
 
-def approve(visit: Visit) -> None:
-    regions = drawnRegions(visit, visit.drawnOn)
-    if "tumour" not in regions:
+def requireTumour(visit: Visit) -> None:
+    if "tumour" not in drawnRegions(visit):
         remedy = "draw it first." if visit.name == "pre" else "draw it, or tick 'No tumour is left'."
         raise InputError(f"There is no tumour {visit.words} to approve", remedy)
-    visit.approved = digestsOf(regions)
+
+
+def approve(visit: Visit) -> None:
+    requireTumour(visit)
+    visit.approved = regionDigests(visit)
     visit.drafted = False

@@ -27,6 +27,9 @@ def chooseImage(visit: Visit, column: str, node: Node | None) -> bool:
     replaced = visit.images.get(column)
     if replaced and replaced is not node:
         _forgetNumbers(visit, stemOf(column))
+        visit.accepted = ""
+    if replaced is not node:
+        visit.findings = ()
     if node:
         _release(node, visit, column)
     visit.setImage(column, node)

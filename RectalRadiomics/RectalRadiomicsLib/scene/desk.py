@@ -6,10 +6,11 @@ from pathlib import Path
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.scene.ahead import ReadAhead
 from RectalRadiomicsLib.scene.contours import regionVolumes
+from RectalRadiomicsLib.scene.findings import currentFindings, noteFindings
 from RectalRadiomicsLib.scene.frames import holder, removeImage
 from RectalRadiomicsLib.scene.loading import showPatient
 from RectalRadiomicsLib.scene.origin import PATIENT
-from RectalRadiomicsLib.scene.saving import currentTable, isUnsaved, markSaved, saveVisit
+from RectalRadiomicsLib.scene.saving import currentTable, isUnsaved, markSaved, saveAcceptance, saveVisit
 from RectalRadiomicsLib.scene.state import State
 from RectalRadiomicsLib.scene.volumes import Node, removeNode
 from RectalRadiomicsLib.scene.worklist import Entry, Worklist
@@ -52,10 +53,14 @@ class Desk:
     def save(self) -> list[str]:
         """Save the contours that have changed. Returns their visits."""
         changed = [visit for visit in self.state.visits.values() if isUnsaved(visit)]
-        for visit in changed:
-            saveVisit(visit, self.reader)
-            if self.worklist and self._holdsPatient():
-                self.worklist.noteVisit(self.state.patient, visit.name, regionVolumes(visit))
+        for visit in self.state.imaged:
+            # First, so that a crash between the two cannot leave new contours under an old acceptance.
+            accepting = saveAcceptance(visit)
+            if visit in changed:
+                saveVisit(visit, self.reader)
+            if (accepting or visit in changed) and self.worklist and self._holdsPatient():
+                findings = currentFindings(self.state, [visit]) or None
+                self.worklist.noteVisit(self.state.patient, visit.name, regionVolumes(visit), findings)
                 self.worklist.keep()
         return [visit.name for visit in changed]
 
@@ -72,13 +77,23 @@ class Desk:
         state, patient = self.state, worklist.patient(id)
         read = self.ahead.take(patient)
         leaving = self._tableNodes()
-        showPatient(state, patient, read)
+        showPatient(state, patient, read, worklist.table)
         _remove(leaving)
         state.cohort = str(worklist.table)
         for visit in state.imaged:
             visit.loaded = visit.segmentation
             markSaved(visit)
+            visit.savedAccepted = visit.accepted
             worklist.noteVisit(id, visit.name, regionVolumes(visit))
+        self.takeFindings()
+
+    def takeFindings(self) -> None:
+        """Those that the worklist has of the patient on screen, so that they can be looked at and accepted."""
+        if self.worklist and self._holdsPatient():
+            for visit in self.state.imaged:
+                entry = self.worklist.entries.get((self.state.patient, visit.name))
+                if entry and not isUnsaved(visit):
+                    noteFindings(visit, entry.findings)
 
     def showNext(self) -> Entry | None:
         """Open the next unfinished visit, if one is left."""
@@ -113,7 +128,7 @@ class Desk:
             return []
         nodes = []
         for visit in self.state.visits.values():
-            images = filter(None, [*visit.images.values(), visit.sagittal])
+            images = filter(None, [*visit.images.values(), visit.sagittal, visit.highB])
             nodes += [node for node in images if holder(node).GetAttribute(PATIENT)]
             nodes += visit.imageContours.values()
             if visit.loaded and visit.loaded is visit.segmentation:

@@ -9,10 +9,13 @@ from pathlib import Path
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.sequences import family
+from rectal_radiomics.imaging.source import UNKNOWN
 from rectal_radiomics.imaging.volume import Frames, Volume
 from rectal_radiomics.imaging.writing import write_frames, write_volume
 from rectal_radiomics.tables.sheet import write_sheet
+from RectalRadiomicsLib.scene.approval import regionDigests
 from RectalRadiomicsLib.scene.contours import drawnRegions
+from RectalRadiomicsLib.scene.findings import acceptedKeys
 from RectalRadiomicsLib.scene.frames import framesOf, imageStamp
 from RectalRadiomicsLib.scene.origin import isSynthetic
 from RectalRadiomicsLib.scene.segments import maskOf, padded, segmentationStamp, segmentsOf
@@ -32,6 +35,10 @@ class Column:
     volume: Volume
     bValues: tuple[float, ...]
     times: tuple[float, ...]
+
+    @property
+    def inWorld(self) -> Volume:
+        return replace(carried(self.volume, self.node), synthetic=isSynthetic(self.node))
 
 
 def columnsOf(visit: Visit) -> dict[str, Column]:
@@ -84,6 +91,15 @@ def contoursOf(visit: Visit) -> dict[str, Volume]:
     return contours
 
 
+def exportedContours(visit: Visit) -> dict[str, Volume]:
+    """With room around them, and with what their files said of them."""
+    sources, digests = visit.contourSources, regionDigests(visit)
+    contours = {}
+    for name, mask in contoursOf(visit).items():
+        contours[name] = replace(padded(mask, _ROOM_TO_VARY_MM), source=sources.get(digests.get(name, ""), UNKNOWN))
+    return contours
+
+
 def readyVisits(state: State) -> list[Visit]:
     """Those with an image and a settled tumour. Without that, the mesorectum would take in the tumour."""
     return [visit for visit in state.imaged if "tumour" in drawnRegions(visit)]
@@ -103,7 +119,8 @@ def exportPatient(
         if sequences is not None:
             wanted = {family(sequence) for sequence in sequences.get(visit.name, ())}
             columns = {n: c for n, c in columns.items() if family(n) in wanted or c.node is visit.drawnOn}
-        row = {**(clinical or {}), "patient": state.patientName, "visit": visit.name, **visit.typedCells}
+        row = {**state.site, **(clinical or {}), "patient": state.patientName, "visit": visit.name, **visit.typedCells}
+        row["accept"] = " ".join(acceptedKeys(visit))
         rows.append(row | _writeVisit(visit, columns, folder))
         headers |= rows[-1]
     write_sheet(folder / "patient.csv", list(headers), rows)
@@ -112,10 +129,10 @@ def exportPatient(
 
 def _writeVisit(visit: Visit, columns: dict[str, Column], folder: Path) -> dict[str, str]:
     """Returns each column's file name."""
-    contours = contoursOf(visit)
+    contours = exportedContours(visit)
     files = {name: f"{visit.name}-{name}.nrrd" for name in (*columns, *contours)}
     for name, column in columns.items():
-        volume = replace(carried(column.volume, column.node), synthetic=isSynthetic(column.node))
+        volume = column.inWorld
         write_frames(
             [volume],
             folder / files[name],
@@ -125,7 +142,7 @@ def _writeVisit(visit: Visit, columns: dict[str, Column], folder: Path) -> dict[
             source=volume.source,
         )
     for name, mask in contours.items():
-        write_volume(padded(mask, _ROOM_TO_VARY_MM), folder / files[name], compress=False)
+        write_volume(mask, folder / files[name], compress=False, source=mask.source)
     return files
 
 

@@ -13,13 +13,17 @@ from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.segments import read_segments
+from rectal_radiomics.imaging.source import UNKNOWN
 from rectal_radiomics.imaging.volume import Frames, Volume
 from rectal_radiomics.models.store import load_model
-from RectalRadiomicsLib.scene.approval import approve
+from rectal_radiomics.tables.site_columns import provenance
+from RectalRadiomicsLib.scene.approval import approve, regionDigests
 from RectalRadiomicsLib.scene.choosing import USED, chooseImage, setStanding
 from RectalRadiomicsLib.scene.clinical import chooseModel
 from RectalRadiomicsLib.scene.contours import readySegment, readySegmentation
+from RectalRadiomicsLib.scene.findings import setAccepted
 from RectalRadiomicsLib.scene.frames import addFrames, holder
+from RectalRadiomicsLib.scene.headers import unnamed
 from RectalRadiomicsLib.scene.jobs import Steps
 from RectalRadiomicsLib.scene.origin import PATIENT, VISIT, markSynthetic
 from RectalRadiomicsLib.scene.segments import newSegmentation, setMask
@@ -42,6 +46,7 @@ class VisitData:
     """Those for one image, such as tumour_adc."""
     otherSegments: dict[str, Volume]
     sagittal: Frames | None
+    highB: Frames | None
     state: ContourState
 
 
@@ -67,13 +72,15 @@ def _readVisit(patient: Patient, name: str) -> VisitData:
         if "_" in column:
             imageContours[column] = drawn({column: path})[column.partition("_")[0]]
     others, state = _otherSegments(files), visit_state(patient, name)
-    return VisitData(files, images, regions, imageContours, others, _sagittal(files), state)
+    return VisitData(
+        files, images, regions, imageContours, others, _toLookAt(files.sagittal), _toLookAt(files.high_b), state
+    )
 
 
-def _sagittal(files: ScanFiles) -> Frames | None:
-    if files.sagittal:
+def _toLookAt(path: Path | None) -> Frames | None:
+    if path:
         with suppress(InputError):  # It is only looked at, so the patient opens without it.
-            return read_frames(files.sagittal)
+            return read_frames(path)
     return None
 
 
@@ -84,14 +91,22 @@ def _otherSegments(files: ScanFiles) -> dict[str, Volume]:
     return {each.name: each.mask() for each in read_segments(path, list) if each.name and not region_named(each.name)}
 
 
-def showPatient(state: State, patient: Patient, read: dict[str, VisitData]) -> None:
-    """Replace the patient on screen. Every file has been read by now, so a bad one has changed nothing."""
+def showPatient(state: State, patient: Patient, read: dict[str, VisitData], table: Path | None) -> None:
+    """Replace the patient on screen. Every file has been read by now, so a bad one has changed nothing.
+
+    Clinical values are read from ``table`` as each model needs them; without one they are taken as they stand.
+    """
     state.clear()
     state.patient = patient.id
-    state.clinical = patient.clinical
+    state.site = provenance(patient.clinical).labels
+    if table:
+        state.clinicalTable = str(table.absolute())
+    else:
+        state.clinical = patient.clinical
     for name, data in read.items():
         _addImages(state.visits[name], data)
         _addContours(state.visits[name], data)
+        setAccepted(state.visits[name], patient.accepted.get(name, ()))
     state.shownVisit = next(iter(read), "pre")
 
 
@@ -114,6 +129,8 @@ def _addImages(visit: Visit, data: VisitData) -> None:
         chooseImage(visit, column, _addImage(visit, title, frames))
     if data.sagittal:
         visit.sagittal = _addImage(visit, "sagittal T2w", data.sagittal)
+    if data.highB:
+        visit.highB = _addImage(visit, "high b", data.highB)
     visit.bValues = " ".join(map(str, data.files.b_values))
     visit.dceTimes = " ".join(map(str, data.files.dce_times))
     visit.align = " ".join(data.files.align)
@@ -136,6 +153,9 @@ def _addContours(visit: Visit, data: VisitData) -> None:
         return
     # In a file, an empty tumour after treatment is how a complete response is recorded.
     visit.completeResponse = visit.name != "pre" and not tumour.array.any()
+    for region, digest in regionDigests(visit).items():
+        if digest and data.regions[region].source != UNKNOWN:
+            visit.contourSources |= {digest: unnamed(data.regions[region].source)}
     visit.drafted = data.state == "draft"
     if data.state == "approved" and (visit.completeResponse or tumour.array.any()):
         approve(visit)
@@ -145,5 +165,5 @@ def loadingSample(state: State, folder: Path) -> Steps[None]:
     """Make a synthetic patient with contours and clinical values, and choose a model that fits."""
     yield ["phantom", "--patients", 1, "--seed", SAMPLE_SEED, "--out", folder / "sample", "--jobs", 1]
     patient = read_cohort(folder / "sample" / "cohort.csv").patients[0]
-    showPatient(state, patient, readPatient(patient))
+    showPatient(state, patient, readPatient(patient), None)
     chooseModel(state, load_model(SAMPLE_MODEL))

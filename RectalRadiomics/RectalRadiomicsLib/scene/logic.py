@@ -10,11 +10,15 @@ import slicer
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.findings import Finding, errors_by_patient, refuse_everyone
+from rectal_radiomics.measurements.measurement import Measurement
 from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.names import REGIONS, VISITS
-from RectalRadiomicsLib.scene import approval, assist, choosing, contours, loading, results
+from rectal_radiomics.tables.site_columns import provenance
+from RectalRadiomicsLib.scene import approval, assist, choosing, contours, findings, judging, loading, results
 from RectalRadiomicsLib.scene.clinical import chooseModel
 from RectalRadiomicsLib.scene.desk import Desk
 from RectalRadiomicsLib.scene.frames import proxyOf
@@ -66,10 +70,13 @@ class RectalRadiomicsLogic:
         """Replace all clinical values.
 
         Args:
-            **values: By the names of a model's terms.
+            **values: By the names of a model's terms, and ``centre`` and ``scanner``.
         """
         given = {name: str(value) for name, value in values.items() if value is not None}
         self.state.clinical = dict.fromkeys(values, "") | given
+        self.state.clinicalTable = ""
+        self.state.tableValues = {}
+        self.state.site |= provenance(given).labels
 
     def setVisit(
         self,
@@ -133,7 +140,7 @@ class RectalRadiomicsLogic:
         if found is None:
             raise InputError(f"{cohort} has no patient '{patient}'", "give an ID from its patient column.")
         self.desk.save()
-        loading.showPatient(self.state, found, loading.readPatient(found))
+        loading.showPatient(self.state, found, loading.readPatient(found), Path(cohort))
 
     def loadSyntheticPatient(self) -> None:
         """Make up a patient, and choose a demonstration model."""
@@ -187,15 +194,58 @@ class RectalRadiomicsLogic:
     def approve(self, visit: str | None = None) -> None:
         """Declare a visit's contours finished, and save them if they are a cohort's.
 
+        A finding that would stop the patient raises ``Refusal``, and is then among ``findings``.
+
         Args:
             visit: By default the one on show.
         """
         chosen = self._visit(visit or self.state.shownVisit)
         assist.applyPreview(chosen)
+        approval.requireTumour(chosen)
+        found = judging.judgeContours(chosen)
+        ofOtherImages = [each for each in self.findings if each.visit == chosen.name and not each.region]
+        findings.noteFindings(chosen, dict.fromkeys([*found, *ofOtherImages]))
+        if errors_by_patient(found):
+            refuse_everyone(found)
         approval.approve(chosen)
         self.desk.save()
 
-    def extract(self, protocol: StrPath = "standard", *, engine: str = "builtin") -> dict[str, float]:
+    @property
+    def findings(self) -> list[Finding]:
+        """What approving, checking, extracting or predicting last found, and the model's own doubts."""
+        found = findings.currentFindings(self.state, self.state.imaged)
+        result = results.currentResult(self.state)
+        if result:
+            found += [each for each in result.prediction.findings if each.acceptable]
+        return found
+
+    def accept(self, finding: Finding) -> None:
+        """Say that you have looked, and that this is right as it is. In a cohort it is written to the table.
+
+        Args:
+            finding: One of ``findings``.
+        """
+        findings.accept(self.state, finding)
+        self.desk.save()
+
+    def withdraw(self, finding: Finding) -> None:
+        """Take an acceptance back.
+
+        Args:
+            finding: One of ``findings``.
+        """
+        findings.withdraw(self.state, finding)
+        self.desk.save()
+
+    def measure(self, visit: str = "pre") -> tuple[Measurement, ...]:
+        """The radiologist's measurements, each with its value or the reason that the contours cannot give it.
+
+        Args:
+            visit: ``pre``, ``mid`` or ``post``.
+        """
+        return judging.measurementsOf(self._visit(visit))
+
+    def extract(self, protocol: StrPath = DEFAULT_PROTOCOL, *, engine: str = "builtin") -> dict[str, float]:
         """A protocol's features by column, NaN where one cannot be computed. They also go to ``featureTable``.
 
         Args:
@@ -205,16 +255,20 @@ class RectalRadiomicsLogic:
         self.state.engine = engine
         return self.start(partial(results.extracting, self.state, str(protocol))).wait().values
 
-    def predict(self, model: StrPath, *, engine: str = "builtin", contourVariations: int = 0) -> results.Result:
+    def predict(
+        self, model: StrPath, *, engine: str = "builtin", contourVariations: int = 0, unproven: bool = False
+    ) -> results.Result:
         """Apply a model to the patient.
 
         Args:
             model: A stored model's name, a model file, or the folder that holds one.
             engine: ``builtin`` or ``pyradiomics``.
             contourVariations: How many plausible variations of the contours to repeat the prediction on.
+            unproven: Give the probability of a model that did not beat chance, marked as such.
         """
         chooseModel(self.state, load_model(model))
         self.state.engine = engine
+        self.state.unproven = bool(unproven)
         self.state.variations = int(contourVariations)
         return self.start(partial(results.predicting, self.state)).wait()
 

@@ -18,8 +18,7 @@ from rectal_radiomics.names import (
     reduction_column,
     volume_column,
 )
-from rectal_radiomics.wording import counted
-from RectalRadiomicsLib.scene.contours import drawnRegions, skippedSlices
+from RectalRadiomicsLib.scene.contours import drawnRegions
 from RectalRadiomicsLib.scene.export import columnsOf, readyVisits
 from RectalRadiomicsLib.scene.origin import examinationOf, isSynthetic, patientOf
 from RectalRadiomicsLib.scene.segments import drawnFrom
@@ -145,14 +144,3 @@ def canMeasure(state: State, column: str) -> bool:
     with suppress(InputError):  # obstacles says why.
         return state.visits[name] in readyVisits(state) and region in drawnRegions(state.visits[name])
     return False
-
-
-def cautions(state: State) -> list[str]:
-    """What may be meant, but usually is not."""
-    found = []
-    for visit in state.visits.values():
-        for region, mask in drawnRegions(visit).items():
-            if skippedSlices(mask):
-                slices = counted(skippedSlices(mask), "slice")
-                found.append(f"The {region} {visit.words} skips {slices}; complete it unless that is meant.")
-    return found

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from rectal_radiomics.imaging.series_kinds import Traits, kind_of, sequence_of
+from rectal_radiomics.imaging.series_kinds import Kind, Traits, kind_of, sequence_of
 from rectal_radiomics.imaging.visits import visit_named, visits_by_date
 from RectalRadiomicsLib.scene.frames import frameCount, holder, recordedFor
 from RectalRadiomicsLib.scene.headers import fileOf
 from RectalRadiomicsLib.scene.origin import VISIT, Examination, examinationOf
 from RectalRadiomicsLib.scene.volumes import Node
 
-SAGITTAL = "sagittal"
+SAGITTAL, HIGH_B = "sagittal", "highB"
 
 
 def traitsOf(node: Node) -> Traits:
@@ -17,10 +17,12 @@ def traitsOf(node: Node) -> Traits:
 
 
 def kindOf(node: Node) -> str:
-    """t2w, t1w, adc, dwi, dce, or sagittal for a sagittal T2w; empty for anything else."""
+    """t2w, t1w, adc, dwi, dce, SAGITTAL for a sagittal T2w, or HIGH_B; empty for anything else."""
     traits = traitsOf(node)
     if traits.plane == "sagittal" and kind_of(traits, any_plane=True).name == "t2w":
         return sequence_of(traits) or SAGITTAL
+    if kind_of(traits) == Kind(reason="a calculated b-value"):
+        return HIGH_B
     return sequence_of(traits)
 
 

@@ -11,7 +11,7 @@ from RectalRadiomicsLib.scene.choosing import NEW, SEEN, USED, chooseImage, setS
 from RectalRadiomicsLib.scene.contours import chooseSegmentation
 from RectalRadiomicsLib.scene.frames import framesOf, holder, keepNumbers, recordedFor
 from RectalRadiomicsLib.scene.origin import codeOf, examinationOf, folderOf, patientOf
-from RectalRadiomicsLib.scene.places import SAGITTAL, kindOf, visitsOf
+from RectalRadiomicsLib.scene.places import HIGH_B, SAGITTAL, kindOf, visitsOf
 from RectalRadiomicsLib.scene.segments import drawnFrom, isBlank, segmentsOf
 from RectalRadiomicsLib.scene.state import State, Visit, naturalOrder, stemOf
 from RectalRadiomicsLib.scene.volumes import Node, nodesOf
@@ -114,7 +114,7 @@ def _surelyBelongs(state: State, node: Node) -> bool:
     if patientOf(node):
         return patientOf(node) == state.patient
     # Files that are loaded together arrive one by one, before any work has been done on them.
-    if state.clinical or state.result or state.cohort:
+    if state.clinical or state.clinicalTable or state.result or state.cohort:
         return False
     if kindOf(node) in state.visits[visitsOf([node])[0] or "pre"].images:
         return False
@@ -169,9 +169,9 @@ def _visitFor(state: State, node: Node, name: str) -> Visit | None:
 
 def _fill(visit: Visit, kind: str, found: list[Node]) -> None:
     taken = [node for column, node in visit.images.items() if stemOf(column) == kind]
-    if kind == SAGITTAL:
-        visit.sagittal = visit.sagittal or found[-1]
-        setStanding(visit.sagittal, USED)
+    if kind in (SAGITTAL, HIGH_B):
+        setattr(visit, kind, getattr(visit, kind) or found[-1])
+        setStanding(getattr(visit, kind), USED)
     elif kind in ("dce", "dwi"):
         series = sorted([*taken, *found], key=_frameOrder)
         if not visit.state.result and (len(series) == 1 or _areOneSeries(series)):

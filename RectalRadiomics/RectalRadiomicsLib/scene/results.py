@@ -1,23 +1,32 @@
 """Features and predictions: computed in the worker, kept in the scene, and known to be stale when they are."""
 
 import hashlib
+import os
 import shutil
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, read_feature_table
 from rectal_radiomics.cohort.record import beside
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import replacing
+from rectal_radiomics.findings import Finding, Refusal
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction, predict_row
 from rectal_radiomics.models.scoring import ContourRange, contour_range
 from rectal_radiomics.models.store import save_model
 from rectal_radiomics.models.term_values import Row
+from rectal_radiomics.tables.questions import OpenQuestions
 from rectal_radiomics.tables.sheet import read_sheet, write_sheet
-from RectalRadiomicsLib.scene.clinical import chosenModel, clinicalValues
+from rectal_radiomics.tables.site_columns import describes_acquisition
+from rectal_radiomics.verbs.predict import Measured
+from RectalRadiomicsLib.scene.clinical import chosenModel, clinicalValues, readTableValues
 from RectalRadiomicsLib.scene.export import exportPatient, fingerprint, readyVisits
+from RectalRadiomicsLib.scene.findings import allAcceptedKeys, currentFindings, judgedNow, noteFindings
 from RectalRadiomicsLib.scene.jobs import Steps
 from RectalRadiomicsLib.scene.needs import allSynthetic, modelInputs, obstacles
 from RectalRadiomicsLib.scene.state import Computed, State
@@ -36,6 +45,7 @@ class Result:
         contours: How far the probability moves over variations of the contours, where those were asked for.
         synthetic: Whether the patient is made up.
         notes: Such as which DCE phases were taken.
+        accepted: The findings about the images and contours that someone has accepted.
     """
 
     model: Model
@@ -44,6 +54,7 @@ class Result:
     contours: ContourRange | None
     synthetic: bool
     notes: tuple[str, ...]
+    accepted: tuple[Finding, ...]
 
 
 @dataclass(frozen=True)
@@ -57,11 +68,16 @@ def currentResult(state: State) -> Result | None:
     stored, model = state.result, chosenModel(state)
     if not stored or not model or obstacles(state, model) or stored.inputs != _resultInputs(state):
         return None
-    clinical = clinicalValues(state, model)
-    row, *varied = (_withClinical(values, clinical) for values in stored.rows)
-    prediction = predict_row(model, row, synthetic=stored.synthetic)
-    contours = contour_range(model, prediction, varied, synthetic=stored.synthetic)
-    return Result(model, prediction, row, contours, stored.synthetic, stored.notes)
+    if not all(judgedNow(state, finding).accepted for finding in stored.accepted):
+        return None
+    clinical, scanner = clinicalValues(state, model), stored.acquisition | state.site
+    row, *varied = (_withClinical({**values, **scanner}, clinical) for values in stored.rows)
+    score = partial(
+        predict_row, model, synthetic=stored.synthetic, unproven=state.unproven, accept=allAcceptedKeys(state)
+    )
+    prediction = score(row)
+    contours = contour_range(prediction, list(map(score, varied)))
+    return Result(model, prediction, row, contours, stored.synthetic, stored.notes, stored.accepted)
 
 
 def _withClinical(measured: Row, clinical: Mapping[str, str]) -> Row:
@@ -81,16 +97,35 @@ def _require(state: State, model: Model | None) -> None:
         raise InputError(" ".join(found))
 
 
-def _requireUnchanged(state: State, inputs: str) -> None:
-    if fingerprint(state) != inputs:
-        raise InputError("The images or contours changed while this ran, so its result was dropped", "run it again.")
+def _gated(state: State, command: list[object], folder: Path) -> Steps[Done]:
+    """Run a command on the exported patient, and keep what the gate found, also if that stops it."""
+    inputs = fingerprint(state)
+
+    def keep(findings: Iterable[Finding]) -> None:
+        if fingerprint(state) != inputs:
+            raise InputError(
+                "The images or contours changed while this ran, so its result was dropped", "run it again."
+            )
+        # A finding about no visit and no image is the model's, and is made afresh whenever the result is shown.
+        ofImages = [each for each in findings if each.visit or each.kind == "visit-order"]
+        plain = [replace(each, cause=each.cause.replace(f"{folder}{os.sep}", ""), file=None) for each in ofImages]
+        for visit in state.imaged:
+            noteFindings(visit, plain)
+
+    try:
+        done = yield command
+    except Refusal as refusal:
+        keep(refusal.findings)
+        raise
+    keep(done.findings)
+    return done
 
 
 def _typedValues(state: State, model: Model) -> dict[str, str]:
     return {name: text for name, text in clinicalValues(state, model).items() if text}
 
 
-def _predictCommand(state: State, folder: Path, model: Model, variations: int) -> list[object]:
+def _predictCommand(state: State, folder: Path, model: Model, variations: int, *, pages: bool) -> list[object]:
     typed = _typedValues(state, model)
     if readyVisits(state):
         sequences = {visit: inputs.sequences for visit, inputs in modelInputs(model).items()}
@@ -100,6 +135,10 @@ def _predictCommand(state: State, folder: Path, model: Model, variations: int) -
         write_sheet(table, ["patient", *typed], [{"patient": state.patientName, **typed}])
     save_model(model, folder / "model.json")
     options = ["--engine", state.engine, "--contour-variations", variations, "--jobs", 1]
+    if state.unproven or not pages:  # Without pages, the worker's own probability is not used.
+        options.append("--unproven")
+    if not pages:
+        options.append("--no-pages")
     return ["predict", table, "--model", folder / "model.json", "--out", folder / "out", *options]
 
 
@@ -109,16 +148,19 @@ def predicting(state: State, folder: Path) -> Steps[Result]:
     if model is None:
         raise InputError("No model is chosen", "choose one first.")
     _require(state, model)
-    inputs, stamp = fingerprint(state), _resultInputs(state)
-    predictions = folder / "out" / "predictions.csv"
-    rows: list[dict[str, float]] = [{}]
+    with suppress(OpenQuestions):  # The features do not wait for the clinical values.
+        readTableValues(state)
+    computed = Computed(_resultInputs(state), ({},), allSynthetic(state), ())
     if readyVisits(state):
-        typed = _typedValues(state, model)
-        yield [*_predictCommand(state, folder, model, state.variations), "--no-pages"]
-        _requireUnchanged(state, inputs)
-        rows = _rows(beside(predictions, "features.csv"), typed) + _rows(beside(predictions, "variations.csv"), typed)
-        fillTable(state, rows[0])
-    state.result = Computed(stamp, tuple(rows), allSynthetic(state), _notes(predictions))
+        done = yield from _gated(state, _predictCommand(state, folder, model, state.variations, pages=False), folder)
+        (measured,) = done.value("measured", dict[str, Measured]).values()
+        fillTable(state, measured.values)
+        accepted = tuple(finding for finding in currentFindings(state, state.imaged) if finding.accepted)
+        # What the table or the user says of the site can change without computing again.
+        acquisition = {name: text for name, text in measured.acquisition.items() if text != state.site.get(name)}
+        rows = measured.values, *measured.variations
+        computed = replace(computed, rows=rows, notes=measured.notes, acquisition=acquisition, accepted=accepted)
+    state.result = computed
     result = currentResult(state)
     if result is None:
         raise InputError("The model or the contours changed while this ran", "run it again.")
@@ -131,7 +173,7 @@ def exportingPage(state: State, path: Path, folder: Path) -> Steps[Path]:
     result = currentResult(state)
     if result is None or state.result is None:
         raise InputError("There is no current result to export", "press Predict first.")
-    yield _predictCommand(state, folder, result.model, len(state.result.rows) - 1)
+    yield _predictCommand(state, folder, result.model, len(state.result.rows) - 1, pages=True)
     with replacing(path) as scratch:
         shutil.copyfile(next((folder / "out" / "pages").glob("*.html")), scratch)
     return path
@@ -140,11 +182,10 @@ def exportingPage(state: State, path: Path, folder: Path) -> Steps[Path]:
 def extracting(state: State, protocol: str, folder: Path) -> Steps[Features]:
     """Compute all of a protocol's features into the table node."""
     _require(state, None)
-    inputs, out = fingerprint(state), folder / "out" / "features.csv"
+    out = folder / "out" / "features.csv"
     options = ["--protocol", protocol, "--engine", state.engine, "--retest", 0, "--jobs", 1]
-    yield ["extract", exportPatient(state, folder), "--out", out, *options]
-    _requireUnchanged(state, inputs)
-    values = _rows(out, ())[0]
+    yield from _gated(state, ["extract", exportPatient(state, folder), "--out", out, *options], folder)
+    values = _values(out)
     fillTable(state, values)
     return Features(values, _notes(out))
 
@@ -157,12 +198,8 @@ def _notes(table: Path) -> tuple[str, ...]:
     return tuple(row["note"] for row in read_sheet(path).rows)
 
 
-def _rows(path: Path, clinical: Collection[str]) -> list[dict[str, float]]:
-    """The computed values of each row, without the columns whose image or region was absent."""
-    if not path.exists():
-        return []
-    table, others = read_feature_table(path), {"patient", *BOOKKEEPING, *clinical}
-    rows = []
-    for index in range(len(table.patients)):
-        rows.append({name: float(text or "nan") for name, text in table.row(index).items() if name not in others})
-    return rows
+def _values(path: Path) -> dict[str, float]:
+    """The computed values, without the columns whose image or region was absent."""
+    row = read_feature_table(path).row(0)
+    names = [name for name in row if name not in ("patient", *BOOKKEEPING) and not describes_acquisition(name)]
+    return {name: float(row[name] or "nan") for name in names}

@@ -15,6 +15,7 @@ from rectal_radiomics.tables.questions import answers_path
 from rectal_radiomics.tables.sheet import Sheet, read_sheet, write_sheet
 from rectal_radiomics.tables.values import is_blank, plain
 from RectalRadiomicsLib.scene.approval import allContours, contourState, digestsOf
+from RectalRadiomicsLib.scene.findings import acceptedKeys
 from RectalRadiomicsLib.scene.frames import holder
 from RectalRadiomicsLib.scene.origin import PATIENT, VISIT
 from RectalRadiomicsLib.scene.state import Visit
@@ -66,7 +67,9 @@ def saveVisit(visit: Visit, reader: str) -> None:
     row = _rowOf(sheet, visit)
     file = contoursFolder(table) / f"{safe_name(patient)}-{visit.name}.seg.nrrd"
     if contours:
-        write_segmentation(contours, file, tags={STATE_TAG: contourState(visit), READER_TAG: reader})
+        # A contour that is as its file had it keeps that file's evidence, for the gate to judge.
+        source = next(filter(None, map(visit.contourSources.get, digestsOf(contours).values())), None)
+        write_segmentation(contours, file, tags={STATE_TAG: contourState(visit), READER_TAG: reader}, source=source)
     cells = {"segmentation": "", "contour_state": "", "reader": ""}  # The file says the last two.
     if contours.keys() & set(REGIONS):
         cells["segmentation"] = file.relative_to(table.parent).as_posix()
@@ -74,6 +77,17 @@ def saveVisit(visit: Visit, reader: str) -> None:
         cells |= {region: "", f"{region}_label": ""}
     _setCells(sheet, row, cells)
     markSaved(visit)
+
+
+def saveAcceptance(visit: Visit) -> bool:
+    """Write the keys of the accepted findings into the table, if they have changed."""
+    cell = " ".join(acceptedKeys(visit))
+    if not visit.state.cohort or cell == visit.savedAccepted:
+        return False
+    sheet = read_sheet(currentTable(Path(visit.state.cohort)))
+    _setCells(sheet, _rowOf(sheet, visit), {"accept": cell})
+    visit.savedAccepted = cell
+    return True
 
 
 def _rowOf(sheet: Sheet, visit: Visit) -> dict[str, str]:

@@ -2,10 +2,13 @@
 
 import re
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import slicer
 
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL
+from rectal_radiomics.findings import Finding
+from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.names import VISITS
 from RectalRadiomicsLib.scene.origin import Examination
 from RectalRadiomicsLib.scene.stored import KEEPING_NAN, Referenced, Stored, refer, rolesOf
@@ -45,6 +48,10 @@ class Computed:
     """For the contours as drawn, and then for each variation of them."""
     synthetic: bool
     notes: tuple[str, ...]
+    acquisition: dict[str, str] = field(default_factory=dict)
+    """The scanner and its settings, by column."""
+    accepted: tuple[Finding, ...] = ()
+    """The findings that would have stopped it."""
 
     __pydantic_config__ = KEEPING_NAN
 
@@ -56,7 +63,8 @@ class Visit:
     anchor = Referenced()
     """The last T2w image that was chosen, even if the place is empty now."""
     sagittal = Referenced()
-    """For looking at only."""
+    highB = Referenced()
+    """These two are shown, and never measured."""
     bValues = Stored(str, "")
     dceTimes = Stored(str, "")
     align = Stored(str, "")
@@ -69,10 +77,19 @@ class Visit:
     """A program drew the contours, and nobody has approved them since."""
     approved = Stored[Digests](Digests, {})
 
+    findings = Stored[tuple[Finding, ...]](tuple[Finding, ...], ())
+    findingsFor = Stored[Digests](Digests, {})
+    accepted = Stored(str, "")
+    """As in a cohort table's column ``accept``."""
+    acceptedFor = Stored[Digests](Digests, {})
+
+    contourSources = Stored[dict[str, Source]](dict[str, Source], {})
+    """What its file said of each contour that came from a table, by the contour's digest, so until it is changed."""
     loaded = Referenced()
     """The segmentation that came from the cohort table."""
     saved = Stored[Digests](Digests, {})
     savedApproved = Stored(bool, False)
+    savedAccepted = Stored(str, "")
 
     def __init__(self, state: "State", name: str) -> None:
         self.state = state
@@ -150,7 +167,7 @@ class State:
     model = Stored(str, "")
     """The whole model file, so that the scene shows the same result on a machine that lacks it."""
     engine = Stored(str, "builtin")
-    protocol = Stored(str, "standard")
+    protocol = Stored(str, DEFAULT_PROTOCOL)
     variations = Stored(int, 0)
 
     serial = Stored(str, "")
@@ -160,8 +177,16 @@ class State:
     label = Stored(str, "")
     """What to call a patient who has no ID."""
     clinical = Stored[dict[str, str]](dict[str, str], {})
+    """What was typed, or given by a script."""
+    clinicalTable = Stored(str, "")
+    tableValues = Stored[dict[str, str]](dict[str, str], {})
+    """The patient's row of that table, as the chosen model reads it."""
+    site = Stored[dict[str, str]](dict[str, str], {})
+    """The ``centre`` and the ``scanner``, where the table or the user named them."""
+    unproven = Stored(bool, False)
+    """Whether the probability of a model that did not beat chance was asked for."""
     cohort = Stored(str, "")
-    """The path of the table that the patient came from."""
+    """The path of the table that the contours are saved to."""
     shownVisit = Stored(str, "pre")
     result = Stored[Computed | None](Computed | None, None)
     table = Referenced()

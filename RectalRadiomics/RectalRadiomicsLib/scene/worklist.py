@@ -7,12 +7,13 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from rectal_radiomics.cohort.states import visit_state
+from rectal_radiomics.cohort.states import visit_reader, visit_state
 from rectal_radiomics.cohort.table import Patient, read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import write_text
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.scan_files import ScanFiles
+from RectalRadiomicsLib.scene.findings import judged
 from RectalRadiomicsLib.scene.saving import contoursFolder, currentTable
 
 FILE_MISSING = "file missing"
@@ -40,10 +41,15 @@ class Entry:
     """A contour state, or FILE_MISSING."""
     reader: str
     known: Known
+    accepted: tuple[str, ...]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [judged(finding, self.accepted) for finding in self.known.findings or ()]
 
     @property
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.known.findings or () if finding.severity == "error"]
+        return [finding for finding in self.findings if finding.severity == "error"]
 
 
 _JOURNAL = TypeAdapter(dict[str, Known])
@@ -111,6 +117,10 @@ class Worklist:
                 known = self.entries[patient.id, visit].known
                 known.findings = (*(known.findings or ()), finding)
 
+    def noteVolume(self, patient: str, visit: str, region: str, millilitres: float) -> None:
+        if (patient, visit) in self.entries:
+            self.entries[patient, visit].known.volumes[region] = millilitres
+
     def nextUnfinished(self, patient: str, visit: str, order: list[Entry] | None = None) -> Entry | None:
         """The first after this one, in the table's order or in that given, going round to the start."""
         keys = list(self.entries)
@@ -165,7 +175,7 @@ def filesStamp(files: ScanFiles) -> int:
 
 
 def _cells(patient: Patient, visit: str) -> object:
-    return patient.visits[visit], patient.states.get(visit), patient.readers.get(visit)
+    return patient.visits[visit], patient.states.get(visit), patient.readers.get(visit), patient.accepted
 
 
 def _entry(patient: Patient, visit: str, earlier: Entry | None) -> Entry:
@@ -174,5 +184,12 @@ def _entry(patient: Patient, visit: str, earlier: Entry | None) -> Entry:
     if earlier and earlier.known.stamp == known.stamp:
         known = earlier.known
     if not files.images or not known.stamp:
-        return Entry(patient.id, visit, FILE_MISSING, "", known)
-    return Entry(patient.id, visit, visit_state(patient, visit), patient.readers.get(visit, ""), known)
+        return Entry(patient.id, visit, FILE_MISSING, "", known, ())
+    return Entry(
+        patient.id,
+        visit,
+        visit_state(patient, visit),
+        visit_reader(patient, visit),
+        known,
+        patient.accepted.get(visit, ()),
+    )
