@@ -1,11 +1,13 @@
 """Starting the real Slicer under Xvfb, with settings, extensions and packages of its own."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -13,12 +15,13 @@ EXECUTABLE = os.environ.get("SLICER") or shutil.which("Slicer")
 ABSENT = None
 if not EXECUTABLE:
     ABSENT = "3D Slicer was not found; set SLICER or put it on PATH"
-elif not shutil.which("xvfb-run"):
-    ABSENT = "xvfb-run is not installed"
+elif not (shutil.which("xvfb-run") and shutil.which("xdotool")):
+    ABSENT = "xvfb-run and xdotool are not both installed"
 
 _SETTINGS = """\
 [Extensions]
 InstallPath={extensions}
+LastServerAPI=Girder_v1
 ServerUrl=
 FrontendServerUrl=
 AutoUpdateCheck=false
@@ -26,6 +29,18 @@ AutoUpdateCheck=false
 AutoUpdateCheck=false
 ServerUrl=
 """
+"""Without LastServerAPI, Slicer takes the blank addresses for those of an older server, and restores its own."""
+
+
+@cache
+def revision():
+    """From the launcher's settings, which exist before Slicer has ever been started."""
+    folder = Path(EXECUTABLE).resolve().parent
+    for path in (*folder.glob("SlicerLauncherSettings.ini"), *folder.glob("bin/SlicerLauncherSettings.ini")):
+        found = re.search(r"^revision=(\d+)", path.read_text(), re.M)
+        if found:
+            return found[1]
+    return "34627"  # Of 5.12.3, for a script that stands in for the launcher.
 
 
 class App:
@@ -44,7 +59,13 @@ class App:
             "PYTHONPATH": os.pathsep.join([str(packages), str(ROOT / "Testing")]),
             "OPENBLAS_NUM_THREADS": "1",
         }
-        (home / "config/slicer.org/Slicer.ini").write_text(_SETTINGS.format(extensions=home / "extensions"))
+        self.write_settings(home / "config/slicer.org")
+
+    def write_settings(self, folder):
+        """The extensions' settings are in a second file, which is named after Slicer's revision."""
+        folder.mkdir(exist_ok=True)
+        for name in ("Slicer.ini", f"Slicer-{revision()}.ini"):
+            (folder / name).write_text(_SETTINGS.format(extensions=self.home / "extensions"))
 
     def run(self, script, *arguments, window=True, checkout=False, screen="1366x768", seconds=1500):
         """Run a script to its end, from the installed extension or from this checkout."""
@@ -73,21 +94,26 @@ class App:
 
 @contextmanager
 def clean_app(home):
-    """A release keeps its settings beside the program, wherever HOME is; those are set aside and put back."""
+    """A release keeps its settings beside the program, wherever HOME is; those are set aside and put back.
+
+    One that has never been started has none yet, and would begin with its own defaults.
+    """
     beside = Path(EXECUTABLE).resolve().parent / "slicer.org"
     saved = {path: path.read_bytes() for path in beside.glob("*.ini")}
     app = App(home)
     try:
-        for path in saved:
-            path.write_text(_SETTINGS.format(extensions=home / "extensions"))
+        if os.access(beside.parent, os.W_OK):  # Otherwise Slicer cannot keep them there either.
+            app.write_settings(beside)
         yield app
     finally:
         for path in set(beside.glob("*.ini")) - saved.keys():
             path.unlink()
         for path, content in saved.items():
             path.write_bytes(content)
+        with suppress(OSError):
+            beside.rmdir()
 
 
-def build_archive(out):
-    command = [sys.executable, ROOT / "scripts/build_extension.py", "--out", out]
+def build_archive(out, *flags):
+    command = [sys.executable, ROOT / "scripts/build_extension.py", "--out", out, *flags]
     return Path(subprocess.check_output(command, text=True).strip())

@@ -1,5 +1,6 @@
 """Runs inside Slicer: works the module's real widgets as a user would."""
 
+import subprocess
 import time
 import traceback
 
@@ -16,7 +17,7 @@ def module():
 
 
 def state():
-    return module().steps.state
+    return module().logic.state
 
 
 def pause(seconds=0.25):
@@ -43,7 +44,9 @@ def wait_for_jobs(seconds=120):
 
 
 def find(name):
-    return slicer.util.findChild(slicer.util.mainWindow(), name)
+    widget = slicer.util.mainWindow().findChild(qt.QWidget, name)
+    assert widget, f"there is no {name}"
+    return widget
 
 
 def usable(name):
@@ -94,8 +97,14 @@ def choose(name, title):
     box.activated(matches[0])
 
 
+def shown(name):
+    pause(0.01)
+    widget = slicer.util.mainWindow().findChild(qt.QWidget, name)
+    return bool(widget and widget.visible)
+
+
 def choose_model(model, name="model"):
-    choose(name, next(each.title for each in module().steps.session.library.models if each.name == model))
+    choose(name, next(each.title for each in module().logic.library.models if each.name == model))
 
 
 def tick(name, *titles):
@@ -143,22 +152,87 @@ def use_tool(name):
         button.click()
 
 
-def stroke(points):
-    """Drag the mouse through points (RAS) of one slice of the red view, with the tool in hand."""
-    widget = slicer.app.layoutManager().sliceWidget("Red")
-    widget.mrmlSliceNode().JumpSliceByOffsetting(*points[0])
+actions = []
+"""Each key press and button click that was sent for real, apart from the marks."""
+
+
+def send(*commands):
+    """Real input, by way of the X server. The application runs meanwhile, as it would under a hand."""
+    qt.QApplication.setAttribute(qt.Qt.AA_CompressHighFrequencyEvents, False)
+    with subprocess.Popen(["xdotool", *map(str, commands)], env=slicer.util.startupEnvironment()) as tool:
+        wait_until(lambda: tool.poll() is not None)
+    assert tool.returncode == 0
     pause(0.02)
-    to_view = np.linalg.inv(slicer.util.arrayFromVTKMatrix(widget.mrmlSliceNode().GetXYToRAS()))
-    mouse = widget.sliceView().interactor()
-    for number, point in enumerate(points):
-        mouse.SetEventPosition(*(round(value) for value in (to_view @ [*point, 1])[:2]))
-        mouse.MouseMoveEvent()
-        if number == 0:
-            mouse.LeftButtonPressEvent()
-    mouse.LeftButtonReleaseEvent()
-    if find("editor").activeEffect().name == "Draw":  # The right button closes and fills the outline.
-        mouse.RightButtonPressEvent()
-        mouse.RightButtonReleaseEvent()
+
+
+def middle_of(widget, point=None):
+    on_screen = widget.mapToGlobal(point or widget.rect.center())
+    return on_screen.x(), on_screen.y()
+
+
+def key(name):
+    actions.append(name)
+    slicer.util.mainWindow().activateWindow()
+    send("key", name)
+
+
+def mouse_click(name):
+    actions.append(name)
+    send("mousemove", *middle_of(usable(name)), "click", 1)
+
+
+def slice_node(view="Red"):
+    return slicer.app.layoutManager().sliceWidget(view).mrmlSliceNode()
+
+
+def on_screen(points, view="Red"):
+    """Where points (RAS) are on the screen, and how many slices off the view's plane."""
+    widget = slicer.app.layoutManager().sliceWidget(view).sliceView()
+    to_view = np.linalg.inv(slicer.util.arrayFromVTKMatrix(slice_node(view).GetXYToRAS()))
+    pixels = [(to_view @ [*point, 1])[:2] for point in points]
+    return [middle_of(widget, qt.QPoint(round(x), widget.height - 1 - round(y))) for x, y in pixels]
+
+
+def millimetres_off(point, view="Red"):
+    return (np.linalg.inv(slicer.util.arrayFromVTKMatrix(slice_node(view).GetSliceToRAS())) @ [*point, 1])[2]
+
+
+def scroll_to(point, view="Red"):
+    """With the mouse wheel, to the slice of a point."""
+    widget = slicer.app.layoutManager().sliceWidget(view)
+    steps = round(millimetres_off(point, view) / widget.sliceLogic().GetLowestVolumeSliceSpacing()[2])
+    if steps:
+        wheel = ["click", "--repeat", abs(steps), "--delay", 1, 4 if steps > 0 else 5]
+        send("mousemove", *middle_of(widget.sliceView()), *wheel)
+        wait_until(lambda: abs(millimetres_off(point, view)) < 0.5, 10)
+
+
+def stroke(points, view="Red"):
+    """Scroll to a slice, and drag the mouse through points (RAS) of it with the tool in hand."""
+    scroll_to(points[0], view)
+    first, *others = on_screen(points, view)
+    commands = ["mousemove", *first, "mousedown", 1]
+    for pixel in others:
+        commands += ["mousemove", *pixel]
+    commands += ["mouseup", 1]
+    effect = find("editor").activeEffect()
+    if effect and effect.name == "Draw":  # The right button closes and fills the outline.
+        commands += ["mousedown", 3, "mouseup", 3]
+    send(*commands)
+
+
+def mark(region, mask):
+    """As the module advises: three outlines, or for the rectum three clicks."""
+    last = len(mask.array) - 1
+    for index in (0, last // 2, last):
+        centre = mask.grid.to_patient([index, *np.argwhere(mask.array[index]).mean(axis=0)]) * [-1, -1, 1]
+        stroke([centre] if region == "rectum" else outline(mask, index))
+
+
+def settle():
+    """Until the module has seen the last stroke, and has completed what it then wants to."""
+    pause(0.12)
+    wait_for_jobs()
 
 
 def outline(mask, index, corners=24):
@@ -184,11 +258,15 @@ def set_theme(style):
 
 
 def fill_screen():
+    """There is no window manager to do it, or to give the window the keyboard."""
+    slicer.util.mainWindow().activateWindow()
     slicer.util.mainWindow().setGeometry(slicer.app.desktop().screenGeometry())
     pause()
 
 
 def screenshot(path):
+    if slicer.util.mainWindow() is None:
+        return
     pause(0.5)
     slicer.util.forceRenderAllViews()
     pause(0.1)

@@ -65,7 +65,7 @@ class ClinicalForm:
             text, field = values[term.name], self._fields[term.name]
             read = read_term(term, values)
             if isinstance(term, CategoryTerm):
-                titles = [(" or ".join((level.name, *level.includes)), level.name) for level in term.levels]
+                titles = [(level.name, level.name) for level in term.levels]
                 field.offer([("", ""), *titles], read.value)
             else:
                 setText(field, text)

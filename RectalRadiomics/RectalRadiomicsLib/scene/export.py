@@ -119,7 +119,7 @@ def exportPatient(
         if sequences is not None:
             wanted = {family(sequence) for sequence in sequences.get(visit.name, ())}
             columns = {n: c for n, c in columns.items() if family(n) in wanted or c.node is visit.drawnOn}
-        row = {**state.site, **(clinical or {}), "patient": state.patientName, "visit": visit.name, **visit.typedCells}
+        row = {**(clinical or {}), "patient": state.patientName, "visit": visit.name, **visit.typedCells}
         row["accept"] = " ".join(acceptedKeys(visit))
         rows.append(row | _writeVisit(visit, columns, folder))
         headers |= rows[-1]

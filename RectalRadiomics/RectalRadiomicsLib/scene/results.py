@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from rectal_radiomics.cli.protocol import Done
@@ -72,11 +71,9 @@ def currentResult(state: State) -> Result | None:
         return None
     clinical, scanner = clinicalValues(state, model), stored.acquisition | state.site
     row, *varied = (_withClinical({**values, **scanner}, clinical) for values in stored.rows)
-    score = partial(
-        predict_row, model, synthetic=stored.synthetic, unproven=state.unproven, accept=allAcceptedKeys(state)
-    )
-    prediction = score(row)
-    contours = contour_range(prediction, list(map(score, varied)))
+    keys = allAcceptedKeys(state)
+    prediction = predict_row(model, row, synthetic=stored.synthetic, unproven=state.unproven, accept=keys)
+    contours = contour_range(model, prediction, varied, synthetic=stored.synthetic)
     return Result(model, prediction, row, contours, stored.synthetic, stored.notes, stored.accepted)
 
 
@@ -121,12 +118,11 @@ def _gated(state: State, command: list[object], folder: Path) -> Steps[Done]:
     return done
 
 
-def _typedValues(state: State, model: Model) -> dict[str, str]:
-    return {name: text for name, text in clinicalValues(state, model).items() if text}
-
-
 def _predictCommand(state: State, folder: Path, model: Model, variations: int, *, pages: bool) -> list[object]:
-    typed = _typedValues(state, model)
+    """Without pages, only what the images give is wanted, and the typed values are added when it is shown."""
+    typed = {}
+    if pages:
+        typed = state.site | {name: text for name, text in clinicalValues(state, model).items() if text}
     if readyVisits(state):
         sequences = {visit: inputs.sequences for visit, inputs in modelInputs(model).items()}
         table = exportPatient(state, folder, sequences, typed)
@@ -135,7 +131,7 @@ def _predictCommand(state: State, folder: Path, model: Model, variations: int, *
         write_sheet(table, ["patient", *typed], [{"patient": state.patientName, **typed}])
     save_model(model, folder / "model.json")
     options = ["--engine", state.engine, "--contour-variations", variations, "--jobs", 1]
-    if state.unproven or not pages:  # Without pages, the worker's own probability is not used.
+    if state.unproven or not pages:
         options.append("--unproven")
     if not pages:
         options.append("--no-pages")
@@ -156,10 +152,10 @@ def predicting(state: State, folder: Path) -> Steps[Result]:
         (measured,) = done.value("measured", dict[str, Measured]).values()
         fillTable(state, measured.values)
         accepted = tuple(finding for finding in currentFindings(state, state.imaged) if finding.accepted)
-        # What the table or the user says of the site can change without computing again.
-        acquisition = {name: text for name, text in measured.acquisition.items() if text != state.site.get(name)}
         rows = measured.values, *measured.variations
-        computed = replace(computed, rows=rows, notes=measured.notes, acquisition=acquisition, accepted=accepted)
+        computed = replace(
+            computed, rows=rows, notes=measured.notes, acquisition=measured.acquisition, accepted=accepted
+        )
     state.result = computed
     result = currentResult(state)
     if result is None:

@@ -12,7 +12,7 @@ from unittest import SkipTest
 import ctk
 import slicer
 
-from support.slicer_driver import pause, run_and_exit
+from support.slicer_driver import pause, run_and_exit, screenshot
 
 SLICERS_OWN = (
     "GetSliceOrientationPreset: invalid orientation preset name: Reformat",  # On loading any oblique view.
@@ -33,10 +33,10 @@ def watch_console():
     return complaints
 
 
-def run_checks(name):
+def run_checks(name, *only):
     report, complaints = {}, watch_console()
     for key, check in runpy.run_path(str(Path(HERE, f"{name}.py"))).items():
-        if key.startswith("check_"):
+        if key.startswith("check_") and (not only or any(word in key for word in only)):
             outcome = report[key.removeprefix("check_")] = {"skipped": "", "failure": ""}
             first, began = len(complaints), time.monotonic()
             try:
@@ -45,6 +45,7 @@ def run_checks(name):
                 outcome["skipped"] = str(reason)
             except Exception:
                 outcome["failure"] = traceback.format_exc()
+                screenshot(f"failed-{key}.png")
             pause(0.15)
             outcome |= {"console": complaints[first:], "seconds": round(time.monotonic() - began, 1)}
             Path(f"{name}.json").write_text(json.dumps(report, indent=1))
@@ -52,4 +53,4 @@ def run_checks(name):
 
 faulthandler.enable(2)
 HERE = Path(__file__).parent
-run_and_exit(lambda: run_checks(sys.argv[1]))
+run_and_exit(lambda: run_checks(*sys.argv[1:]))
