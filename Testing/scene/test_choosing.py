@@ -30,7 +30,6 @@ def chosen(state, visit="pre"):
                 "t2_tse_fs_tra",
                 "T2 map",
                 "t2_haste_tra",
-                
                 "dyn_SUB",
                 "t2_mask",
                 "T1 post",

@@ -100,6 +100,20 @@ def test_contours_pass_through_their_states_and_a_stroke_takes_approval_away(log
     assert Worklist(table).entries["8", "pre"].known.volumes == pytest.approx({"tumour": 2})
 
 
+def test_a_finding_stops_approval_and_its_acceptance_is_kept_in_the_table(logic, state, table, opened):
+    logic.openVisit("8")
+    draw(state.pre, "tumour", box((1, 3)) | box((5, 8)))
+    with pytest.raises(InputError):
+        logic.approve()
+    logic.accept(*logic.findings)
+    logic.approve()
+    assert (read_cohort(table).patients[1].accepted, states(table)[-1]) == ({"pre": ("gaps:tumour",)}, "approved")
+    assert [each.accepted for each in Worklist(table).entries["8", "pre"].findings] == [True]
+    draw(state.pre, "tumour", box())
+    logic.desk.save()
+    assert read_cohort(table).patients[1].accepted == {}
+
+
 def test_next_takes_a_patient_s_later_visit_and_goes_round(logic, opened):
     places = [(entry.patient, entry.visit) for entry in (logic.openNext() for _ in range(3))]
     assert places == [("007", "post"), ("8", "pre"), ("007", "post")]

@@ -14,7 +14,7 @@ from rectal_radiomics.imaging.writing import write_volume
 from RectalRadiomicsLib.scene.contours import regionVolumes
 from RectalRadiomicsLib.scene.export import exportPatient
 from RectalRadiomicsLib.scene.frames import framesOf
-from RectalRadiomicsLib.scene.needs import cautions, obstacles
+from RectalRadiomicsLib.scene.needs import obstacles
 from RectalRadiomicsLib.scene.origin import isSynthetic
 from RectalRadiomicsLib.scene.volumes import fromNode
 from support.scene_nodes import (
@@ -151,11 +151,6 @@ def test_empty_segments_are_not_drawn_unless_the_response_is_declared(scene, log
     assert volume_ml(exported("post").region("tumour")) == 0
     logic.setVisit("post", t2w=later["t2w"], segmentation=add_segmentation(scene, Tumour=box()), completeResponse=True)
     assert "erase it, or untick" in obstacles(logic.state, None)[0]
-
-
-def test_outlines_that_were_never_completed_are_pointed_out(scene, logic):
-    logic.setVisit(t2w=add_volume(scene), segmentation=add_segmentation(scene, Tumour=box((1, 2)) | box((7, 8))))
-    assert "skips 5 slices" in cautions(logic.state)[0]
 
 
 def test_a_proxy_stands_for_its_whole_sequence(scene, logic, exported):

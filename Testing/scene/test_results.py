@@ -10,10 +10,12 @@ from slicer.util import arrayFromVolume, vtkMatrixFromArray
 from rectal_radiomics import InputError
 from rectal_radiomics.models.store import load_model
 from RectalRadiomicsLib.scene.clinical import chooseModel, clinicalValues, typeValue
+from RectalRadiomicsLib.scene.export import exportPatient
 from RectalRadiomicsLib.scene.jobs import Job
 from RectalRadiomicsLib.scene.needs import obstacles
 from RectalRadiomicsLib.scene.results import predicting
 from RectalRadiomicsLib.scene.table import labelTable
+from RectalRadiomicsLib.scene.volumes import fromNode
 from support.scene_nodes import add_segmentation, add_volume, box, noise, paint, put_under, shift, write_model
 
 MEAN = "pre_tumour_t2w_original_firstorder_Mean"
@@ -92,6 +94,34 @@ def test_an_edit_made_while_the_worker_runs_drops_its_result(logic, nodes, model
     assert logic.prediction is None
     assert logic.featureTable is None
     assert not job.folder.exists()
+
+
+def test_a_finding_stops_the_prediction_until_it_is_accepted_for_that_drawing(logic, nodes, model):
+    gapped = box((1, 3)) | box((5, 8))
+    paint(nodes[1], "Tumour", gapped)
+    with pytest.raises(InputError):
+        logic.predict(model)
+    (finding,) = logic.findings
+    assert (finding.key, finding.visit, finding.acceptable) == ("gaps:tumour", "pre", True)
+    assert fromNode(nodes[0]).grid.to_index(finding.place)[0] == pytest.approx(3.5, abs=0.6)
+    logic.accept(finding)
+    result = logic.predict(model)
+    assert result.row[MEAN] == pytest.approx(noise()[gapped == 1].mean())
+    assert [each.key for each in result.accepted] == ["gaps:tumour"]
+    logic.withdraw(finding)
+    assert logic.prediction is None
+    logic.accept(finding)
+    assert logic.prediction
+    paint(nodes[1], "Tumour", box((1, 3)) | box((6, 8)))
+    with pytest.raises(InputError):
+        logic.approve()
+
+
+def test_a_table_s_values_are_read_in_the_model_s_unit(logic, nodes, model, tmp_path):
+    exportPatient(logic.state, tmp_path)
+    (tmp_path / "cohort.csv").write_text("patient,t2w,tumour,Length (mm)\nA,pre-t2w.nrrd,pre-tumour.nrrd,40\n")
+    logic.loadPatient(tmp_path / "cohort.csv", "A")
+    assert logic.predict(model).prediction.probability == pytest.approx(by_hand(4), abs=1e-12)
 
 
 def test_what_is_missing_is_named(logic, nodes, tmp_path):

@@ -11,6 +11,7 @@ from rectal_radiomics.findings import Finding
 from rectal_radiomics.wording import counted
 from RectalRadiomicsLib.gui.choices import TABLES, ExtractionForm
 from RectalRadiomicsLib.gui.runner import Runner
+from RectalRadiomicsLib.gui.secondReader import SecondReaderBox
 from RectalRadiomicsLib.gui.session import Session
 from RectalRadiomicsLib.gui.widgets import (
     Form,
@@ -26,6 +27,7 @@ from RectalRadiomicsLib.gui.widgets import (
 )
 from RectalRadiomicsLib.gui.worklistView import WorklistView
 from RectalRadiomicsLib.scene.jobs import command
+from RectalRadiomicsLib.scene.saving import firstReading
 from RectalRadiomicsLib.scene.worklist import UNFINISHED, Entry
 
 _READER_SETTING = "RectalRadiomics/Reader"
@@ -53,7 +55,10 @@ class CohortPanel:
             button("Check", guarded(self._check), "check", "Find what is missing or misaligned before a long run."),
             button("Extract all", guarded(self._extract), "extractCohort", "Only what has changed.", primary=True),
         )
-        self._work = column(Form(("Reader", self._reader)).widget, self._next, self._extraction.widget, self._runs)
+        self._second = SecondReaderBox(self.runner, self._extract)
+        self._firstReading = column(self._extraction.widget, self._runs)
+        self._naming = Form(("Reader", self._reader)).widget
+        self._work = column(self._naming, self._next, self._firstReading, self._second.widget)
         self._view = button("", lambda: openFile(self._page), "cohortPage")
         self.widget = column(self._sources, self._about, self._work, self.runner.widget, self._view)
 
@@ -156,6 +161,8 @@ class CohortPanel:
             self._about.text = "Import a hospital's DICOM folders, or open a table with a row for each visit."
             return
         self.view.refresh()
+        self._second.refresh()
+        self._naming.visible = self._firstReading.visible = firstReading(worklist.table) == worklist.table
         approved = worklist.count(lambda entry: entry.state == "approved")
         self._next.enabled = worklist.count(lambda entry: entry.state in UNFINISHED) > 0
         tip(self._about, str(worklist.table))

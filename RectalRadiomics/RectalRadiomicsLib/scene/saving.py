@@ -35,6 +35,13 @@ def currentTable(table: Path) -> Path:
     return table
 
 
+def firstReading(table: Path) -> Path:
+    """The cohort table that a second reader's was drawn from; any other table itself."""
+    stem, found, _ = table.name.rpartition(".reader-")
+    candidates = [table.with_name(stem + suffix) for suffix in (".csv", ".xlsx", ".tsv") if found]
+    return next(filter(Path.exists, candidates), table)
+
+
 def contoursFolder(table: Path) -> Path:
     return table.with_name(f"{writableTable(table).stem}-contours")
 
@@ -65,12 +72,16 @@ def saveVisit(visit: Visit, reader: str) -> None:
     table, contours = Path(visit.state.cohort), allContours(visit)
     sheet = read_sheet(currentTable(table))  # Now, since the user may have edited it since it was opened.
     row = _rowOf(sheet, visit)
+    if firstReading(table) != table:  # Whoever's name this computer has, the table is that reader's.
+        reader = row.get("reader", "")
     file = contoursFolder(table) / f"{safe_name(patient)}-{visit.name}.seg.nrrd"
     if contours:
         # A contour that is as its file had it keeps that file's evidence, for the gate to judge.
         source = next(filter(None, map(visit.contourSources.get, digestsOf(contours).values())), None)
         write_segmentation(contours, file, tags={STATE_TAG: contourState(visit), READER_TAG: reader}, source=source)
-    cells = {"segmentation": "", "contour_state": "", "reader": ""}  # The file says the last two.
+    cells = {"segmentation": "", "contour_state": ""}  # The file says its state.
+    if reader and "reader" in file_columns(sheet):
+        cells["reader"] = reader
     if contours.keys() & set(REGIONS):
         cells["segmentation"] = file.relative_to(table.parent).as_posix()
     for region in REGIONS:  # A mask or a label in these would win over the new file.
@@ -113,7 +124,7 @@ def _setCells(sheet: Sheet, row: dict[str, str], cells: dict[str, str]) -> None:
     row |= changes
     target = writableTable(sheet.path)
     original = target.with_name(f"{target.stem}-original.csv")
-    madeByUs = ".reader-" in target.name or target != sheet.path
+    madeByUs = firstReading(target) != target or target != sheet.path
     if not madeByUs and not original.exists():
         shutil.copy2(target, original)
     if answers_path(sheet.path).exists() and not answers_path(target).exists():
