@@ -44,6 +44,7 @@ nav:
       - how-to/extract.md
       - how-to/train.md
       - how-to/predict.md
+      - how-to/feature-maps.md
       - how-to/enter-a-model.md
   - Interfaces:
       - slicer-module.md

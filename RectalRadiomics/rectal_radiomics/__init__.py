@@ -22,6 +22,7 @@ __all__ = [
     "extract",
     "extract_image",
     "import_dicom",
+    "map_image",
     "models",
     "nnunet_dataset",
     "phantom",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from rectal_radiomics.verbs.extract import extract
     from rectal_radiomics.verbs.extract_image import extract_image
     from rectal_radiomics.verbs.import_dicom import import_dicom
+    from rectal_radiomics.verbs.map_image import map_image
     from rectal_radiomics.verbs.models import models
     from rectal_radiomics.verbs.nnunet_dataset import nnunet_dataset
     from rectal_radiomics.verbs.phantom import phantom

@@ -30,6 +30,7 @@ from support.textured import (
 )
 
 SCALED = {"normalize": True, "normalizeScale": 100, "binWidth": 5}
+POINTWISE = {"Square": {}, "SquareRoot": {}, "Logarithm": {}, "Exponential": {}}
 REAL = {
     "prostate": ("prostatex/nifti/ProstateX-0000/t2w.nii.gz", "prostatex/masks/ProstateX-0000-lesion.nii.gz", 3),
     "sarcoma": ("ibsi/sarcoma/nifti/STS_002/MR_T1_image.nii.gz", "ibsi/sarcoma/nifti/STS_002/MR_T1_mask.nii.gz", 1),
@@ -79,6 +80,16 @@ def test_real_adc_stored_as_integers(pyradiomics, shared_data):
         ({"resegmentRange": [0.7], "resegmentMode": "relative"}, {}),
         (SCALED | {"removeOutliers": 1.5, "voxelArrayShift": 300, "gldm_a": 2}, {}),
         ({"weightingNorm": "no_weighting", "distances": [2]}, {}),
+        ({"weightingNorm": "euclidean", "distances": [1, 2]}, {}),
+        ({"weightingNorm": "manhattan", "force2D": True}, {}),
+        ({"weightingNorm": "infinity", "symmetricalGLCM": False}, {}),
+        ({"symmetricalGLCM": False}, {}),
+        ({"resampledPixelSpacing": [1.3, 0.9, 2], "interpolator": 2}, {}),
+        ({"binWidth": 5}, POINTWISE | {"Gradient": {}}),
+        (SCALED | {"resampledPixelSpacing": [1, 1, 1]}, POINTWISE | {"Gradient": {"gradientUseSpacing": False}}),
+        ({"force2D": True, "binWidth": 1}, {"LBP2D": {}}),
+        ({"binCount": 9, "force2Ddimension": 1}, {"LBP2D": {"lbp2DMethod": "ror", "lbp2DRadius": 1.5}}),
+        ({"preCrop": True, "binCount": 16}, {"LBP2D": {"lbp2DMethod": "var", "lbp2DSamples": 12}}),
         ({"force2D": True, "force2Ddimension": 1}, {"Wavelet": {"wavelet": "haar"}}),
         ({"force2D": True, "force2Ddimension": 2, "distances": [1, 3]}, {}),
         (SCALED | {"force2D": True}, {"Wavelet": {"wavelet": "db3", "level": 2, "start_level": 1, "binWidth": 20}}),

@@ -12,7 +12,7 @@ from rectal_radiomics.features.engines import builtin
 from rectal_radiomics.features.extraction import blocks, check_engine, extract_patient, rate_of_change
 from rectal_radiomics.features.protocol import Extraction, load_protocol, shipped_protocols
 from rectal_radiomics.imaging.scan import Scan
-from support.textured import assert_agreement, axial, features_of, from_pyradiomics, lump, textured
+from support.textured import assert_agreement, axial, features_of, lump, textured
 
 
 def scan(*sequences, regions=("tumour",), seed=0):
@@ -99,24 +99,10 @@ def test_both_engines_give_one_set_of_numbers(pyradiomics, name):
     assert_agreement(*(extract_patient(scans, extraction, engine=e).values for e in ("builtin", "pyradiomics")))
 
 
-OTHERS = {
-    "setting": {"weightingNorm": "euclidean", "binCount": 16},
-    "imageType": {"Original": {}, "Gradient": {}, "SquareRoot": {}, "LBP2D": {}},
-    "featureClass": {"shape": ["MeshVolume"], "firstorder": ["Mean"], "glcm": ["Contrast"]},
-}
-
-
-def test_what_builtin_lacks_goes_to_pyradiomics(pyradiomics):
-    image, mask = axial(textured()), axial(lump())
-    assert features_of(image, mask, OTHERS) == pytest.approx(from_pyradiomics(image.to_sitk(), mask.to_sitk(), OTHERS))
-
-
 @pytest.mark.parametrize(
     ("parameters", "engine", "message"),
     [
-        ({"imageType": {"Gradient": {}}}, "builtin", "'Gradient', which needs pyradiomics; install"),
-        ({"setting": {"symmetricalGLCM": False}}, "builtin", "'symmetricalGLCM: false', which needs pyradiomics"),
-        ({"setting": {"weightingNorm": "manhattan", "erosion": 1}}, "builtin", "both 'weightingNorm: manhattan' and"),
+        ({"setting": {"erosion": 1}}, "pyradiomics", "lacks the setting 'erosion'"),
         (
             {"featureClass": {"firstorder": ["95Percentile"]}},
             "pyradiomics",

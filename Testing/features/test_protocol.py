@@ -90,7 +90,7 @@ def test_a_parameter_file_covers_every_region_on_the_stored_axes(load):
         ("setting: {binWidth: 0}", "binWidth"),
         ("setting: {binCount: 5000}", "binCount"),
         ("setting: {label: 3}", "'label: 3' belongs in the cohort table"),
-        ("voxelSetting: {kernelRadius: 2}", "voxelSetting"),
+        ("voxelSetting: {kernelRadios: 2}", "kernelRadios"),
         ("setting:\n  binWidth: 5\n  binWidth: 10", "line 3 .'binWidth' is given twice"),
         ("setting: [", "not valid YAML"),
         ("", "holds no settings"),

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rectal_radiomics.features.classes.spectrum import second_eigenvalue
+from rectal_radiomics.features.texture.spectrum import second_eigenvalue
 
 
 @given(

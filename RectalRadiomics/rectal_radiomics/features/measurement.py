@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rectal_radiomics.features.engines.builtin import shape_values
 from rectal_radiomics.features.engines.choice import engine_for
 from rectal_radiomics.features.feature_set import FeatureSet
-from rectal_radiomics.features.filters import why_not_filtered
+from rectal_radiomics.features.filters.images import why_not_filtered
 from rectal_radiomics.features.plan import Request
 from rectal_radiomics.features.preparation import Source
 from rectal_radiomics.features.region import Region, TooSmall, find_region
@@ -30,17 +30,13 @@ def measure(
             outcomes |= dict.fromkeys(request.names, str(small)) | _extents(small, request)
         return outcomes
 
-    collapsed = why_collapsed(region, feature_set)
+    for request in requests:  # in the protocol's order
+        outcomes |= dict.fromkeys(request.names, "")
+    possible, reasons = computable(region, requests, why_collapsed(region, feature_set))
+    outcomes |= reasons
     work = defaultdict(list)
-    for request in requests:
-        obstacle = _obstacle(region, request)
-        outcomes |= dict.fromkeys(request.names, obstacle or collapsed or "")
-        if obstacle or (collapsed and request.feature_class.kind == "texture"):
-            continue
-        if collapsed:
-            request = request.only(set(request.features) - request.feature_class.needs_levels)
-        if request.features:
-            work[engine_for(request, engine)].append(request)
+    for request in possible:
+        work[engine_for(request, engine)].append(request)
     for module, own in work.items():
         for name, value in module.compute(region, own).items():
             if isfinite(value):
@@ -48,6 +44,25 @@ def measure(
             else:
                 outcomes[name] = "the region is too thin or too even for this feature"
     return outcomes
+
+
+def computable(region: Region, requests: list[Request], collapsed: str | None) -> tuple[list[Request], dict[str, str]]:
+    """The requests that the region can bear, and by name why the other features are left out."""
+    possible = []
+    reasons: dict[str, str] = {}
+    for request in requests:
+        obstacle = _obstacle(region, request)
+        if request.feature_class.kind == "texture":
+            obstacle = obstacle or collapsed
+        if obstacle:
+            reasons |= dict.fromkeys(request.names, obstacle)
+            continue
+        if collapsed:
+            reasons |= dict.fromkeys(request.only(request.feature_class.needs_levels).names, collapsed)
+            request = request.only(set(request.features) - request.feature_class.needs_levels)
+        if request.features:
+            possible.append(request)
+    return possible, reasons
 
 
 def unfiltered_settings(feature_set: FeatureSet) -> Settings:

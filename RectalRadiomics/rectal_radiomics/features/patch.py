@@ -1,7 +1,7 @@
 """A region with the image around it, as it passes from one step of the extraction to the next."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ class Patch:
     grid: Grid
     rescale: Callable[[Array], Array] = np.asarray
     """From raw values to the intensities that features use. It is applied only to the voxels that are read."""
+    placement: Array = field(default_factory=lambda: np.eye(4))
+    """From the grid's space, which may have been simplified, to the patient's."""
 
     @property
     def dtype(self) -> np.dtype[Any]:

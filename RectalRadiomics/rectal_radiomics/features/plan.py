@@ -22,9 +22,17 @@ class Image:
     settings: Settings
     sigma: float = 0
     band: str = ""
-    """A wavelet's L or H for each transformed axis, x first."""
+    """A wavelet's L or H for each transformed axis, x first; or which of LBP3D's images this is."""
     depth: int = 0
     """How often the image is smoothed before that band is taken."""
+
+    @property
+    def axes(self) -> list[int]:
+        """The array axes that a linear filter acts along, x first."""
+        axes = [2, 1, 0]
+        if self.kind in ("LoG2D", "ModdicomLoG") or (self.kind == "Wavelet" and self.settings.force2D):
+            axes.remove(self.settings.force2Ddimension)
+        return axes
 
 
 @dataclass(frozen=True)
@@ -130,7 +138,7 @@ def _images(kind: str, settings: Settings) -> list[Image]:
         return _wavelet_images(settings)
     if kind == "LBP3D":
         parts = [*(f"m{n + 1}" for n in range(settings.lbp3DLevels)), "k"]
-        return [Image(f"lbp-3D-{part}", kind, settings) for part in parts]
+        return [Image(f"lbp-3D-{part}", kind, settings, band=part) for part in parts]
     if kind == "LBP2D":
         return [Image("lbp-2D", kind, settings)]
     return [Image(kind.lower(), kind, settings)]

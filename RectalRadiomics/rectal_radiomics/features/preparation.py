@@ -24,6 +24,7 @@ class Source:
     def __init__(self, image: Volume, patient_axes: bool, turned: bool = False) -> None:
         self._patient_axes = patient_axes
         self.image = image if turned else self._turned(image)
+        self.spacing = self._working_grid(self.image.grid).spacing
 
     def region(self, mask: Volume, settings: Settings) -> NDArray[np.bool_]:
         """A mask of the image's grid, on the axes that features use."""
@@ -46,15 +47,15 @@ class Source:
         assert box is not None
         if settings.biasCorrection:
             margins = np.where(np.arange(3) == settings.force2Ddimension, _BIAS_SLAB_MM, settings.biasCorrection)
-            window = widened(box, np.ceil(margins / self.image.grid.spacing), mask.shape)
+            window = widened(box, np.ceil(margins / self.spacing), mask.shape)
             return self._unshaded(window).patch(mask[window], settings.model_copy(update={"biasCorrection": None}))
         rescale = self._rescaling(mask, box, settings)
         image = self._filled
         if settings.cropMargin:
-            window = widened(box, np.ceil(settings.cropMargin / image.grid.spacing), mask.shape)
+            window = widened(box, np.ceil(settings.cropMargin / self.spacing), mask.shape)
             image, mask = crop(image, window), mask[window]
-        grid = _plain(image.grid) if self._patient_axes else image.grid
-        patch = Patch(image.array, mask, grid, rescale)
+        grid = self._working_grid(image.grid)
+        patch = Patch(image.array, mask, grid, rescale, image.grid.affine @ np.linalg.inv(grid.affine))
         if settings.commonResolution:
             return smoothed(patch, settings.commonResolution, settings.force2Ddimension)
         return patch
@@ -63,14 +64,18 @@ class Source:
         image, filled = crop(self.image, window), self._filled.array[window]
         # Shading multiplies a signal that starts at 0. An image that has been normalised starts lower.
         zero = np.float32(min(np.percentile(filled[:, ::3, ::3], 0.5), 0))
-        field = bias_field(filled - zero, image.grid.spacing)
+        field = bias_field(filled - zero, self.spacing)
         return Source(image.with_array((image.array - zero) / field), self._patient_axes, turned=True)
 
     def _turned(self, volume: Volume) -> Volume:
         if not self._patient_axes:
             return volume
-        volume = canonical(volume)
-        return Volume(volume.array, _plain(volume.grid))
+        return canonical(volume)
+
+    def _working_grid(self, grid: Grid) -> Grid:
+        if self._patient_axes:
+            return _plain(grid)
+        return grid
 
     @cached_property
     def _gaps(self) -> NDArray[np.bool_] | None:
@@ -88,7 +93,7 @@ class Source:
             raise InputError("The image holds no numbers at all; export it again.")
         from scipy.ndimage import distance_transform_edt
 
-        nearest = distance_transform_edt(self._gaps, self.image.grid.spacing, False, True)
+        nearest = distance_transform_edt(self._gaps, self.spacing, False, True)
         return self.image.with_array(self.image.array[tuple(nearest)])
 
     @cached_property
@@ -102,7 +107,7 @@ class Source:
 
     def _around(self, mask: NDArray[np.bool_], box: Box, radius: float, across: int) -> tuple[float, float]:
         """Mean and SD within a radius of the region's centre, on the slices that the region spans."""
-        spacing = self.image.grid.spacing
+        spacing = self.spacing
         margins = np.where(np.arange(3) == across, 0, np.ceil(radius / spacing))
         window = widened(box, margins, mask.shape)
         squares = np.zeros((1, 1, 1))

@@ -13,7 +13,7 @@ from rectal_radiomics.documents import Document
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.feature_set import FeatureSet
 from rectal_radiomics.features.plan import names_of
-from rectal_radiomics.features.settings import Sparse
+from rectal_radiomics.features.settings import MapSettings, Sparse
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.names import RING
 
@@ -85,6 +85,8 @@ class Protocol(Document):
     retest_patients: NonNegativeInt = 0
     """How many patients are extracted again with a varied contour, for a recipe that filters by ICC."""
     modelling: str | dict[str, Any] = "standard"
+    maps: MapSettings = Field(default=MapSettings.model_construct(), exclude=True)
+    """Left out of a table's record, since no value there depends on it."""
 
 
 def shipped_protocols() -> list[str]:
@@ -111,13 +113,17 @@ def protocol_from(content: dict[str, Any], file_name: str, source: str) -> Proto
         naming = {"name": content.get("name") or name, "title": content.get("title") or ""}
         protocol = Protocol.parse(content | naming, source)
     else:
-        if "voxelSetting" in content:
-            raise InputError(
-                f"{source} has 'voxelSetting', but features are made per region, not per voxel; remove it."
-            )
+        maps = content.pop("voxelSetting", None) or {}
+        if isinstance(maps, dict):
+            maps = {"initValue": 0} | maps
         everything = {"regions": ("tumour", "mesorectum", "rectum"), "axes": "stored"}
         extraction = Extraction.parse(everything | {"sets": [FeatureSet.parse(content, source)]}, source)
-        protocol = Protocol(name=name, title=f"pyradiomics parameters from {file_name}", extraction=extraction)
+        protocol = Protocol(
+            name=name,
+            title=f"pyradiomics parameters from {file_name}",
+            extraction=extraction,
+            maps=MapSettings.parse(maps, source),
+        )
 
     sets = tuple(feature_set.spelt_out() for feature_set in protocol.extraction.sets)
     if sets == protocol.extraction.sets:

@@ -75,7 +75,7 @@ def find_region(source: Source, mask: NDArray[np.bool_], settings: Settings) -> 
     """Resample, erode and resegment. Raises TooSmall where too little is left for texture."""
     fewest = settings.minimumROISize + 1 if settings.minimumROISize else MIN_VOXELS
     # Interpolation can multiply a few voxels, but adds nothing to them.
-    _checked_box(mask, source.image.grid.spacing, min(fewest, MIN_VOXELS), 0, "")
+    _checked_box(mask, source.spacing, min(fewest, MIN_VOXELS), 0, "")
     given = source.patch(mask, settings)
     sampled = resampled(given, settings)
     spacing, inside = sampled.grid.spacing, sampled.mask

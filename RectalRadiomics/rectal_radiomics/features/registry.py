@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from rectal_radiomics.features import classes
+from rectal_radiomics.features.maps.kernels import Kernels
 from rectal_radiomics.features.sample import Sample, Stack
 
 Formulas = Mapping[str, Callable[[Any], Any]]
@@ -34,6 +35,8 @@ class FeatureClass:
         kind: ``shape`` is computed once for a region, and its formulas take a ``Shape``. The others are computed for
             every filtered image. ``texture`` is left empty where the grey levels have collapsed.
         prepare: From a ``Sample`` to what the formulas take. By default they take the sample itself.
+        prepare_map: From the ``Kernels`` around some voxels to what the formulas take, which then give a value for
+            each kernel. Without it the class has no feature maps.
         needs_levels: The features of an ``intensity`` class that are left empty like texture.
         extents: The features of a ``shape`` class that even the smallest region has, and that are 0 for an empty one.
         directional: Whether it has a matrix for each direction, and so honours ``step`` and ``perAngle``.
@@ -47,6 +50,7 @@ class FeatureClass:
     added: Formulas = field(default_factory=dict)
     kind: Literal["shape", "intensity", "texture"] = "intensity"
     prepare: Callable[[Sample], Iterable[Stack]] = _as_it_is
+    prepare_map: Callable[[Kernels], Iterable[Stack]] | None = None
     needs_levels: frozenset[str] = frozenset()
     extents: frozenset[str] = frozenset()
     directional: bool = False

@@ -50,6 +50,11 @@ class Sample:
         return levels
 
     @property
+    def level_counts(self) -> NDArray[np.intp]:
+        """How many voxels have each level, from 0."""
+        return np.bincount(self.levels)
+
+    @property
     def texture(self) -> Texture:
         """The source of co-occurrence, run, zone and neighbourhood matrices."""
         settings, lattice = self.settings, self._lattice()

@@ -1,12 +1,15 @@
 """Linear filters as one small matrix per axis, which runs at BLAS speed and computes only the rows that are wanted."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from rectal_radiomics.features.patch import Array, Patch
+from rectal_radiomics.imaging.grids import Box
+
+Pair = Sequence[Array]
+"""Along one axis: the matrix that smooths, and the one that takes the detail."""
 
 _ROWS = 32
 """Rows applied at a time. Each block reads only its own band of the input, so time grows with the volume alone."""
@@ -22,6 +25,16 @@ def from_taps(taps: NDArray[np.intp], weights: Array, size: int) -> Array:
 def columns_used(matrices: Sequence[Array]) -> NDArray[np.intp]:
     """The input voxels along one axis that any of these matrices reads."""
     return np.flatnonzero(np.any([matrix.any(axis=0) for matrix in matrices], axis=0))
+
+
+def window_for(patch: Patch, box: Box, pairs: dict[int, Pair]) -> tuple[Array, dict[int, list[Array]]]:
+    """The intensities that matrices with a row per voxel of the box read, and the matrices cut to fit."""
+    columns = [np.arange(span.start, span.stop) for span in box]
+    matrices = {}
+    for axis, pair in pairs.items():
+        columns[axis] = columns_used(pair)
+        matrices[axis] = [matrix[:, columns[axis]] for matrix in pair]
+    return patch.lines(columns), matrices
 
 
 def along(array: Array, matrix: Array, axis: int) -> Array:

@@ -1,6 +1,6 @@
 """Extraction settings: pyradiomics' own names and defaults, and the few that the studies add."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     Field,
@@ -33,6 +33,8 @@ Interpolator = Literal[
     "sitkLanczosWindowedSinc",
     "sitkBlackmanWindowedSinc",
 ]
+
+_INTERPOLATOR_NUMBERS = dict(enumerate(get_args(Interpolator), 1))
 
 
 class Sparse(Document):
@@ -71,11 +73,11 @@ class LocalSettings(Sparse):
     start_level: int = Field(default=0, ge=0, le=8)
     gradientUseSpacing: bool = True
     lbp2DRadius: PositiveFloat = 1
-    lbp2DSamples: PositiveInt = 8
+    lbp2DSamples: int = Field(default=8, ge=1, le=256)
     lbp2DMethod: Literal["default", "ror", "uniform", "var"] = "uniform"
-    lbp3DLevels: PositiveInt = 2
+    lbp3DLevels: int = Field(default=2, ge=1, le=16)
     lbp3DIcosphereRadius: PositiveFloat = 1
-    lbp3DIcosphereSubdivision: NonNegativeInt = 1
+    lbp3DIcosphereSubdivision: int = Field(default=1, ge=0, le=4)
 
     step: Reach = 1
     """Pairs and runs take steps of this many voxels along the usual directions."""
@@ -145,6 +147,9 @@ class Settings(LocalSettings):
             raise ValueError("an empty 'interpolator' turns pyradiomics' resampling off; name one, or drop the spacing")
         # Masks always meet images in patient space, and every table records its protocol: nothing is left to ask for.
         content = {k: v for k, v in content.items() if k not in ("correctMask", "geometryTolerance", "additionalInfo")}
+        # pyradiomics also takes SimpleITK's number for an interpolator.
+        if isinstance(content.get("interpolator"), int):
+            content["interpolator"] = _INTERPOLATOR_NUMBERS.get(content["interpolator"], content["interpolator"])
         for key, default in (("label", 1), ("label_channel", 0)):
             value = content.pop(key, None)
             if value not in (None, default, str(default)):
@@ -159,3 +164,15 @@ class Settings(LocalSettings):
         if self.biasCorrection and (self.normalizeRadius or 0) > self.biasCorrection:
             raise ValueError("'normalizeRadius' cannot reach beyond 'biasCorrection'")
         return self
+
+
+class MapSettings(Sparse):
+    """pyradiomics' ``voxelSetting``. It changes feature maps alone."""
+
+    kernelRadius: int = Field(default=1, ge=1, le=5)
+    maskedKernel: bool = True
+    """Whether a kernel holds only the region's voxels."""
+    initValue: Annotated[float, Field(allow_inf_nan=True)] | None = None
+    """The value outside the region; NaN by default."""
+    voxelBatch: PositiveInt | None = None
+    """Accepted for pyradiomics' sake. Memory is bounded without it."""

@@ -6,12 +6,10 @@ from typing import Any
 
 import SimpleITK as sitk
 
-from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.extraction import PatientFeatures, check_engine, measure_region
-from rectal_radiomics.features.preparation import Source
-from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, Extraction, load_protocol, protocol_from
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.imaging.scan import Scan
+from rectal_radiomics.verbs.in_memory import chosen_protocol, names_for, placed
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,24 +59,9 @@ def extract_image(
     Returns:
         The values by name.
     """
-    extraction = _extraction(protocol)
+    extraction = chosen_protocol(protocol).extraction
     check_engine(extraction, engine)
-    names = extraction.feature_names(sequence)
-    if not names:
-        raise InputError(f"The protocol takes no features from '{sequence}'", "choose another sequence or protocol.")
-    labels = {}
-    if label is not None:
-        labels["tumour"] = str(label)
-    # Only ADC is read by rules of its own, which settle its unit.
-    column = "adc" if sequence == "adc" else "image"
-    scan = Scan.from_sitk({column: image}, {"tumour": mask}, labels=labels)
-    source = Source(scan.image(column), extraction.axes == "patient")
-    outcomes = measure_region(source, scan.mask("tumour", column), sequence, extraction, set(names), engine)
-    found = PatientFeatures.of(outcomes)
+    names = names_for(extraction, sequence)
+    source, region = placed(image, mask, extraction, sequence, label)
+    found = PatientFeatures.of(measure_region(source, region, sequence, extraction, names, engine))
     return ImageFeatures(found.values, found.reasons, extraction.fingerprint)
-
-
-def _extraction(protocol: StrPath | Mapping[str, Any]) -> Extraction:
-    if isinstance(protocol, Mapping):
-        return protocol_from(dict(protocol), "parameters", "The protocol").extraction
-    return load_protocol(protocol).extraction

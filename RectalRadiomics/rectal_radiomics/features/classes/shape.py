@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.features.classes import surface
-from rectal_radiomics.features.classes.information import Floats
+from rectal_radiomics.features.distributions import Floats
 from rectal_radiomics.features.registry import FeatureClass, register
 
 

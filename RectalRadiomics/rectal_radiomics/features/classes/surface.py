@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.classes.information import Floats
+from rectal_radiomics.features.distributions import Floats
 
 
 def _patterns(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:

@@ -1,1 +1,1 @@
-"""The two engines. Each has ``lacks(requests)``, and ``compute(region, requests)`` for values by feature name."""
+"""The two engines. Each has ``compute(region, requests)`` for values by feature name."""

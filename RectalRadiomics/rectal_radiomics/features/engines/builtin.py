@@ -1,31 +1,21 @@
 """The built-in engine: pyradiomics' values from NumPy, and the studies' own definitions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.catalogue import ANGLES, PYRADIOMICS_IMAGE_TYPES
+from rectal_radiomics.features.catalogue import ANGLES
 from rectal_radiomics.features.classes.shape import Shape
-from rectal_radiomics.features.filters import filtered
+from rectal_radiomics.features.distributions import ratio
+from rectal_radiomics.features.filters.images import filtered
 from rectal_radiomics.features.patch import Array
 from rectal_radiomics.features.plan import Request
 from rectal_radiomics.features.region import Region
 from rectal_radiomics.features.sample import Sample
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
-
-
-def lacks(request: Request) -> str | None:
-    """The name of what this engine cannot do for a request."""
-    if request.image.kind in PYRADIOMICS_IMAGE_TYPES:
-        return f"the image type '{request.image.kind}'"
-    if request.family == "glcm" and not request.settings.symmetricalGLCM:
-        return "'symmetricalGLCM: false'"
-    if request.feature_class.directional and request.settings.weightingNorm not in (None, "no_weighting"):
-        return f"'weightingNorm: {request.settings.weightingNorm}'"
-    return None
 
 
 def compute(region: Region, requests: list[Request]) -> dict[str, float]:
@@ -62,35 +52,44 @@ def shape_values(mask: NDArray[np.bool_], spacing: Array, request: Request) -> d
 
 def _features(sample: Sample, requests: list[Request]) -> Iterator[tuple[str, float]]:
     """For requests that differ only in their features and in how directions are summarised."""
-    feature_class = requests[0].feature_class
-    formulas = feature_class.formulas
-    wanted: dict[str, Any] = {}
-    for request in requests:
-        wanted |= {feature: formulas[feature] for feature in request.features}
+    formulas = wanted_formulas(requests)
     directions: list[Offset] = []
-    columns = [np.empty((len(wanted), 0))]
-    for stack in feature_class.prepare(sample):
+    columns = [np.empty((len(formulas), 0))]
+    for stack in requests[0].feature_class.prepare(sample):
         directions += stack.directions
-        columns.append(np.reshape([formula(stack.content) for formula in wanted.values()], (len(wanted), -1)))
+        results = [formula(stack.content) for formula in formulas.values()]
+        columns.append(np.empty((len(formulas), np.size(results[0]))))
+        for row, result in enumerate(results):
+            columns[-1][row] = result
     table = np.concatenate(columns, axis=1)
     for request in requests:
-        summary = dict(zip(wanted, _summarised(table, directions, request).tolist(), strict=True))
+        summary = dict(zip(formulas, summarised(table, directions, request).tolist(), strict=True))
         for name, feature in zip(request.names, request.features, strict=True):
             yield name, summary[feature]
 
 
-def _summarised(table: Array, directions: list[Offset], request: Request) -> Array:
-    """From a value per feature and matrix to a value per feature."""
+def wanted_formulas(requests: list[Request]) -> dict[str, Callable[[Any], Any]]:
+    """Those that any of these requests of one class names."""
+    formulas = requests[0].feature_class.formulas
+    wanted: dict[str, Callable[[Any], Any]] = {}
+    for request in requests:
+        wanted |= {feature: formulas[feature] for feature in request.features}
+    return wanted
+
+
+def summarised(table: Array, directions: list[Offset], request: Request, skip_empty: bool = False) -> Array:
+    """From values shaped (feature, matrix, ...) to one over all matrices. ``skip_empty`` leaves NaN out of means."""
     if request.summary == "mean":
-        return _row_means(table)
+        return _means(table, skip_empty)
     steps = np.sign(np.delete(np.reshape(directions, (-1, 3)), request.settings.force2Ddimension, axis=1))
-    by_angle = {angle: _row_means(table[:, (steps == step).all(axis=1)]) for angle, step in ANGLES.items()}
+    by_angle = {angle: _means(table[:, (steps == step).all(axis=1)], skip_empty) for angle, step in ANGLES.items()}
     if request.summary == "sd":
         return np.asarray(np.std(list(by_angle.values()), axis=0))
     return by_angle[request.summary]
 
 
-def _row_means(table: Array) -> Array:
-    if not table.size:
-        return np.full(len(table), np.nan)
-    return np.asarray(table.mean(axis=1))
+def _means(table: Array, skip_empty: bool) -> Array:
+    if skip_empty:
+        known = ~np.isnan(table)
+        return ratio(table.sum(axis=1, where=known), known.sum(axis=1), np.nan)
+    return np.asarray(table.sum(axis=1) / (table.shape[1] or np.nan))

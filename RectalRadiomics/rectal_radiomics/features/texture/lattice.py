@@ -17,7 +17,7 @@ _KEPT_PLACES = 25_000_000
 
 
 @cache
-def _offsets(distances: tuple[int, ...], step: int, flat_axis: int | None) -> tuple[Offset, ...]:
+def offsets_at(distances: tuple[int, ...], step: int, flat_axis: int | None) -> tuple[Offset, ...]:
     offsets = []
     for offset in product(range(-max(distances), max(distances) + 1), repeat=3):
         leaves_the_slice = flat_axis is not None and offset[flat_axis] != 0
@@ -47,7 +47,7 @@ class Lattice:
 
     def offsets(self, distances: tuple[int, ...] = (1,), step: int = 1) -> list[Offset]:
         """One of each two opposite steps to the neighbours at these chessboard distances."""
-        return list(_offsets(distances, step, self.flat_axis))
+        return list(offsets_at(distances, step, self.flat_axis))
 
     def lines(self, offset: Offset) -> NDArray[np.intp]:
         """The region's places line by line along an offset, with one outside place before and after each stretch."""

@@ -2,16 +2,24 @@
 
 import numpy as np
 
-from rectal_radiomics.features.classes.information import Floats
+from rectal_radiomics.features.distributions import Floats, ratio
 
 _STEPS = 32
 _WORTHWHILE = 90
 """From this many levels, finding all eigenvalues takes longer than the search for one."""
 
 
+def second_singular_value(p: Floats, px: Floats, py: Floats, symmetric: bool) -> Floats:
+    """Of p(i, j) / sqrt(px(i) py(j)), which is the square root of the second eigenvalue of Haralick's Q."""
+    if symmetric:
+        return second_eigenvalue(p, px)
+    scaled = p * ratio(1, np.sqrt(px), 0)[:, :, None] * ratio(1, np.sqrt(py), 0)[:, None]
+    return np.asarray(np.linalg.svdvals(scaled)[:, 1])
+
+
 def second_eigenvalue(p: Floats, px: Floats) -> Floats:
     """The second largest in size of p(i, j) / sqrt(px(i) px(j)). The largest is 1, with the eigenvector sqrt(px)."""
-    scale = np.divide(1, np.sqrt(px), out=np.zeros_like(px), where=px > 0)
+    scale = ratio(1, np.sqrt(px), 0)
     values, unsure = np.zeros(len(p)), np.ones(len(p), bool)
     if px.shape[1] >= _WORTHWHILE:
         values, error_bounds = _lanczos(p, np.sqrt(px), scale)

@@ -1,0 +1,1 @@
+"""The image types: filtered images, computed only inside a region's box."""

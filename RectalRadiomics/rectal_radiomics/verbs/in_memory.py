@@ -1,0 +1,39 @@
+"""What ``extract_image`` and ``map_image`` share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import SimpleITK as sitk
+
+from rectal_radiomics.errors import InputError
+from rectal_radiomics.features.preparation import Source
+from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, protocol_from
+from rectal_radiomics.files import StrPath
+from rectal_radiomics.imaging.scan import Scan
+from rectal_radiomics.imaging.volume import Volume
+
+
+def chosen_protocol(protocol: StrPath | Mapping[str, Any]) -> Protocol:
+    if isinstance(protocol, Mapping):
+        return protocol_from(dict(protocol), "parameters", "The protocol")
+    return load_protocol(protocol)
+
+
+def names_for(extraction: Extraction, sequence: str) -> set[str]:
+    names = set(extraction.feature_names(sequence))
+    if not names:
+        raise InputError(f"The protocol takes no features from '{sequence}'", "choose another sequence or protocol.")
+    return names
+
+
+def placed(
+    image: sitk.Image, mask: sitk.Image, extraction: Extraction, sequence: str, label: int | None
+) -> tuple[Source, Volume]:
+    """The image, and the mask on its grid."""
+    labels = {}
+    if label is not None:
+        labels["tumour"] = str(label)
+    # Only ADC is read by rules of its own, which settle its unit.
+    column = "adc" if sequence == "adc" else "image"
+    scan = Scan.from_sitk({column: image}, {"tumour": mask}, labels=labels)
+    return Source(scan.image(column), extraction.axes == "patient"), scan.mask("tumour", column)
