@@ -19,6 +19,7 @@ __all__ = [
     "check",
     "demo",
     "draft",
+    "export",
     "extract",
     "extract_image",
     "import_dicom",
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from rectal_radiomics.verbs.check import check
     from rectal_radiomics.verbs.demo import demo
     from rectal_radiomics.verbs.draft import draft
+    from rectal_radiomics.verbs.export import export
     from rectal_radiomics.verbs.extract import extract
     from rectal_radiomics.verbs.extract_image import extract_image
     from rectal_radiomics.verbs.import_dicom import import_dicom

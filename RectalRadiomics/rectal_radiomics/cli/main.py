@@ -34,6 +34,7 @@ COMMANDS = (
     "tune",
     "validate",
     "predict",
+    "export",
     "models",
 )
 

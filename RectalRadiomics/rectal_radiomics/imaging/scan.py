@@ -123,11 +123,11 @@ class Scan:
 
     def region(self, name: str) -> Volume:
         """A contour on its own grid. The mesorectum is as drawn, less any rectum and tumour."""
-        return self._region(self._key(name))
+        return self._region(self.contour_key(name))
 
     def mask(self, region: str, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
         """A contour on an image's grid; refused where the image covers too little of it."""
-        key, grid = self._key(region, sequence), self.image(sequence, phase_times).grid
+        key, grid = self.contour_key(region, sequence), self.image(sequence, phase_times).grid
         behind = frozenset(self._sequences.grids_behind(sequence, phase_times))
         case = key, self._sequences.image(sequence, phase_times).grid, behind
         if case not in self._masks:
@@ -137,7 +137,7 @@ class Scan:
             mask = carry_mask(contour, grid)
             if not same_grid(contour.grid, grid):  # two regions may now claim one coarse voxel
                 for inner in self._inside(region):
-                    mask = _without(mask, self._placed(self._key(inner, sequence)))
+                    mask = _without(mask, self._placed(self.contour_key(inner, sequence)))
             self._masks[case] = mask
         return self._masks[case]
 
@@ -214,8 +214,8 @@ class Scan:
                 return carry_mask(mask, grid)
         return mask
 
-    def _key(self, region: str, sequence: str = "") -> str:
-        """The contour drawn on this image if there is one, and otherwise the general one."""
+    def contour_key(self, region: str, sequence: str = "") -> str:
+        """Which of ``contours`` is used: that drawn on this image if there is one, and otherwise the general one."""
         own = [key for key in self.contours if key.startswith(f"{region}_")]
         related = [key for key in own if family(key.partition("_")[2]) == family(sequence)]
         for key in (f"{region}_{sequence}", *related, region, f"{region}_t2w", *own):
@@ -228,7 +228,7 @@ class Scan:
             region, _, sequence = key.partition("_")
             mask = self.contours[key]
             for inner in self._inside(region):
-                mask = _without(mask, self.contours[self._key(inner, sequence)])
+                mask = _without(mask, self.contours[self.contour_key(inner, sequence)])
             self._regions[key] = mask
         return self._regions[key]
 
