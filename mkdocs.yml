@@ -45,6 +45,7 @@ nav:
       - how-to/train.md
       - how-to/predict.md
       - how-to/feature-maps.md
+      - how-to/export-dicom.md
       - how-to/enter-a-model.md
   - Interfaces:
       - slicer-module.md
@@ -57,6 +58,7 @@ nav:
       - protocols.md
       - model-file.md
       - images.md
+      - dicom.md
       - outputs.md
   - Methods:
       - measurements.md

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from rectal_radiomics.imaging.regions import read_regions
 from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
+from support.dicom import texture
 from support.volumes import ball, grid, noise
 
 OBLIQUE = grid((5, 20, 24), (3.3, 0.5, 0.5), (20, 5, 3), (10, -20, 30))
@@ -188,3 +190,10 @@ def test_mitks_names_count_before_the_numbers(tmp_path, fields, names, label):
         image.SetMetaData(key, value)
     sitk.WriteImage(image, tmp_path / "a.nrrd")
     assert np.array_equal(read_regions(tmp_path / "a.nrrd")["tumour"].array, TUMOUR.array)
+
+
+@pytest.mark.parametrize(("version", "scanner"), [(1, ""), (2, "Siemens Synthetic 3T")])
+def test_an_image_as_each_version_of_import_stored_it(version, scanner):
+    frames = read_frames(Path(__file__).parents[1] / "formats" / f"imported-{version}.nrrd")
+    assert np.array_equal([volume.array for volume in frames.volumes], [texture(900), texture(300)])
+    assert (frames.b_values, frames.volumes[0].source.acquisition.scanner) == ((0, 800), scanner)

@@ -13,7 +13,19 @@ from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.dicom_import import survey
 from rectal_radiomics.imaging.reading import read_frames, read_volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
-from support.dicom import EPI, GRADIENT, GRID, T2W, Study, exported_again, segmentation, square, structure_set, texture
+from support.dicom import (
+    EPI,
+    GRADIENT,
+    GRID,
+    T1W,
+    T2W,
+    Study,
+    exported_again,
+    segmentation,
+    square,
+    structure_set,
+    texture,
+)
 from support.volumes import ball, grid
 
 
@@ -245,3 +257,13 @@ def test_a_rerun_keeps_contours_that_were_edited(tmp_path):
     write_segmentation({"GTV": ball(GRID, 5)}, contours)
     edited = contours.read_bytes()
     assert not run(tmp_path).findings and contours.read_bytes() == edited
+
+
+def test_a_rerun_on_a_damaged_export_loses_no_image(tmp_path):
+    study = Study(tmp_path / "pacs")
+    study.series("t2", **T2W)
+    t1w = study.series("t1", **T1W)
+    run(tmp_path)
+    converted = images_in(tmp_path)
+    min(t1w.iterdir()).write_bytes(b"")
+    assert run(tmp_path).failed == ("P1",) and images_in(tmp_path) == converted

@@ -75,18 +75,16 @@ class Rerun:
         return (self._folder / name).exists() and not self._outputs.untouched(name)
 
     def _is_obsolete(self, name: str, current: Sequence[Row]) -> bool:
-        """Whether a table is as import wrote it, and has no examination and no edited file that the current rows lack.
+        """Whether a table is unedited, and has no cell, examination or edited file that the current rows lack.
 
-        The images of an examination that is no longer in the export may be the only copy that is left.
+        The image of a series that the export has lost, or now has damaged, may be the only copy that is left.
         """
         if self._is_edited(name) and not _written_by_first_version(self._folder / name):
             return False
         earlier = read_sheet(self._folder / name).rows
         if any(map(self._is_edited, _files_named(earlier) - _files_named(current))):
             return False
-        return _visits_by_patient(earlier) <= _visits_by_patient(current) and self._studies(earlier) <= self._studies(
-            current
-        )
+        return _filled(earlier) <= _filled(current) and self._studies(earlier) <= self._studies(current)
 
     def _studies(self, rows: Sequence[Row]) -> set[str]:
         """The study UIDs of the files that rows name, as far as their headers tell."""
@@ -103,8 +101,12 @@ def _written_by_first_version(table: Path) -> bool:
     return ledger.is_file() and file_sha256(table).encode() in ledger.read_bytes()
 
 
-def _visits_by_patient(rows: Sequence[Row]) -> Counter[str]:
-    return Counter(row["patient"] for row in rows)
+def _filled(rows: Sequence[Row]) -> Counter[tuple[str, str]]:
+    """How many cells each patient has in each column."""
+    cells: Counter[tuple[str, str]] = Counter()
+    for row in rows:
+        cells.update((row["patient"], column) for column, cell in row.items() if cell)
+    return cells
 
 
 def _files_named(rows: Sequence[Row]) -> set[str]:

@@ -69,7 +69,7 @@ class Imported(Result):
                 counts = ", ".join(f"{count} on {scanner}" for scanner, count in self.scanners.items())
                 lines.append(f"{counted(len(self.scanners), 'scanner')}: {counts}.")
             if self.cohort.name != "cohort.csv":
-                lines.append("cohort.csv was left as it is, since it has your edits or other examinations.")
+                lines.append("cohort.csv was left as it is, since it has your edits or other images.")
         if self.undecided:
             lines.append(f"The visit of some examinations is unclear: see {self.undecided}")
         if self.questions:

@@ -106,7 +106,7 @@ class Stack:
         series = self.series
         kind = kind_of(self.traits, any_plane=True)
         b_values: list[float] = []
-        if any(self.b_values):
+        if any(self.b_values) and kind.name != "adc":  # A map's header has just one of those that it was made from.
             b_values = sorted({image.b_value or 0.0 for image in self.slices})
         acquisition = Acquisition(
             vendor=series.vendor or one_line(series.manufacturer),
