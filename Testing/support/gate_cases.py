@@ -1,17 +1,21 @@
 """Synthetic patients in memory, and seeded corruptions of them, for the gate's tests and benchmark."""
 
+import csv
 from dataclasses import replace
 
 import numpy as np
 
+import rectal_radiomics
 from rectal_radiomics.cohort.gate.patient import inspect_patient
 from rectal_radiomics.cohort.gate.scope import Scope
-from rectal_radiomics.cohort.table import Patient
+from rectal_radiomics.cohort.table import Patient, read_cohort
 from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, load_protocol
+from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.source import UNKNOWN
 from rectal_radiomics.imaging.volume import Grid, Volume, moved
+from rectal_radiomics.imaging.writing import write_volume
 from rectal_radiomics.names import REGIONS
 from rectal_radiomics.phantom.case import draw_case
 from rectal_radiomics.phantom.machines import MACHINES
@@ -63,7 +67,7 @@ def _direction(rng):
 
 
 def _each_region(visit, change):
-    return {region: change(visit[region]) for region in REGIONS}
+    return {region: change(visit[region]) for region in REGIONS if region in visit}
 
 
 def header_lost(visit, other, rng):
@@ -76,7 +80,7 @@ def origin_changed(visit, other, rng):
 
 
 def another_patients_contours(visit, other, rng):
-    return {region: other[region] for region in REGIONS}
+    return {region: other[region] for region in REGIONS if region in other}
 
 
 def another_patients_adc(visit, other, rng):
@@ -109,7 +113,7 @@ def stray_voxel(visit, other, rng):
 def slice_skipped(visit, other, rng):
     drawn = np.flatnonzero(visit["tumour"].array.any(axis=(1, 2)))
     region = "tumour"
-    if len(drawn) < 3 or rng.random() < 0.5:
+    if "mesorectum" in visit and (len(drawn) < 3 or rng.random() < 0.5):
         region, drawn = "mesorectum", np.flatnonzero(visit["mesorectum"].array.any(axis=(1, 2)))
     erased = visit[region].array.copy()
     erased[rng.choice(drawn[1:-1])] = False
@@ -163,3 +167,43 @@ def corrupted(patient, corruption, other, rng):
     """The first visit alone, after one corruption."""
     changed = patient["pre"] | corruption(patient["pre"], other["pre"], rng)
     return {"pre": {column: volume for column, volume in changed.items() if volume}}
+
+
+def write_real_cohort(data, folder):
+    """Every public image that has a mask, in each form that it comes in, and PROSTATEx as ``import`` converts it."""
+    rows = []
+    for case in sorted((data / "ibsi/sarcoma/nifti").iterdir()):
+        rows.append({"t1w": case / "MR_T1_image.nii.gz", "tumour": case / "MR_T1_mask.nii.gz"})
+    series = data / "ibsi/sarcoma/dicom/STS_002/MR_T1"
+    rows.append({"t1w": series / "image", "tumour": series / "mask/RS.dcm"})
+    phantom = data / "ibsi/digital-phantom/nifti"
+    rows.append({"image": phantom / "image/phantom.nii.gz", "tumour": phantom / "mask/mask.nii.gz"})
+    for segment in "1234":
+        rows.append(
+            {"adc": data / "qin-prostate/ADC", "tumour": data / "qin-prostate/seg/1-1.dcm", "tumour_label": segment}
+        )
+
+    imported = read_cohort(rectal_radiomics.import_dicom(data / "prostatex/dicom", folder / "import").cohort)
+    first, second = (dict(patient.visits["pre"].images) for patient in imported.patients)
+    converted, dicom = data / "prostatex/nifti/ProstateX-0000", data / "prostatex/dicom/ProstateX-0000"
+    forms = [
+        first,
+        {"t2w": converted / "t2w.nii.gz", "adc": converted / "adc.nii.gz"},
+        {"t2w": next(dicom.glob("4.*")), "dwi": next(dicom.glob("6.*")), "adc": next(dicom.glob("7.*"))},
+    ]
+    for mask in sorted((data / "prostatex/masks").glob("*.nii.gz")):
+        rows += [images | {"tumour": mask} for images in forms]
+
+    # The other patient has no mask, so a ball in the prostate stands in, for the tests between its sequences.
+    t2w = read_volume(second["t2w"])
+    indices = np.moveaxis(np.indices(t2w.grid.shape), 0, -1) - np.array(t2w.grid.shape) / 2
+    write_volume(t2w.with_array(np.linalg.norm(indices * t2w.grid.spacing, axis=-1) < 12), folder / "ball.nrrd")
+    rows.append(second | {"tumour": folder / "ball.nrrd"})
+
+    columns = ["patient", "t2w", "t1w", "image", "adc", "dwi", "dce", "tumour", "tumour_label", "accept"]
+    with (folder / "real.csv").open("w", encoding="utf-8", newline="") as file:
+        table = csv.DictWriter(file, columns)
+        table.writeheader()
+        # Several rows are one scan, on purpose.
+        table.writerows(row | {"patient": f"R{number}", "accept": "duplicated"} for number, row in enumerate(rows))
+    return folder / "real.csv"

@@ -57,6 +57,19 @@ class _Plane:
         plane = array.transpose(self.across, *self.axes)[self.index]
         return np.flip(plane, tuple(np.flatnonzero(self.backwards).tolist()))
 
+    def meet(self, mask: Volume) -> NDArray[np.bool_]:
+        """A mask on any grid, at the centres of this slice's pixels."""
+        if np.array_equal(mask.grid.affine, self.grid.affine) and mask.grid.shape == self.grid.shape:
+            return self.cut(mask.array)
+        to_mask = np.linalg.solve(mask.grid.affine, self.grid.affine)
+        own = [self.cut(np.broadcast_to(index, self.grid.shape)) for index in np.indices(self.grid.shape, sparse=True)]
+        flat, inside = np.zeros(own[0].shape, np.intp), np.ones(own[0].shape, bool)
+        for steps, size in zip(to_mask, mask.grid.shape, strict=False):
+            there = np.rint(steps[0] * own[0] + steps[1] * own[1] + steps[2] * own[2] + steps[3]).astype(np.intp)
+            inside &= (there >= 0) & (there < size)
+            flat = flat * size + there
+        return inside & mask.array.take(flat, mode="clip")
+
     def locate(self, points: Sequence[Place]) -> NDArray[np.float64]:
         """Row and column of each point, from the slice's top left corner."""
         indices = self.grid.to_index(np.reshape(points, (-1, 3)))[:, self.axes] + 0.5
@@ -64,11 +77,15 @@ class _Plane:
 
 
 def scan_overlay(scan: Scan, sequence: str, *, line: Sequence[Place] = (), ring: Place | None = None) -> str | None:
-    """The contours that this image covers; one that it does not is left out."""
+    """The contours on an image. The tumour, or else the first contour, is exactly the voxels that are measured."""
     masks = {}
     for region in filter(scan.has_region, REGIONS):
-        with suppress(InputError):
-            masks[region] = scan.mask(region, sequence)
+        drawn_once = [key for key in scan.contours if key.startswith(region)] == [region]
+        with suppress(InputError):  # The image does not cover it.
+            if drawn_once and any(mask.array.any() for mask in masks.values()):
+                masks[region] = scan.region(region)
+            else:
+                masks[region] = scan.mask(region, sequence)
     return overlay_svg(scan.image(sequence), masks, line=line, ring=ring)
 
 
@@ -79,7 +96,7 @@ def overlay_svg(
 
     Args:
         image: The image.
-        masks: The regions, on the image's grid.
+        masks: The regions. The first that is not empty is on the image's grid.
         line: Points to join, on the slice that shows them best.
         ring: A place to ring, on its slice. Without it or a line, the slice is that with most of the first region.
     """
@@ -87,7 +104,7 @@ def overlay_svg(
     plane = _plane_of(image.grid, masks, marked)
     if plane is None:
         return None
-    outlines = {name: plane.cut(masks[name].array) for name in sorted(masks)}  # The mesorectum first, so beneath.
+    outlines = {name: plane.meet(masks[name]) for name in sorted(masks)}  # The mesorectum first, so beneath.
     spacing, points = image.grid.spacing[plane.axes], plane.locate(marked)
     pixels = plane.cut(image.array)
     view = _view(list(outlines.values()), points, spacing, pixels.shape)

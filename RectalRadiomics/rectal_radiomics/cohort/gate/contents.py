@@ -128,6 +128,12 @@ def _drawn_on(scan: Scan, sequence: str) -> str:
     return ""
 
 
+def in_view(grid: Grid, points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which points lie within a grid's field of view."""
+    first, second, third = (np.abs(grid.to_index(points) - (np.array(grid.shape) - 1) / 2) * 2 < grid.shape).T
+    return np.asarray(first & second & third)
+
+
 def place_at(grid: Grid, index: ArrayLike) -> Place:
     left, posterior, head = grid.to_patient(index).round(2).tolist()
     return left, posterior, head

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.cohort.gate.contents import Contour, columns_behind, first_volume, image_name
+from rectal_radiomics.cohort.gate.contents import Contour, columns_behind, first_volume, image_name, in_view
 from rectal_radiomics.cohort.gate.kinds import doubt
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.grids import same_lattice
@@ -16,6 +16,8 @@ from rectal_radiomics.imaging.volume import Grid, Volume
 _COPY_HEADER = "save it again with the geometry of the image that it was drawn on."
 _ROUNDING_MM = 0.75
 """How far a corner of the field moves when a header's directions are rounded to three decimals, and a little more."""
+_FEWEST_POINTS = 100
+_WELL_COVERED = 0.95
 _PARALLEL = np.cos(np.radians(0.5))
 
 
@@ -81,6 +83,18 @@ def _rival_matters(image: Volume, name: str, contours: Mapping[str, Contour]) ->
     if not np.allclose(rival.spacing, image.grid.spacing, rtol=0.01):
         return True
     return all(image_name(contour.drawn_on) != name for contour in contours.values())
+
+
+def is_well_covered(scan: Scan, contours: Mapping[str, Contour], region: str, name: str) -> bool:
+    """Whether an image plainly holds a contour, told from a sample in a tenth of the time that carrying it takes."""
+    if scan.files.align or [key for key in contours if key.startswith(region)] != [region]:
+        return False
+    drawn = contours[region].cropped
+    points = drawn.grid.to_patient(np.argwhere(drawn.array[:, ::4, ::4]) * (1, 4, 4))
+    grids: list[Grid] = []
+    for column in columns_behind(scan, name):
+        grids.extend(volume.grid for volume in scan.given(column).volumes)
+    return len(points) > _FEWEST_POINTS and all(in_view(grid, points).mean() > _WELL_COVERED for grid in set(grids))
 
 
 def _fields_apart_mm(first: Grid, second: Grid) -> float:

@@ -4,13 +4,14 @@ Shifts are tried on a fixed cloud of points. That takes a millisecond where regi
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.cohort.gate.contents import file_behind
+from rectal_radiomics.cohort.gate.contents import file_behind, in_view
 from rectal_radiomics.cohort.gate.kinds import doubt
 from rectal_radiomics.findings import Finding, Place
 from rectal_radiomics.imaging.scan import Scan
@@ -18,9 +19,12 @@ from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.imaging.volume import Volume
 
 MOVED_MM = 5.0
+ORGANS_MOVED_MM = 15.0
+"""Where the pelvis stayed in place, organs that change shape can mimic a smaller shift."""
 
 _POINTS = 1500
-_REACH_MM = (45, 45, 25)
+_NEARBY_MM = (45, 45, 25)
+_PELVIS_MM = (90, 90, 30)
 _BINS = 8
 _STEP_MM = 6.0
 _RELATED = 0.1
@@ -35,17 +39,30 @@ def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None) -> 
     settled = {*map(family, scan.files.align), *(family(key.partition("_")[2]) for key in scan.contours)}
     if name in ("t2w", "image") or family(name) in settled or centre is None or not scan.has_image("t2w"):
         return
-    shift = shift_mm(scan.image("t2w"), image, centre)
-    if shift > MOVED_MM:
+    t2w = scan.image("t2w")
+    nearby = shift_mm(t2w, image, centre, _NEARBY_MM)
+    if nearby <= MOVED_MM:
+        return
+    file = file_behind(scan, name)
+    overall = shift_mm(t2w, image, centre, _PELVIS_MM)
+    if overall > MOVED_MM:
         remedy = f"look at its picture, and add {family(name)} to the column align."
-        cause = f"{name} seems {shift:.0f} mm off T2w"
-        yield doubt("misaligned", cause, remedy, sequence=name, file=file_behind(scan, name), place=centre)
+        yield doubt(
+            "misaligned", f"{name} seems {overall:.0f} mm off T2w", remedy, sequence=name, file=file, place=centre
+        )
+        return
+    cause = f"Around the tumour, {name} seems {nearby:.0f} mm off T2w, as when the bladder fills or the bowel moves"
+    remedy = f"look at its picture, and if need be give it a contour of its own, in the column tumour_{name}."
+    finding = doubt("misaligned", cause, remedy, sequence=name, file=file, place=centre)
+    if nearby < ORGANS_MOVED_MM:
+        finding = replace(finding, severity="warning")
+    yield finding
 
 
-def shift_mm(fixed: Volume, moving: Volume, centre: Place) -> float:
+def shift_mm(fixed: Volume, moving: Volume, centre: Place, reach_mm: tuple[int, int, int]) -> float:
     """How far the images are apart around a place; 0 unless a shift matches them clearly better than none."""
-    points = _cloud() + centre
-    points = points[_within(fixed, points) & _within(moving, points)]
+    points = _cloud() * reach_mm + centre
+    points = points[in_view(fixed.grid, points) & in_view(moving.grid, points)]
     if len(points) < _POINTS / 4:
         return 0.0
     match = _Match(fixed, moving, points)
@@ -98,12 +115,7 @@ class _Match:
 def _cloud() -> NDArray[np.float64]:
     """Evenly spread without being a lattice: multiples of the powers of the root of x^4 = x + 1."""
     steps = 1.2207440846057596 ** -np.arange(1.0, 4.0)
-    return (2 * (np.outer(np.arange(_POINTS), steps) % 1) - 1) * _REACH_MM
-
-
-def _within(volume: Volume, points: NDArray[np.float64]) -> NDArray[np.bool_]:
-    indices = volume.grid.to_index(points)
-    return np.asarray(((indices > -0.5) & (indices < np.array(volume.grid.shape) - 0.5)).all(axis=1))
+    return 2 * (np.outer(np.arange(_POINTS), steps) % 1) - 1
 
 
 def _edges(values: NDArray[np.generic]) -> NDArray[np.generic]:

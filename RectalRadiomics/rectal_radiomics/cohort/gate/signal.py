@@ -38,16 +38,14 @@ def judge_signal(scan: Scan, region: str, name: str, image: Volume, mask: Volume
     if not values.size:
         return
     about = {"region": region, "sequence": name, "file": file_behind(scan, name)}
-    # Diffusion and DCE suppress fat, which leaves the mesorectum as dark as air and its ADC strewn with zeros.
-    if name in ANATOMICAL or region == "tumour":
-        finding = None
-        if name in (*ANATOMICAL, "dce"):
-            finding = _outside_body(image, mask, values, about)
-        finding = finding or _padding(image, mask, values, about)
-        if name == "adc":
-            finding = finding or _implausible_adc(mask, values, about)
-        if finding:
-            yield finding
+    finding = None
+    if name in (*ANATOMICAL, "dce"):
+        finding = _outside_body(image, mask, values, about)
+    finding = finding or _padding(image, mask, values, about)
+    if name == "adc":
+        finding = finding or _implausible_adc(image, mask, values, about)
+    if finding:
+        yield finding
 
 
 def _outside_body(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict) -> Finding | None:
@@ -114,9 +112,12 @@ def _is_filler(value: float, image: Volume) -> bool:
     return value >= max(_SATURATED, percentile(everywhere, 100))
 
 
-def _implausible_adc(mask: Volume, values: NDArray[np.float64], about: dict) -> Finding | None:
+def _implausible_adc(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict) -> Finding | None:
     median = percentile(values, 50)
-    if values.size < _FEWEST_VOXELS or TUMOUR_ADC[0] <= median <= TUMOUR_ADC[1]:
+    lowest, highest = TUMOUR_ADC
+    if image.source.sequence == "adc":  # A map that is surely ADC falls lower where the diffusion signal is noise.
+        lowest /= 2
+    if values.size < _FEWEST_VOXELS or lowest <= median <= highest:
         return None
     cause = f"The tumour's median ADC is {median:.0f}e-6 mm2/s, which no tumour has"
     return doubt("implausible", cause, "check that this is the ADC map, and aligned.", place=place_in(mask), **about)

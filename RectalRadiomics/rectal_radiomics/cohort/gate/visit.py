@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
-from rectal_radiomics.cohort.gate.contents import Contour, contours_of, image_name, shown_sequences
-from rectal_radiomics.cohort.gate.geometry import judge_contour_grid, judge_image_grid
+from rectal_radiomics.cohort.gate.contents import ANATOMICAL, Contour, contours_of, image_name, shown_sequences
+from rectal_radiomics.cohort.gate.geometry import is_well_covered, judge_contour_grid, judge_image_grid
 from rectal_radiomics.cohort.gate.grey_levels import judge_grey_levels
 from rectal_radiomics.cohort.gate.identity import judge_contour_identity, judge_image_identity
 from rectal_radiomics.cohort.gate.mirroring import judge_mirroring
@@ -77,7 +77,7 @@ class VisitGate:
         if not self._marks and {"tumour", "mesorectum"} <= self.contours.keys():
             self._gather(judge_enclosure(self.contours["tumour"], self.contours["mesorectum"]))
         for contour in self.contours.values():
-            if contour.drawn_on and contour.region != "rectum":
+            if contour.drawn_on:
                 self.judge_image(image_name(contour.drawn_on))
                 self._gather(self._signal_findings(contour.region, image_name(contour.drawn_on)))
 
@@ -112,7 +112,10 @@ class VisitGate:
         return next(filter(None, (contour.centre for contour in tumour_first)), None)
 
     def _signal_findings(self, region: str, name: str) -> Iterator[Finding]:
-        if name in self.shown and Block(region, name) not in self._judged_blocks and self.scan.has_region(region):
+        # Diffusion and DCE suppress fat, which leaves the mesorectum as dark as air and its ADC strewn with zeros.
+        has_signal = region == "tumour" or (region == "mesorectum" and name in ANATOMICAL)
+        judged = Block(region, name) in self._judged_blocks
+        if has_signal and not judged and name in self.shown and self.scan.has_region(region):
             self._judged_blocks.add(Block(region, name))
             sequence = self.shown[name]
             yield from judge_signal(
@@ -121,9 +124,11 @@ class VisitGate:
 
     def _block_findings(self, block: Block) -> Iterator[Finding]:
         assert self._scope.extraction is not None
+        name = image_name(block.sequence)
         for region in contours_behind(block.region):
-            self.scan.mask(region, block.sequence, self._scope.phase_times)
-            yield from self._signal_findings(region, image_name(block.sequence))
+            if not is_well_covered(self.scan, self.contours, region, name):
+                self.scan.mask(region, block.sequence, self._scope.phase_times)  # It refuses too small a share.
+            yield from self._signal_findings(region, name)
         if self._scope.unused_too:  # Extraction refuses such levels by itself.
             yield from judge_grey_levels(self.scan, self._scope.extraction, block)
 
