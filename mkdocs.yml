@@ -43,6 +43,7 @@ nav:
       - how-to/nnunet.md
       - how-to/extract.md
       - how-to/train.md
+      - how-to/tune.md
       - how-to/predict.md
       - how-to/feature-maps.md
       - how-to/export-dicom.md
@@ -79,6 +80,7 @@ nav:
       - benchmarks/dicom.md
       - benchmarks/nnunet.md
       - benchmarks/models.md
+      - benchmarks/tables.md
       - benchmarks/slicer.md
   - Contributing:
       - architecture.md

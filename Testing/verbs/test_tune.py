@@ -123,9 +123,43 @@ def test_synthetic_origin_is_never_lost(run):
             run(verb, frame, demonstration, out="again")
 
 
-def test_an_outcome_coded_backwards_is_questioned(run):
+def test_an_outcome_coded_backwards_is_refused(run):
     with pytest.raises(InputError, match="coded the other way"):
-        run(tune, cohort(lambda logit, age: -logit, 150)[0])
+        run(tune, cohort(lambda logit, age: -logit, 150)[0], event="true")
+
+
+@pytest.mark.parametrize(
+    ("horizon", "column", "cells", "event", "message"),
+    [
+        (None, "sphincter_preserved", [0, 1], (), "Is it the same"),
+        (None, "LNM", [0, 1], (), "name the column that does"),
+        (None, "pcr", ["no", "yes"], "no", "name the other value"),
+        (5, "vital_status", ["dead", "alive"], "dead", "--time"),
+        (5, "status_5y", ["dead", "alive"], "dead", "value for the survivors"),
+        (5, "dead_5y", [0, 1], "1", "value for the survivors"),
+        (5, "alive_3y", [0, 1], (), "another time"),
+    ],
+)
+def test_tuning_cannot_change_what_a_model_means(run, horizon, column, cells, event, message):
+    model = made_up_model(horizon_years=5, outcome="5-year survival") if horizon else made_up_model()
+    with pytest.raises(InputError, match=message):
+        run(tune, cohort(patients=60)[0].assign(**{column: cells * 30}), model, outcome=column, event=event)
+
+
+def test_another_hospitals_names_and_units_are_declared_once(run, tmp_path):
+    frame, expected = cohort(patients=80)
+    frame = frame.assign(Alter=12 * frame["age"], ypT0N0=frame["y"]).drop(columns=["age", "y"])
+    lines = ['"Alter".name = "age"', '"Alter".unit = "months"', '"ypT0N0".name = "pathological complete response"']
+    (tmp_path / "features.columns.toml").write_text("\n".join(lines))
+    validated = run(validate, frame, outcome="ypT0N0")
+    assert validated.frame["probability"].tolist() == pytest.approx(expected)
+    assert "Alter: read as age, number in months" in validated.summary
+
+
+def test_tuning_keeps_patients_with_gaps(run):
+    frame = cohort(patients=120)[0]
+    frame.loc[:9, "age"], frame.loc[10:19, "cT"] = np.nan, np.nan
+    assert run(tune, frame).metrics["patients"] == 120
 
 
 @pytest.mark.parametrize("verb", [tune, validate])
@@ -142,5 +176,7 @@ def test_the_commands_write_reports_and_never_over_their_model(tmp_path, capsys)
     table, tuned = str(saved(cohort(patients=80)[0], tmp_path)), str(tmp_path / "tuned")
     assert main(["tune", str(tmp_path / "stored.json"), table, "--outcome", "y", "--out", tuned]) == 0
     assert main(["validate", tuned, table, "--outcome", "y", "--out", tuned]) == 2
-    assert main(["validate", tuned, table, "--outcome", "y", "--out", str(tmp_path)]) == 0
-    assert "the very patients" in (tmp_path / "report.html").read_text()
+    assert main(["validate", tuned, table, "--outcome", "y", "--out", str(tmp_path / "again")]) == 2
+    assert "was trained or tuned on" in capsys.readouterr().err
+    assert main(["validate", str(tmp_path / "stored.json"), table, "--outcome", "y", "--out", str(tmp_path)]) == 0
+    assert load_model(tmp_path).evidence[0].kind == "external"

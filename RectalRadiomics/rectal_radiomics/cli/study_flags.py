@@ -3,9 +3,11 @@
 import argparse
 
 
-def add_study_flags(parser: argparse.ArgumentParser, outcome_help: str = "the column with the outcome") -> None:
-    parser.add_argument("table", metavar="TABLE", help="a features table, CSV or xlsx")
-    parser.add_argument("--outcome", required=True, metavar="COLUMN", help=outcome_help)
+def add_study_flags(
+    parser: argparse.ArgumentParser, outcome_help: str = "the column with the outcome", *, needs_outcome: bool = True
+) -> None:
+    parser.add_argument("table", metavar="TABLE", help="a features table: CSV, xlsx, SPSS or Stata")
+    parser.add_argument("--outcome", required=needs_outcome, metavar="COLUMN", help=outcome_help)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the results")
 
     outcome = parser.add_argument_group("reading the outcome")

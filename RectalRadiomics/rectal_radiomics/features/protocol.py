@@ -6,7 +6,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 
 from rectal_radiomics.documents import Document
@@ -16,6 +15,7 @@ from rectal_radiomics.features.plan import names_of
 from rectal_radiomics.features.settings import MapSettings, Sparse
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.names import RING
+from rectal_radiomics.yaml_files import read_yaml
 
 SHIPPED = Path(__file__).with_name("protocols")
 DEFAULT_PROTOCOL = "standard"
@@ -132,29 +132,8 @@ def protocol_from(content: dict[str, Any], file_name: str, source: str) -> Proto
     return protocol.model_copy(update={"extraction": extraction})
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a key given twice, of which PyYAML would drop the first without a word."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return node
-
-
 def _read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.load(path.read_bytes(), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path} is not valid YAML{line} ({error.problem}); correct it and try again.") from None
-    except yaml.YAMLError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 and try again.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}); check its permissions.") from None
+    content = read_yaml(path)
     if not isinstance(content, dict) or not content:
         raise InputError(f"{path} holds no settings; give a protocol file or a pyradiomics parameter file.")
     return content

@@ -7,7 +7,8 @@ so that nothing links them to an ID, an outcome or each other.
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -27,6 +28,7 @@ _ATTEMPTS = ((64, 54), (1024, 54), (1024, 38), (16384, 38))
 The coarsest that serves is used, as it best survives a spreadsheet's rounding.
 """
 _STEPS_OF_A_TERM = 1024
+_MOST_EDGES, _NEAR_AN_EDGE = 3, 0.05
 _DIGITS = 8
 _SHUFFLES = 10
 
@@ -79,7 +81,21 @@ def recognised(bands: Sequence[Band], ids: Sequence[str], values: Values) -> NDA
 def _matches(band: Band, ids: Sequence[str], values: Values) -> NDArray[np.bool_]:
     known = set(band.digests.split())
     length = len(next(iter(known), ""))
-    return np.array([bool(digest) and digest[:length] in known for digest in _digests(band, ids, values)])
+    found = np.zeros(len(ids), dtype=bool)
+    for row, steps in _in_steps(band, values):
+        found[row] = any(_digest(band, each, ids[row])[:length] in known for each in _roundings(steps, band))
+    return found
+
+
+def _roundings(steps: NDArray[np.float64], band: Band) -> Iterator[NDArray[np.float64]]:
+    """A copy with fewer digits may have crossed from one step to the next, so both are tried near an edge."""
+    rounded, past_edge = np.floor(steps), steps - np.round(steps)
+    nearest = np.argsort(np.abs(past_edge))[:_MOST_EDGES]
+    nearest = nearest[(np.abs(past_edge[nearest]) < _NEAR_AN_EDGE) & (band.kind == "features")]
+    for crossed in product((0, 1), repeat=len(nearest)):
+        other = rounded.copy()
+        other[nearest] -= np.array(crossed) * np.copysign(1, past_edge[nearest])
+        yield other
 
 
 def _beyond_chance(band: Band, matches: int, ids: Sequence[str], values: Values) -> bool:
@@ -100,7 +116,7 @@ def _beyond_chance(band: Band, matches: int, ids: Sequence[str], values: Values)
 
 def _band(kind: str, steps: dict[str, float], ids: Sequence[str], values: Values) -> Band:
     band = Band.model_validate({"kind": kind, "steps": steps, "digests": ""})
-    counts = Counter(filter(None, _digests(band, ids, values)))
+    counts = Counter(_digest(band, np.floor(steps), ids[row]) for row, steps in _in_steps(band, values))
     if kind == "features":
         # What several patients share, such as the zeros of a vanished tumour, is nobody's own.
         digests = {digest for digest, count in counts.items() if count < 3}
@@ -111,16 +127,18 @@ def _band(kind: str, steps: dict[str, float], ids: Sequence[str], values: Values
     return band.model_copy(update={"digests": " ".join(sorted(digests))})
 
 
-def _digests(band: Band, ids: Sequence[str], values: Values) -> list[str]:
-    """Empty for a row with a gap."""
-    rounded = np.column_stack([np.floor(values[name] / step + 0.37) for name, step in band.steps.items()])
-    digests = [""] * len(ids)
-    for row in np.flatnonzero(np.isfinite(rounded).all(axis=1)):
-        text = " ".join(f"{value + 0.0:.0f}" for value in rounded[row])
-        if band.kind == "id and values":
-            text += f" {ids[row]}"
-        digests[row] = hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
-    return digests
+def _in_steps(band: Band, values: Values) -> Iterator[tuple[int, NDArray[np.float64]]]:
+    """Each row without a gap. The offset keeps round numbers off the edges."""
+    steps = np.column_stack([values[name] / step + 0.37 for name, step in band.steps.items()])
+    for row in np.flatnonzero(np.isfinite(steps).all(axis=1)).tolist():
+        yield row, steps[row]
+
+
+def _digest(band: Band, rounded: NDArray[np.float64], patient: str) -> str:
+    text = " ".join(f"{value + 0.0:.0f}" for value in rounded)
+    if band.kind == "id and values":
+        text += f" {patient}"
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
 
 
 def _step(values: NDArray[np.float64], steps: int) -> float:

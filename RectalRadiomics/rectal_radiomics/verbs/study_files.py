@@ -23,9 +23,7 @@ from rectal_radiomics.verbs.study_results import METRICS, MODEL, PREDICTIONS, RE
 
 def study_outputs(out: StrPath, verb: str, inputs: Iterable[object], folders: Sequence[str] = ("",)) -> Outputs:
     """Enter it before the long work, so that a bad ``out`` costs nothing. Inputs that are not paths are passed over."""
-    written = [REPORT, METRICS, PREDICTIONS, "figures/*.svg"]
-    if verb != "validate":
-        written.insert(0, MODEL)
+    written = [MODEL, REPORT, METRICS, PREDICTIONS, "figures/*.svg"]
     names: list[str] = []
     for folder in folders:
         names += [Path(folder, name).as_posix() for name in written]

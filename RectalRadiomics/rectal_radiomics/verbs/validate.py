@@ -11,8 +11,8 @@ from rectal_radiomics.training.data.joining import Source
 from rectal_radiomics.training.data.lists import Names, split_names
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.updating.external import validate_model
-from rectal_radiomics.verbs.study_files import study_outputs, write_study
-from rectal_radiomics.verbs.study_results import Study
+from rectal_radiomics.verbs.study_files import study_outputs, write_model_and_study
+from rectal_radiomics.verbs.study_results import Trained
 
 
 def validate(
@@ -28,7 +28,7 @@ def validate(
     join: TableSource | None = None,
     id_pattern: str | None = None,
     progress: Progress = silent,
-) -> Study:
+) -> Trained:
     """Measure how well a model does, unchanged, on patients that it has never seen.
 
     Args:
@@ -45,7 +45,7 @@ def validate(
         progress: Called with a stage's name, the steps done and the steps in all.
 
     Returns:
-        The metrics, predictions and report.
+        The metrics, predictions and report, and a copy of the model with this validation among its evidence.
     """
     source = Source(table, id, id_pattern, join)
     endpoint = Endpoint(outcome, split_names(event), time, time_unit)
@@ -53,5 +53,5 @@ def validate(
     if not isinstance(model, Model):
         model = load_model(model)
     with outputs:
-        study = write_study(validate_model(model, source, endpoint), outputs, progress)
+        study = write_model_and_study(validate_model(model, source, endpoint), outputs, progress)
     return replace(study, findings=outputs.findings)

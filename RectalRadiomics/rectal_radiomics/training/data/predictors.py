@@ -88,10 +88,12 @@ class Predictor:
 
     def as_seen(self) -> Self | None:
         """Without the levels that nobody has, whose coefficients would be invented; None if all rows are alike."""
-        seen, positions = np.unique(self.values, return_inverse=True)
+        known = ~np.isnan(self.values)
+        seen = np.unique(self.values[known])
         if len(seen) < 2:
             return None
         if not isinstance(self.term, CategoryTerm):
             return self
         levels = tuple(self.term.levels[int(index)] for index in seen)
-        return replace(self, term=self.term.model_copy(update={"levels": levels}), values=positions.astype(float))
+        positions = np.where(known, np.searchsorted(seen, self.values), np.nan)
+        return replace(self, term=self.term.model_copy(update={"levels": levels}), values=positions)

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import Field, PlainValidator, model_validator
 
 from rectal_radiomics.documents import Document
@@ -15,6 +14,7 @@ from rectal_radiomics.training.steps.base import Regression, Step
 from rectal_radiomics.training.steps.registry import parse_step
 from rectal_radiomics.training.steps.scaling import Scale
 from rectal_radiomics.training.steps.screens import Reliability, Share
+from rectal_radiomics.yaml_files import read_yaml
 
 _SHIPPED = Path(__file__).with_name("recipes")
 
@@ -122,7 +122,4 @@ def load_recipe(recipe: StrPath | dict[str, Any]) -> Recipe:
         path = _SHIPPED / f"{recipe}.yaml"
     if not path.is_file():
         raise InputError(f"There is no recipe '{recipe}'; give a file or one of {', '.join(shipped_recipes())}.")
-    try:
-        return Recipe.parse(yaml.safe_load(path.read_bytes()), str(path))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not YAML ({' '.join(str(error).split())}); correct it and try again.") from None
+    return Recipe.parse(read_yaml(path), str(path))

@@ -8,55 +8,57 @@ import numpy as np
 from rectal_radiomics.models.terms import NumberTerm
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.evaluation.results import ClosedTest
-from rectal_radiomics.training.fitting.equation import Equation, design, fit_equation
+from rectal_radiomics.training.fitting.clinical_imputation import impute
+from rectal_radiomics.training.fitting.equation import Equation, SiteOffsets, design, fit_equation
+from rectal_radiomics.training.fitting.site_offsets import fit_site_offsets
 from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.statistics.logistic import likelihood_ratio_p, log_likelihood
+from rectal_radiomics.training.updating.stored_equation import baseline_deviance
 
-ORIGINAL, INTERCEPT, SLOPE, REFIT = "original model", "new intercept", "new intercept and slope", "full refit"
+ORIGINAL, REFIT = "original model", "full refit"
+INTERCEPT, SLOPE = "new intercept", "new intercept and slope"
+BASELINE, BASELINE_AND_SLOPE = "new baseline hazard", "new baseline hazard and slope"
 LEVEL = 0.05
 
-_STORED_LOGIT = NumberTerm(name="", label="")
+_STORED_PART = NumberTerm(name="", label="")
 
 
 @dataclass(frozen=True)
 class Update:
     name: str
     equation: Equation
-    tests: tuple[ClosedTest, ...]
+    tests: tuple[ClosedTest, ...] = ()
     slope_z: float = 0.0
     """The slope of the model's stored part on this cohort, in standard errors."""
 
 
-def closed_test(predictors: Sequence[Predictor], intercept: float | None, training: Training) -> Update:
-    """Coefficients that the model lacks are fitted in every update. ``intercept`` is given only if it lacks nothing."""
-    size, rows = len(training.y), training.rows
-    refit = fit_equation([seen for predictor in predictors if (seen := predictor.as_seen())], training)
-    known = [(predictor, given) for predictor in predictors if (given := predictor.coefficients) is not None]
-    unknown = [seen for p in predictors if p.coefficients is None and (seen := p.as_seen())]
+def closed_test(
+    predictors: Sequence[Predictor], stored: Equation | None, training: Training, sites: Sequence[str]
+) -> Update:
+    """Coefficients that the model lacks are fitted in every update. ``stored`` is given only if it lacks nothing."""
+    # A level that nobody here has keeps a stored coefficient, but a fitted one would be invented.
+    seen = impute(list(filter(None, (predictor.as_seen() for predictor in predictors))), training.included)
+    known = [predictor for predictor in impute(predictors, training.included) if predictor.coefficients is not None]
+    names = {predictor.term.name for predictor in known}
+    unknown = [predictor for predictor in seen if predictor.term.name not in names]
+    offsets = fit_site_offsets(seen, [np.inf] * len(seen), training, np.array(sites))
+    refit = _fit(seen, training, offsets)
     if not known:
-        return Update(REFIT, refit, ())
+        return Update(REFIT, refit)
 
-    kept = tuple(predictor for predictor, _ in known)
-    stored = np.concatenate([given[1] for _, given in known])
-    logits = design(kept, size) @ stored
-    recalibrated = fit_equation([Predictor(_STORED_LOGIT, logits), *unknown], training)
-    sloped = _spread_slope(recalibrated, kept, stored)
-    shifted = fit_equation(unknown, training, offset=logits)
-    # Keeping the slope does not make it certain, so the intervals allow for it as if it had been fitted.
-    shifted = replace(
-        shifted,
-        predictors=sloped.predictors,
-        coefficients=np.insert(shifted.coefficients, 1, stored),
-        covariance=sloped.covariance,
-    )
+    weights = np.concatenate([given[1] for given in filter(None, (predictor.coefficients for predictor in known))])
+    stored_part = design(known, len(training.y)) @ weights
+    recalibrated = _fit([Predictor(_STORED_PART, stored_part), *unknown], training, offsets)
+    sloped = recalibrated.spread(known, weights)
+    shifted = _with_stored_slope(sloped, _fit(unknown, training, offsets, stored_part), weights)
     simpler = {INTERCEPT: shifted, SLOPE: sloped}
-    if intercept is not None:
-        intercept += sum(given[0] for _, given in known)
-        likelihood = log_likelihood(training.y[rows], intercept + logits[rows], training.weights[rows])
-        simpler = {ORIGINAL: Equation(kept, np.insert(stored, 0, intercept), sloped.covariance, likelihood), **simpler}
+    if training.cox:
+        simpler = {BASELINE: shifted, BASELINE_AND_SLOPE: sloped}
+    if stored:
+        simpler = {ORIGINAL: _as_tested(stored, known, offsets, training), **simpler}
 
-    slope = float(recalibrated.coefficients[1] / (np.sqrt(recalibrated.covariance[1, 1]) or 1))
+    slope_z = float(recalibrated.coefficients[1] / (np.sqrt(recalibrated.covariance[1, 1]) or 1))
     tests = []
     for name, equation in simpler.items():
         degrees = refit.parameters - equation.parameters
@@ -64,17 +66,35 @@ def closed_test(predictors: Sequence[Predictor], intercept: float | None, traini
         chi_square = max(0.0, 2 * (refit.log_likelihood - equation.log_likelihood))
         tests.append(ClosedTest(name, chi_square, degrees, p, chosen=p >= LEVEL))
         if p >= LEVEL:
-            return Update(name, equation, tuple(tests), slope)
-    return Update(REFIT, refit, tuple(tests), slope)
+            return Update(name, equation, tuple(tests), slope_z)
+    return Update(REFIT, refit, tuple(tests), slope_z)
 
 
-def _spread_slope(fit: Equation, kept: tuple[Predictor, ...], stored: Floats) -> Equation:
-    """From one slope on the stored logit to a coefficient for each of its terms."""
-    identity = np.eye(len(fit.coefficients))
-    spread = np.vstack([identity[:1], np.outer(stored, identity[1]), identity[2:]])
+def _fit(
+    predictors: Sequence[Predictor], training: Training, sites: SiteOffsets, offset: Floats | float = 0.0
+) -> Equation:
+    return replace(fit_equation(predictors, training, offset=offset + sites.of_rows), sites=sites)
+
+
+def _with_stored_slope(sloped: Equation, rest: Equation, weights: Floats) -> Equation:
+    """Keeping the slope does not make it certain, so the intervals allow for it as if it had been fitted."""
+    hazard = None
+    if sloped.hazard and rest.hazard:
+        hazard = replace(sloped.hazard, cumulative=rest.hazard.cumulative)
     return replace(
-        fit,
-        predictors=(*kept, *fit.predictors[1:]),
-        coefficients=spread @ fit.coefficients,
-        covariance=spread @ fit.covariance @ spread.T,
+        sloped,
+        coefficients=np.insert(rest.coefficients, 1, weights),
+        log_likelihood=rest.log_likelihood,
+        parameters=rest.parameters,
+        hazard=hazard,
     )
+
+
+def _as_tested(stored: Equation, imputed: Sequence[Predictor], offsets: SiteOffsets, training: Training) -> Equation:
+    """With its likelihood on this cohort. Every other update has also fitted the ``offsets``."""
+    stored = replace(stored, predictors=tuple(imputed), parameters=-max(len(offsets.by_site) - 1, 0))
+    linear, rows = stored.linear_predictor(len(training.y)), training.rows
+    if training.cox:
+        partial = fit_equation([], training, offset=linear).log_likelihood
+        return replace(stored, log_likelihood=partial - baseline_deviance(stored, training) / 2)
+    return replace(stored, log_likelihood=log_likelihood(training.y[rows], linear[rows], training.weights[rows]))
