@@ -65,6 +65,7 @@ nav:
       - measurements.md
       - modelling.md
       - report.md
+      - manuscript.md
       - synthetic-patients.md
   - The five studies:
       - studies/nodes.md

@@ -112,6 +112,7 @@ def _settings(
         folds=int(trial.folds.max()) + 1,
         repeats=len(trial.folds),
         recipe=recipe.name,
+        candidate_columns=tuple(data.columns),
         parameters=trial.whole.equations[0].parameters - 1,
         methods=(*describe_fitting(data, recipe), describe_validation(data.sample, trial.folds, _RELEARNED)),
     )

@@ -11,6 +11,7 @@ from rectal_radiomics.files import StrPath, write_text
 from rectal_radiomics.models.store import save_model
 from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.progress import Progress
+from rectal_radiomics.reports.manuscript.pack import write_pack
 from rectal_radiomics.reports.study.contents import build_report
 from rectal_radiomics.reports.study.page import write_page
 from rectal_radiomics.tables.sheet import write_sheet
@@ -18,7 +19,7 @@ from rectal_radiomics.training.evaluation.judging import judge
 from rectal_radiomics.training.evaluation.metrics import patient_table, study_metrics
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.evaluation.verdicts import Verdict
-from rectal_radiomics.verbs.study_results import METRICS, MODEL, PREDICTIONS, REPORT, Study, Trained
+from rectal_radiomics.verbs.study_results import MANUSCRIPT, METRICS, MODEL, PREDICTIONS, REPORT, Study, Trained
 
 
 def study_outputs(out: StrPath, verb: str, inputs: Iterable[object], folders: Sequence[str] = ("",)) -> Outputs:
@@ -50,7 +51,9 @@ def write_model_and_study(result: StudyResult, outputs: Outputs, progress: Progr
 
 
 def write_report(result: StudyResult, verdicts: Sequence[Verdict], out: Path) -> None:
-    write_page(build_report(result, verdicts), out)
+    report = build_report(result, verdicts)
+    write_page(report, out)
+    write_pack(report, out / MANUSCRIPT.parent, has_model_file=result.kind != "validate")
 
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:

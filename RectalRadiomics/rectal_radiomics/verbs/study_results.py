@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MODEL, METRICS, REPORT, PREDICTIONS = "model.json", "metrics.json", "report.html", "predictions.csv"
 COMPARISON = "comparison.csv"
+MANUSCRIPT = Path("manuscript", "manuscript.docx")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Study(Result):
     exclusions: tuple[Exclusion, ...]
     notes: tuple[str, ...]
     declarations: tuple[Declaration, ...]
+
+    @property
+    def manuscript_path(self) -> Path:
+        """The Word file. The figures, tables and checklists are beside it."""
+        return self.report_path.parent / MANUSCRIPT
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -67,7 +73,7 @@ class Study(Result):
         lines += [str(worded(verdict)) for verdict in self.verdicts if verdict.answer != "Not tested"]
         for group in self.exclusions:
             lines.append(f"{counted(len(group.patients), 'patient')} {group.reason}: {listed(group.patients)}.")
-        return [*lines, *self.notes, f"Report: {self.report_path}"]
+        return [*lines, *self.notes, f"Report: {self.report_path}", f"Manuscript: {self.manuscript_path}"]
 
 
 @dataclass(frozen=True)

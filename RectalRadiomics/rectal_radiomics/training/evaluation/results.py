@@ -177,6 +177,7 @@ class Settings:
     """Whole sentences in the past tense, in order: missing values, each step, the combined model, the validation."""
     resamples: int = RESAMPLES
     """For the AUC's bootstrap interval."""
+    candidate_columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
