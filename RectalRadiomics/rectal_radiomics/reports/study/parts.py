@@ -50,8 +50,8 @@ class Table:
     @property
     def frame(self) -> pd.DataFrame:
         """The cells as printed."""
-        cells = pd.DataFrame([row.cells for row in self.rows]).reindex(columns=range(len(self.headers)))
-        return cells.fillna("").set_axis(self.headers, axis="columns")
+        empty = [""] * len(self.headers)
+        return pd.DataFrame([[*row.cells, *empty[len(row.cells) :]] for row in self.rows], columns=list(self.headers))
 
 
 @dataclass(frozen=True)
