@@ -24,6 +24,7 @@ __all__ = [
     "extract_image",
     "import_dicom",
     "map_image",
+    "maps",
     "models",
     "nnunet_dataset",
     "phantom",
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from rectal_radiomics.verbs.extract_image import extract_image
     from rectal_radiomics.verbs.import_dicom import import_dicom
     from rectal_radiomics.verbs.map_image import map_image
+    from rectal_radiomics.verbs.maps import maps
     from rectal_radiomics.verbs.models import models
     from rectal_radiomics.verbs.nnunet_dataset import nnunet_dataset
     from rectal_radiomics.verbs.phantom import phantom

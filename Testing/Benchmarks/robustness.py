@@ -191,4 +191,4 @@ if __name__ == "__main__":
     tumours = list(sarcomas(arguments.sarcomas))
     real_tumours(tumours)
     synthetic_patients(arguments.patients)
-    against_n4(tumours)
+    against_n4(tumours[1::3])

@@ -102,7 +102,7 @@ def test_a_mistake_is_refused_by_name(load, text, message):
 
 
 def test_an_unknown_name_lists_the_shipped_ones():
-    with pytest.raises(InputError, match=r"no protocol 'standrad'.*standard, delta"):
+    with pytest.raises(InputError, match=r"no protocol 'standrad'.*robust, delta"):
         load_protocol("standrad")
 
 

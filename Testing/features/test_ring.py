@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import rectal_radiomics
 from rectal_radiomics.features.extraction import extract_patient
 from rectal_radiomics.features.protocol import Extraction
 from rectal_radiomics.imaging.scan import Scan
@@ -33,3 +34,12 @@ def test_a_vanished_tumour_has_an_empty_ring_and_no_mesorectum_has_none():
     assert found["VoxelVolume"] == 0
     assert np.isnan(found["Minimum"])
     assert ring({"tumour": RADIUS <= 10}) == {}
+
+
+def test_it_passes_the_gate_and_reaches_the_table(tmp_path):
+    cohort = rectal_radiomics.phantom(1, tmp_path / "cohort", sequences="t2w", visits="pre").cohort
+    protocol = tmp_path / "ring.yaml"
+    protocol.write_text("extraction: {regions: [peritumoral], sets: [{featureClass: {firstorder: [Mean]}}]}")
+    assert not rectal_radiomics.check(cohort, protocol=protocol).problems
+    table = rectal_radiomics.extract(cohort, tmp_path / "features.csv", protocol=protocol, jobs=1).path
+    assert "pre_peritumoral_t2w_original_firstorder_Mean" in table.read_text(encoding="utf-8")

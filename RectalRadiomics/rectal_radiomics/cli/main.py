@@ -35,6 +35,7 @@ COMMANDS = (
     "validate",
     "predict",
     "export",
+    "maps",
     "models",
 )
 

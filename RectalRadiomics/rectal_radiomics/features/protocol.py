@@ -18,7 +18,7 @@ from rectal_radiomics.names import RING
 from rectal_radiomics.yaml_files import read_yaml
 
 SHIPPED = Path(__file__).with_name("protocols")
-DEFAULT_PROTOCOL = "standard"
+DEFAULT_PROTOCOL = "robust"
 MAX_BYTES = 256 * 2**10
 
 

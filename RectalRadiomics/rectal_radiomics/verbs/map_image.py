@@ -6,10 +6,9 @@ from typing import Any
 import SimpleITK as sitk
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.features.maps.mapping import map_region
+from rectal_radiomics.features.maps.mapping import Map, map_region
 from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.verbs.in_memory import chosen_protocol, names_for, placed
 
 
@@ -37,7 +36,7 @@ def map_image(
     names = names_for(chosen.extraction, sequence)
     source, region = placed(image, mask, chosen.extraction, sequence, label)
     outcomes = dict(map_region(source, region, sequence, chosen.extraction, names, chosen.maps))
-    maps = {name: outcome.to_sitk() for name, outcome in outcomes.items() if isinstance(outcome, Volume)}
+    maps = {name: outcome.volume.to_sitk() for name, outcome in outcomes.items() if isinstance(outcome, Map)}
     if not maps:
         raise InputError(f"There is nothing to map: {list(outcomes.values())[-1]}", "check the mask and the protocol.")
     return maps

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,15 @@ from rectal_radiomics.features.settings import MapSettings
 from rectal_radiomics.imaging.grids import window
 from rectal_radiomics.imaging.volume import Grid, Volume
 
-MapOutcome = Volume | str
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    volume: Volume
+    values: Array
+    """The numbers within the region."""
+
+
+MapOutcome = Map | str
 """A map, or why there is none."""
 
 _ITEMS = 60_000
@@ -53,11 +61,12 @@ def map_region(
             continue
         requests, reasons = computable(region, requests, why_collapsed(region, feature_set))
         yield from reasons.items()
-        for name, volume in _maps(region, requests, options):
-            yield name, replace(volume, synthetic=source.image.synthetic)
+        yield from _maps(region, requests, options, source.image.synthetic)
 
 
-def _maps(region: Region, requests: list[Request], options: MapSettings) -> Iterator[tuple[str, Volume]]:
+def _maps(
+    region: Region, requests: list[Request], options: MapSettings, synthetic: bool
+) -> Iterator[tuple[str, MapOutcome]]:
     patch = region.sampled
     box = widened(region.box, options.kernelRadius, patch.mask.shape)
     centres = np.zeros(patch.mask.shape, bool)
@@ -81,7 +90,10 @@ def _maps(region: Region, requests: list[Request], options: MapSettings) -> Iter
             for name, values in _values(sample, centres, same_matrices, options.kernelRadius).items():
                 voxels = np.full(centres.shape, np.nan if options.initValue is None else options.initValue)
                 voxels[centres] = values
-                yield name, Volume(voxels, grid)
+                if np.isnan(values).all():
+                    yield name, "no kernel holds enough of the region for this feature"
+                else:
+                    yield name, Map(Volume(voxels, grid, synthetic), values[~np.isnan(values)])
 
 
 def _values(sample: Sample, centres: NDArray[np.bool_], requests: list[Request], radius: int) -> dict[str, Array]:
