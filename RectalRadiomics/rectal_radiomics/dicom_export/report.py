@@ -15,7 +15,7 @@ from rectal_radiomics.measurements.measurement import Measurement
 from rectal_radiomics.names import DISCLAIMER
 
 _SERIES_NUMBER = 9900
-_DEVICE = Code("121007", "DCM", "Device")
+_DEVICE = hd.sr.CodedConcept("121007", "DCM", "Device")
 
 
 @dataclass(frozen=True)

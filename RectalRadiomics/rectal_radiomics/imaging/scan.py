@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,6 +42,7 @@ class Scan:
         self._motions: dict[str, NDArray[np.floating]] = {}
         self._masks: dict[tuple[str, Grid, frozenset[Grid]], Volume] = {}
         self._regions: dict[str, Volume] = {}
+        self._on_grids: dict[tuple[str, tuple[int, ...], bytes], Volume] = {}
         self._read: dict[tuple[Path, str], list[Segment]] = {}
         self._stored_grids: dict[str, Grid] = {}
         self._masks_given: Mapping[str, Path | sitk.Image] = files.regions
@@ -134,10 +136,10 @@ class Scan:
             contour = self._placed(key)
             there = self._aligned(contour, sequence, undo=True)
             self._require_coverage(min(covered_share(there, part) for part in behind), key, sequence)
-            mask = carry_mask(contour, grid)
+            mask = self._carried(key, grid)
             if not same_grid(contour.grid, grid):  # two regions may now claim one coarse voxel
                 for inner in self._inside(region):
-                    mask = _without(mask, self._placed(self.contour_key(inner, sequence)))
+                    mask = _without(mask, self._carried(self.contour_key(inner, sequence), grid))
             self._masks[case] = mask
         return self._masks[case]
 
@@ -145,7 +147,7 @@ class Scan:
         """The same images with changed contours. ``change`` gets each region's name and its contour as drawn."""
         scan = copy(self)
         scan.contours = {key: change(key.partition("_")[0], mask) for key, mask in self.contours.items()}
-        scan._masks, scan._regions, scan._stored_grids = {}, {}, {}
+        scan._masks, scan._regions, scan._on_grids, scan._stored_grids = {}, {}, {}, {}
         return scan
 
     @cached_property
@@ -238,6 +240,13 @@ class Scan:
     def _placed(self, key: str) -> Volume:
         """A contour drawn on an aligned image moves with it."""
         return self._aligned(self._region(key), key.partition("_")[2])
+
+    def _carried(self, key: str, grid: Grid) -> Volume:
+        """Worked out once for each grid, which several sequences often share."""
+        case = key, tuple(grid.shape), grid.affine.tobytes()
+        if case not in self._on_grids:
+            self._on_grids[case] = carry_mask(self._placed(key), grid)
+        return replace(self._on_grids[case], grid=grid)
 
     def _aligned(self, volume: Volume, sequence: str, *, undo: bool = False) -> Volume:
         """A volume after the motion, if any, that aligns this sequence."""

@@ -135,7 +135,7 @@ def _predictions(
     cohort: TableSource, model: Model | None, jobs: int | None, progress: Progress
 ) -> tuple[dict[str, Prediction], dict[str, list[Finding]]]:
     """Each patient's prediction, and the errors that withhold a probability."""
-    withheld = defaultdict(list)
+    withheld: dict[str, list[Finding]] = defaultdict(list)
     if model is None:
         return {}, withheld
     with tempfile.TemporaryDirectory() as scratch:

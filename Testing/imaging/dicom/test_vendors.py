@@ -40,6 +40,23 @@ def test_a_run_that_was_exported_twice_has_each_phase_once(tmp_path, each, renew
     assert np.array_equal(arrays(tmp_path), PHASES)
 
 
+@pytest.mark.parametrize("each", [TIMES * 2, None], ids=["timed", "untimed"])
+def test_a_copy_that_was_numbered_on_within_its_series(tmp_path, each):
+    assert np.array_equal(arrays(Study(tmp_path).series("dyn", PHASES * 2, each=each)), PHASES)
+
+
+def test_a_copy_that_an_archive_rounded_renamed_and_compressed(tmp_path):
+    images = Study(tmp_path).images("dyn", PHASES, each=[{"AcquisitionTime": f"10000{n}.25"} for n in range(3)])
+    Study(tmp_path / "a").save(images)
+    copies = exported_again(images, "SOPInstanceUID", "SeriesInstanceUID")
+    for image in copies:
+        image.ImagePositionPatient = np.round(image.ImagePositionPatient, 2).tolist()
+        image.update({"AcquisitionTime": image.AcquisitionTime[:6], "SeriesDescription": "EXT dyn"})
+        image.compress(uid.RLELossless)
+    Study(tmp_path / "b").save(copies, uid.RLELossless)
+    assert np.array_equal(arrays(tmp_path), PHASES)
+
+
 def test_phases_with_equal_headers_and_a_blank_slice_are_no_copies(tmp_path):
     phases = np.array(PHASES)
     phases[:, 0] = 0

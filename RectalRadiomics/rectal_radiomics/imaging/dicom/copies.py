@@ -4,6 +4,9 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from rectal_radiomics.errors import InputError
@@ -21,35 +24,41 @@ def without_copies(stacks: Sequence[Stack]) -> tuple[list[Stack], dict[Stack, St
     Of two copies the whole one is kept, or else the first.
     """
     digests = _Digests()
-    stacks = [_without_repeated_slices(stack, digests) for stack in stacks]
+    stacks = [_without_repeated_volumes(_without_repeated_slices(stack, digests), digests) for stack in stacks]
     originals: dict[Stack, Stack] = {}
-    kept: dict[Stack, dict[Moment, list[Slice]]] = {}
+    kept: list[Stack] = []
+    by_moment = cache(_by_moment)
     for stack in sorted(stacks, key=lambda each: (-len(each.slices), each.damaged)):
-        own = _by_moment(stack)
-        for other, theirs in kept.items():
-            if _same_kind(stack, other) and own.keys() <= theirs.keys() and digests.all_among(own, theirs):
+        for other in kept:
+            if _could_be_copy(stack, other) and digests.all_among(by_moment(stack), by_moment(other)):
                 originals[stack] = other
                 break
         else:
-            kept[stack] = own
+            kept.append(stack)
     return [stack for stack in stacks if stack not in originals], originals
 
 
 def _by_moment(stack: Stack) -> dict[Moment, list[Slice]]:
+    """Coarse, since an archive may round the numbers of a file that it sends again."""
     slices = defaultdict(list)
     for image in stack.slices:
-        when = image.seconds, image.trigger_seconds, image.temporal_position
-        slices[image.position, image.b_value, image.slope, image.intercept, when].append(image)
+        where = tuple(map(round, image.position))
+        when = int(image.seconds or 0), round(image.trigger_seconds), image.temporal_position
+        slices[where, when, image.b_value, f"{image.slope:.3g} {image.intercept:.3g}"].append(image)
     return slices
 
 
-def _same_kind(first: Stack, second: Stack) -> bool:
-    a, b = first.series, second.series
-    return (a.study_date, a.component, a.echo_ms, a.image_type) == (b.study_date, b.component, b.echo_ms, b.image_type)
+def _could_be_copy(stack: Stack, other: Stack) -> bool:
+    """Part of another series is a copy only under the same name: a run's first phase may also be sent as the T1w."""
+    a, b = stack.series, other.series
+    if (a.study_date, a.component, a.pixels.rows) != (b.study_date, b.component, b.pixels.rows):
+        return False
+    as_large = len(stack.slices) == len(other.slices)
+    return (as_large or a.description == b.description) and int(stack.slices[0].seconds or 0) in other.whole_seconds
 
 
 def _without_repeated_slices(stack: Stack, digests: "_Digests") -> Stack:
-    if stack.repeats == 1:
+    if stack.repeats == 1 or len({(image.instance, image.frame) for image in stack.slices}) == len(stack.slices):
         return stack
     alike: dict[Moment, list[Slice]] = defaultdict(list)
     for moment, slices in _by_moment(stack).items():
@@ -69,6 +78,23 @@ def _without_repeated_slices(stack: Stack, digests: "_Digests") -> Stack:
     return replace(stack, slices=tuple(slices[0] for slices in by_uid.values()), in_two_versions=differ)
 
 
+def _without_repeated_volumes(stack: Stack, digests: "_Digests") -> Stack:
+    """For a copy that was numbered on from its original, within one series."""
+    if stack.repeats == 1 or len({(image.seconds, image.b_value) for image in stack.places[0]}) == stack.repeats:
+        return stack
+    groups = list(_by_moment(stack).values())
+    if len(set(map(len, groups))) > 1:
+        return stack
+    in_order = [sorted(group, key=attrgetter("acquisition", "instance", "frame")) for group in groups]
+    kept: list[tuple[Slice, ...]] = []
+    for volume in zip(*in_order, strict=True):
+        if not any(all(map(digests.all_equal, zip(volume, other, strict=True))) for other in kept):
+            kept.append(volume)
+    if len(kept) == len(groups[0]):
+        return stack
+    return replace(stack, slices=tuple(chain.from_iterable(kept)))
+
+
 class _Digests:
     """Of slices' pixels. A file's frames are decoded together, and once."""
 
@@ -79,6 +105,8 @@ class _Digests:
         return len(slices) == 1 or len(set(map(self._of, slices))) == 1
 
     def all_among(self, own: dict[Moment, list[Slice]], theirs: dict[Moment, list[Slice]]) -> bool:
+        if not own.keys() <= theirs.keys():
+            return False
         return all(set(map(self._of, slices)) <= set(map(self._of, theirs[moment])) for moment, slices in own.items())
 
     def _of(self, image: Slice) -> bytes:

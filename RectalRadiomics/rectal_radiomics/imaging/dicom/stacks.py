@@ -83,6 +83,11 @@ class Stack:
         return sorted({image.b_value for image in self.slices if image.b_value is not None})
 
     @cached_property
+    def whole_seconds(self) -> set[int]:
+        """When its slices were acquired; 0 where that is unknown."""
+        return {int(image.seconds or 0) for image in self.slices}
+
+    @cached_property
     def traits(self) -> Traits:
         series = self.series
         return Traits(

@@ -71,7 +71,7 @@ def _open(path: Path) -> Any:
 def _read_fields(stream: Any, path: Path) -> Any:
     start = stream.read(4)
     for order in ("little", "big"):
-        length = int.from_bytes(start, order)  # type: ignore[arg-type]
+        length = int.from_bytes(start, order)
         if length in _FIELDS:
             formats, offsets = zip(*_FIELDS[length].values(), strict=True)
             layout: Any = {"names": list(_FIELDS[length]), "formats": formats, "offsets": offsets, "itemsize": length}

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from isal.isal_zlib import error as InflateError
+from isal import isal_zlib
 from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.formats.header import damaged
 
+_DAMAGE: Any = (OSError, EOFError, ValueError, LookupError, TypeError, OverflowError, RuntimeError, isal_zlib.error)
 _PADDING = 16
 """Some writers end a file with a few bytes more. Anything longer means that the header's sizes are wrong."""
 
@@ -33,5 +34,5 @@ def refusing_damage(path: Path) -> Iterator[None]:
     except (FileNotFoundError, PermissionError) as error:
         cause = f"{error.filename or path} cannot be opened ({error.strerror})"
         raise InputError(cause, "check that it is there, and its permissions.", kind="unreadable", file=path) from None
-    except (OSError, EOFError, ValueError, LookupError, TypeError, OverflowError, RuntimeError, InflateError) as error:
+    except _DAMAGE as error:
         raise damaged(path) from error
