@@ -1,11 +1,10 @@
 """How good, how honest and how fast training is.
 
-    python Testing/Benchmarks/training.py [accuracy] [noise] [calibration] [speed] [--tables FILE ...] [--repeats N]
+    python Testing/Benchmarks/training.py [accuracy] [noise] [speed] [--tables FILE ...] [--repeats N]
 
 accuracy     `standard` and cv.glmnet (lambda.min, five inner folds) on the same 5 x 5 outer folds of real tables, which
              have the columns ID and Target. Needs ../shared/data, and R with glmnet and jsonlite.
 noise        Every recipe on 200 x 2,000 features that have nothing to do with the outcome, tested on a held-out fifth.
-calibration  `standard` trained on 250 x 500 simulated patients, and its calibration slope on 3,000 more.
 speed        The train command, with its validation and report, on 200 x 5,000.
 """
 
@@ -21,25 +20,14 @@ from threadpoolctl import threadpool_limits
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
-from rectal_radiomics.training.statistics.calibration import brier, calibration
+from rectal_radiomics.training.statistics.calibration import brier
 from rectal_radiomics.training.statistics.discrimination import auc
 from rectal_radiomics.training.statistics.folds import draw_folds
+from support.benchmark_tables import heading, row
 from support.glmnet import SHARED_TABLES, glmnet
 from support.study_tables import REAL_TABLES, feature_frame, probabilities, real_table, saved, simulated
 
 STANDARD = load_recipe("standard")
-
-
-def row(*cells):
-    print(
-        "| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
-    )
-
-
-def heading(*cells):
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def held_out(recipe, x, y, folds):
@@ -62,30 +50,12 @@ def accuracy(options):
 def noise(_):
     heading("Recipe", "Mean AUC on 20 tables of noise", "Standard error")
     tables = [simulated("few", 200, 2000, seed, strength=0) for seed in range(20)]
-    for name in shipped_recipes():
+    for name in sorted(set(shipped_recipes()) - {"cox"}):
         aucs = []
         for x, y in tables:
             tested = draw_folds(y, np.arange(len(y)), 5, 1, seed=0)[0] == 0
             aucs.append(auc(y[tested], probabilities(load_recipe(name), x, y, ~tested)[tested]))
         row(name, float(np.mean(aucs)), float(np.std(aucs, ddof=1) / np.sqrt(len(aucs))))
-
-
-def calibrated(_):
-    heading("Signal in", "Mean AUC of 20 cohorts", "Median slope", "Slopes within 0.8 to 1.25")
-    training = np.arange(3250) < 250
-    for truth, words in (
-        ("independent", "4 independent features"),
-        ("few", "4 correlated features"),
-        ("families", "10 families of features"),
-    ):
-        aucs, slopes = [], []
-        for seed in range(20):
-            x, y = simulated(truth, len(training), 500, seed)
-            fresh = probabilities(STANDARD, x, y, training)[~training]
-            aucs.append(auc(y[~training], fresh))
-            slopes.append(calibration(y[~training], fresh).slope.value)
-        within = sum(0.8 <= slope <= 1.25 for slope in slopes)
-        row(words, float(np.mean(aucs)), float(np.median(slopes)), f"{within} of {len(slopes)}")
 
 
 def speed(_):
@@ -102,7 +72,7 @@ def speed(_):
 
 if __name__ == "__main__":
     # Speed comes first, while train is the only child process that has used anything.
-    parts = {"speed": speed, "accuracy": accuracy, "noise": noise, "calibration": calibrated}
+    parts = {"speed": speed, "accuracy": accuracy, "noise": noise}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--tables", nargs="+", type=Path, default=[SHARED_TABLES / f"{t}.csv.gz" for t in REAL_TABLES])

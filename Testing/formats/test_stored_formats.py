@@ -11,6 +11,7 @@ from scipy.special import expit
 from rectal_radiomics import predict
 from rectal_radiomics.cohort.feature_table import read_feature_table
 from rectal_radiomics.features.protocol import load_protocol, shipped_protocols
+from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.store import load_model, save_model
 from support.example_models import made_up_model
 
@@ -59,3 +60,29 @@ def test_model_1_on_table_1_gives_what_the_manual_defines(tmp_path):
 def test_a_shipped_protocol_keeps_the_fingerprint_that_users_tables_and_models_carry(name, tmp_path):
     save_model(made_up_model(extraction=load_protocol(name).extraction), tmp_path / "model.json")
     assert load_model(tmp_path).extraction.fingerprint == SHIPPED_FINGERPRINTS[name]
+
+
+@pytest.mark.parametrize("name", ["model-2.json", "model-2-cox.json"])
+def test_model_2_opens_whole_and_gives_what_the_manual_defines(name):
+    model = json.loads((HERE / name).read_text())
+    assert load_model(HERE / name).model_dump(mode="json", exclude_unset=True) == model
+    signature, age, stage = model["terms"]
+    row, score = {"centre": "South", "age": 70, "cT": "T4"}, signature["intercept"]
+    for feature, value in zip(signature["features"], (12.5, 11.4, 12.2, 11.9), strict=False):
+        row[feature["column"]] = value
+        mean, (shift, stretch) = feature["harmonisation"]["mean"], feature["harmonisation"]["sites"]["South"]
+        value = np.interp(mean + (value - mean - shift) / stretch, *np.transpose(feature["curve"]))
+        score += feature["weight"] * (value - feature["centre"]) / feature["scale"]
+    clinical = 70 * age["coefficient"] + stage["levels"][2]["coefficient"]
+    linear = model["intercept"] + signature["coefficient"] * score + clinical + model["site_offsets"]["South"]
+    expected = expit(linear)
+    for hazard in model.get("baseline", ()):
+        if hazard["years"] == model["horizon_years"]:
+            expected = np.exp(-hazard["cumulative"] * np.exp(linear))
+    assert predict_row(load_model(HERE / name), row, synthetic=False).probability == pytest.approx(expected)
+
+
+def test_model_1_claims_no_interval_for_its_signature():
+    row = next(csv.DictReader((HERE / "features-1.csv").read_text().splitlines()))
+    prediction = predict_row(load_model(HERE / "model-1.json"), row, synthetic=True)
+    assert prediction.probability is not None and prediction.interval is None

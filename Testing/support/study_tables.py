@@ -25,7 +25,11 @@ def real_table(path):
 
 
 def simulated(truth, patients, features, seed, strength=2.0):
-    """Features in correlated, partly skewed families, and outcomes whose true logit has an SD of ``strength``."""
+    return simulated_with_truth(truth, patients, features, seed, strength)[:2]
+
+
+def simulated_with_truth(truth, patients, features, seed, strength=2.0):
+    """Features in correlated, partly skewed families, outcomes, and true logits with an SD of ``strength``."""
     random = np.random.default_rng(seed)
     families = random.normal(size=(patients, 30))
     sizes = 1 / np.arange(1, 31)
@@ -33,10 +37,13 @@ def simulated(truth, patients, features, seed, strength=2.0):
     x = families[:, random.choice(30, features, p=sizes / sizes.sum())] * loading
     x += random.normal(size=x.shape) * np.sqrt(1 - loading**2)
     signal = families[:, :10] @ random.normal(size=10) if truth == "families" else x[:, :4].sum(axis=1)
-    y = random.random(patients) < expit(strength * signal / signal.std() - 0.7)
+    if truth == "all":
+        signal = x @ random.normal(size=features)
+    logit = strength * signal / signal.std() - 0.7
+    y = random.random(patients) < expit(logit)
     skewed = random.random(features) < 0.4
     x[:, skewed] = np.exp(x[:, skewed] * random.uniform(0.3, 1.2, skewed.sum()))
-    return x, y.astype(float)
+    return x, y.astype(float), logit
 
 
 def fitted(recipe, x, y, training, *, site=None, clinical=(), **plan):

@@ -74,7 +74,8 @@ def test_the_short_signature_costs_little_and_is_a_plain_weighted_sum():
     assert len(short.feature_columns) == 10 < len(full.feature_columns)
     assert auc(y[200:], short.scores[200:]) > auc(y[200:], full.scores[200:]) - 0.03
     term, columns = short.signature_term(), dict(zip(short.data.columns, x.T, strict=True))
-    by_hand = sum(each.weight * (columns[each.column] - each.centre) / each.scale for each in term.features)
+    held = {each.column: columns[each.column].clip(each.curve[0][0], each.curve[1][0]) for each in term.features}
+    by_hand = sum(each.weight * (held[each.column] - each.centre) / each.scale for each in term.features)
     assert term.intercept + by_hand == pytest.approx(short.scores)
 
 

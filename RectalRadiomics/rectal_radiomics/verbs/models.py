@@ -26,12 +26,12 @@ class Listing(Result):
 
     @property
     def summary(self) -> str:
-        rows = [("NAME", "STATUS", "PREDICTS", "FROM")]
+        rows = [("NAME", "STATUS", "PREDICTS", "WHEN", "FROM")]
         for model in self.models:
             inputs = [term.name for term in model.clinical_terms]
             if model.signatures:
                 inputs.append(f"{len(model.feature_columns)} features")
-            rows.append((model.name, model.status, model.outcome, ", ".join(inputs)))
+            rows.append((model.name, model.status, model.outcome, model.moment or "", ", ".join(inputs)))
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         meanings = [f"{status}: {meaning}" for status, meaning in _MEANINGS.items()]

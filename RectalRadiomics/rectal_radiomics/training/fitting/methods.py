@@ -71,8 +71,8 @@ def _signature(data: StudyData, recipe: Recipe) -> list[str]:
             sentences += [step.describe(), f"The ICC came from other contours of {sizes} patients."]
     if recipe.most_features:
         sentences.append(
-            f"The signature was then shortened to at most {recipe.most_features} standardised features, chosen by "
-            "orthogonal matching pursuit to follow its score."
+            f"The signature was then shortened to at most {recipe.most_features} features, each held between its 2.5% "
+            "and 97.5% quantiles and standardised, chosen by orthogonal matching pursuit to follow its score."
         )
     regression, scores = _REGRESSIONS[recipe.combination.model], _SCORES[recipe.combination.scores]
     return [*sentences, f"{regression} turned the signature into a probability, using {scores}."]

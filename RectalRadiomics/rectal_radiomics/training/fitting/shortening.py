@@ -14,6 +14,9 @@ from rectal_radiomics.training.fitting.signature import FittedSignature
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.training.statistics.weights import standardise
 
+_LIMITS = (0.025, 0.975)
+"""Each value is held between these quantiles, so that one outlier cannot carry the sum."""
+
 
 @dataclass(frozen=True)
 class _Approximation:
@@ -47,7 +50,9 @@ def _approximate(scores: Floats, columns: Indices, x: Floats, fills: Floats, mos
     if not columns.size:
         return _Approximation(columns, (), scores)
     values = x[:, columns]
-    standard = standardise(np.where(np.isnan(values), fills[columns], values), np.ones(len(x)))
+    values = np.where(np.isnan(values), fills[columns], values)
+    low, high = np.quantile(values, _LIMITS, axis=0)
+    standard = standardise(values.clip(low, high), np.ones(len(x)))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Orthogonal matching pursuit ended prematurely")  # fewer features sufficed
         weights = orthogonal_mp(
@@ -57,7 +62,12 @@ def _approximate(scores: Floats, columns: Indices, x: Floats, fills: Floats, mos
     kept = np.flatnonzero(weights)
     features = tuple(
         SignatureFeature(
-            column="", weight=weights[at], centre=standard.centre[at], scale=standard.scale[at], fill=fills[columns[at]]
+            column="",
+            weight=weights[at],
+            centre=standard.centre[at],
+            scale=standard.scale[at],
+            curve=((low[at], low[at]), (high[at], high[at])),
+            fill=fills[columns[at]],
         )
         for at in kept
     )

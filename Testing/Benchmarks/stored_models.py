@@ -1,0 +1,185 @@
+"""Whether a stored model can be trusted, on simulated cohorts whose truth is known.
+
+    python Testing/Benchmarks/stored_models.py [interval] [calibration] [null] [sites] [adaptation] [short]
+
+interval     How often the 95% interval holds a fresh patient's true probability, and how many the domain refuses.
+calibration  The calibration slope on fresh patients, under every recipe for a yes-or-no outcome.
+null         How many cohorts of pure noise end `ready`, from one site and from several with different rates.
+sites        The AUC within sites, with and without site effects on the same patients.
+adaptation   The error at a new site, by the number of its scans that the model was adapted on.
+short        What a signature of ten features costs on real tables. Needs ../shared/data.
+"""
+
+import argparse
+import sys
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from rectal_radiomics.models.prediction import predict_row
+from rectal_radiomics.models.scorer import Link, signature_scores
+from rectal_radiomics.progress import silent
+from rectal_radiomics.tables.sites import Site
+from rectal_radiomics.training.data.joining import Source, read_source
+from rectal_radiomics.training.data.roster import Endpoint
+from rectal_radiomics.training.data.study_data import Choices, read_study_data
+from rectal_radiomics.training.fitting.harmonisation import adapted_model
+from rectal_radiomics.training.fitting.learner import Learner
+from rectal_radiomics.training.fitting.plans import ModelPlan, SignaturePlan
+from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
+from rectal_radiomics.training.fitting.stored import stored_model
+from rectal_radiomics.training.fitting.training import Training
+from rectal_radiomics.training.statistics.calibration import brier, calibration
+from rectal_radiomics.training.statistics.discrimination import auc
+from rectal_radiomics.training.statistics.folds import draw_folds
+from rectal_radiomics.training.study import StudyOptions, run_study
+from support.benchmark_tables import heading, row
+from support.glmnet import SHARED_TABLES
+from support.study_tables import REAL_TABLES, feature_frame, fitted, probabilities, real_table, simulated_with_truth
+
+STANDARD = load_recipe("standard")
+SIZES = (100, 250, 600)
+SIGNALS = {"sparse": ("few", 2.0), "dense": ("all", 2.0), "null": ("few", 0.0)}
+FEATURES = 200
+
+
+def cohort(signal, patients, seed, features=FEATURES):
+    truth, strength = SIGNALS[signal]
+    return simulated_with_truth(truth, patients, features, seed, strength)
+
+
+def with_site_effects(x, site, seed):
+    """Each site moves every feature by about one SD, and stretches it by about a fifth."""
+    shift, stretch = np.random.default_rng([seed, 1]).normal(size=(2, site.max() + 1, x.shape[1]))
+    return x * np.exp(0.2 * stretch[site]) + x.std(axis=0) * shift[site]
+
+
+def study_data(frame, recipe=STANDARD):
+    source = Source(frame)
+    return read_study_data(read_source(source, ["pcr"]), source, Endpoint("pcr"), Choices(), recipe)
+
+
+def trained(frame):
+    """The model that train stores, without its validation."""
+    data = study_data(frame)
+    plan = ModelPlan(SignaturePlan(tuple(range(len(data.columns))), STANDARD.steps))
+    whole = Learner(data, STANDARD, 0).fit([plan], Training.of(data.sample, np.ones(len(data.x), dtype=bool)))[0]
+    return stored_model(data, STANDARD, whole, name=None, protocol=None)
+
+
+def interval():
+    heading("Signal", "Patients", "Coverage", "Worst cohort", "Width", "Refused")
+    means = []
+    for signal, patients in product(SIGNALS, SIZES):
+        figures = []
+        for seed in range(12):
+            x, y, logit = cohort(signal, patients + 100, seed)
+            frame, truth = feature_frame(x, y), expit(logit[patients:])
+            model = trained(frame[:patients])
+            rows = frame[patients:].to_dict("records")
+            found = [predict_row(model, each, synthetic=False, despite_doubts=True) for each in rows]
+            low, high = np.transpose([prediction.interval for prediction in found])
+            refused = np.mean([prediction.doubted for prediction in found])
+            figures.append([np.mean((low <= truth) & (truth <= high)), np.mean(high - low), refused])
+        means.append(np.mean(figures, axis=0))
+        row(signal, patients, means[-1][0], np.min(figures, axis=0)[0], *means[-1][1:])
+    coverage, width, refused = np.mean(means, axis=0)
+    row("Mean", "", coverage, "", width, refused)
+
+
+def calibrated():
+    heading("Recipe", *(f"{patients} patients" for patients in SIZES), "All", "The paper's way", "No signature")
+    for name in sorted(set(shipped_recipes()) - {"cox"}):
+        recipe, slopes, papers, dropped = load_recipe(name), {patients: [] for patients in SIZES}, [], 0
+        for signal, patients, seed in product(("sparse", "dense"), SIZES, range(8)):
+            x, y, _ = cohort(signal, patients + 3000, seed)
+            training = np.arange(len(y)) < patients
+            model = fitted(recipe, x, y, training)
+            if not model.uses_signature:
+                dropped += 1
+                continue
+            slopes[patients].append(calibration(y[patients:], model.predict().probability[patients:]).slope.value)
+            if recipe.published and seed < 3:
+                paper = probabilities(recipe, x, y, training, as_published=True)
+                papers.append(calibration(y[patients:], paper[patients:]).slope.value)
+        medians = [np.median(found) for found in (*slopes.values(), np.concatenate(list(slopes.values())))]
+        row(name, *medians, np.median(papers) if papers else "", f"{dropped} of 48")
+
+
+def null():
+    heading("Sites", "Patients", "Cohorts that end ready")
+    for sites, patients in [*product([1], SIZES), *product([2, 3, 8], [240])]:
+        ready = 0
+        for seed in range(40):
+            x, y, _ = cohort("null", patients, seed, features=50)
+            site = np.arange(patients) % sites
+            if sites > 1:
+                y = 1.0 * (np.random.default_rng(seed).random(patients) < np.linspace(0.15, 0.55, sites)[site])
+            frame = feature_frame(with_site_effects(x, site, seed), y).assign(centre=[f"S{each}" for each in site])
+            ready += run_study(study_data(frame), STANDARD, None, StudyOptions(), silent).model.status == "ready"
+        row(sites, patients, f"{ready} of 40")
+
+
+def several_sites():
+    heading("Sites", "Signal", "No site effects", "Site effects", "Site effects, not harmonised")
+    unharmonised = STANDARD.model_copy(update={"harmonisation": "none"})
+    for sites, signal in product((2, 3, 8), ("sparse", "dense")):
+        figures = []
+        for seed in range(10):
+            x, y, _ = cohort(signal, 240 + 2400, seed)
+            site, training = np.arange(len(y)) % sites, np.arange(len(y)) < 240
+            moved = with_site_effects(x, site, seed)
+            found = [
+                probabilities(recipe, values, y, training, site=site)
+                for recipe, values in ((STANDARD, x), (STANDARD, moved), (unharmonised, moved))
+            ]
+            figures.append([auc(y[240:], each[240:], sites=site[240:]) for each in found])
+        row(sites, signal, *np.mean(figures, axis=0))
+
+
+def adaptation():
+    counts, errors = (0, 5, 10, 20, 40, 100), []
+    for signal, seed in product(("sparse", "dense"), range(10)):
+        x, y, _ = cohort(signal, 900, seed)
+        model = trained(feature_frame(x, y)[:300])
+        (term,), columns = model.signatures, list(feature_frame(x, y).columns[2:])
+        positions = [columns.index(feature.column) for feature in term.features]
+        moved, new = with_site_effects(x, np.zeros(900, dtype=int), seed), np.full(500, "new")
+
+        def scored(adapted, values, term=term, positions=positions, new=new):
+            scores = signature_scores(adapted.signatures[0], values[400:, positions], new)
+            return Link().probability(adapted.intercept + term.coefficient * scores)
+
+        versions = [model, *(adapted_model(model, Site(name="new"), moved[300:][:n], columns) for n in counts[1:])]
+        errors.append([np.abs(scored(version, moved) - scored(model, x)).mean() for version in versions])
+    heading("Scans from the new site", *counts)
+    row("Mean change in probability", *np.mean(errors, axis=0))
+    row("In the worst of 20 cohorts", *np.max(errors, axis=0))
+
+
+def short():
+    heading("Table", "AUC", "AUC with ten features", "Brier", "Brier with ten features")
+    figures = []
+    for name in REAL_TABLES:
+        x, y = real_table(SHARED_TABLES / f"{name}.csv.gz")
+        folds, both = draw_folds(y, np.arange(len(y)), 5, 5, seed=0), []
+        for most in (None, 10):
+            fits = [[probabilities(STANDARD, x, y, each != k, most_features=most) for k in range(5)] for each in folds]
+            both.append(np.take_along_axis(np.array(fits), folds[:, None], axis=1)[:, 0])
+        figures.append([*(auc(y, each, folds) for each in both), *(brier(y, each) for each in both)])
+        row(name, *figures[-1])
+    row("Mean", *np.mean(figures, axis=0))
+
+
+if __name__ == "__main__":
+    parts = {"interval": interval, "calibration": calibrated, "null": null, "sites": several_sites}
+    parts |= {"adaptation": adaptation, "short": short}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    threadpool_limits(1)
+    for part in parser.parse_args().parts:
+        parts[part]()
