@@ -94,7 +94,7 @@ def without_restatements(columns: list[str], x: Floats, y: Floats, named: Collec
     """Without the columns that a wildcard let in and that say the outcome over again, whatever they are called."""
     positions = [at for at, name in enumerate(columns) if not is_radiomic(name) and name not in named]
     known = ~np.isnan(y)
-    frame = pd.DataFrame(x[np.ix_(known, positions)], columns=[columns[at] for at in positions])
+    frame = pd.DataFrame(x[known][:, positions], columns=[columns[at] for at in positions])
     restating = set(frame.columns[restates_outcome(frame, y[known] == 1)])
     kept = [name for name in columns if name not in restating]
     return Candidates(kept, _stayed_out(restating, "all but restated the outcome"))
