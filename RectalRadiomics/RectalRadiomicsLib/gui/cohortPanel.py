@@ -4,33 +4,38 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import slicer
-
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.findings import Finding
+from rectal_radiomics.models.store import save_model
 from rectal_radiomics.wording import counted
 from RectalRadiomicsLib.gui.choices import TABLES, ExtractionForm
+from RectalRadiomicsLib.gui.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.secondReader import SecondReaderBox
 from RectalRadiomicsLib.gui.session import Session
 from RectalRadiomicsLib.gui.widgets import (
     Form,
+    Widget,
     askFile,
     askFolder,
     button,
+    checkBox,
     column,
+    folded,
     label,
     lineEdit,
     openFile,
     row,
+    setting,
+    store,
     tip,
 )
 from RectalRadiomicsLib.gui.worklistView import WorklistView
-from RectalRadiomicsLib.scene.jobs import command
+from RectalRadiomicsLib.scene.clinical import chosenModel
+from RectalRadiomicsLib.scene.drafting import Network, draftingCohort
+from RectalRadiomicsLib.scene.jobs import Steps, command
 from RectalRadiomicsLib.scene.saving import firstReading
 from RectalRadiomicsLib.scene.worklist import UNFINISHED, Entry
-
-_READER_SETTING = "RectalRadiomics/Reader"
 
 
 class CohortPanel:
@@ -43,7 +48,7 @@ class CohortPanel:
         self.view = WorklistView(self.desk, guarded(self._openEntry))
         self._about = label(name="cohortAbout")
         self._reader = tip(lineEdit("reader", self._setReader, "your initials"), "It is saved with your contours.")
-        self._reader.text = self.desk.reader = slicer.app.userSettings().value(_READER_SETTING) or ""
+        self._reader.text = self.desk.reader = setting("Reader")
         self._extraction = ExtractionForm(self.runner, "cohort")
         self._sources = row(
             button("Import DICOM…", guarded(self._import), "import", "Sort a PACS export into patients and visits."),
@@ -56,18 +61,30 @@ class CohortPanel:
             button("Extract all", guarded(self._extract), "extractCohort", "Only what has changed.", primary=True),
         )
         self._second = SecondReaderBox(self.runner, self._extract)
-        self._firstReading = column(self._extraction.widget, self._runs)
+        self._firstReading = column(self._extraction.widget, self._runs, self._networkBox(), self._exportBox())
         self._naming = Form(("Reader", self._reader)).widget
         self._work = column(self._naming, self._next, self._firstReading, self._second.widget)
         self._view = button("", lambda: openFile(self._page), "cohortPage")
         self.widget = column(self._sources, self._about, self._work, self.runner.widget, self._view)
+
+    def _networkBox(self) -> Widget:
+        self._network = NetworkForm(self.runner, "cohort", "Draft the visits that are not started", self._draft)
+        hint = "The approved contours, as a data set to train nnU-Net v2 on."
+        write = button("Write a training set…", self.runner.guarded(self._writeTrainingSet), "trainingSet", hint)
+        return folded("Drafts from a network", "networkBox", self._network.widget, write)
+
+    def _exportBox(self) -> Widget:
+        self._withModel = checkBox("With the probability of the model under Predict", id, "exportModel")
+        hint = "Approved contours as DICOM SEG, and measurements as a structured report."
+        export = button("Export DICOM…", self.runner.guarded(self._export), "exportCohort", hint)
+        return folded("Back to the hospital", "exportBox", self._withModel, export)
 
     def close(self) -> None:
         self.view.close()
 
     def _setReader(self, name: str) -> None:
         self.desk.reader = name.strip()
-        slicer.app.userSettings().setValue(_READER_SETTING, self.desk.reader)
+        store("Reader", self.desk.reader)
 
     def open(self, table: Path) -> None:
         opened = self.logic.openCohort(table).table
@@ -149,6 +166,39 @@ class CohortPanel:
         options = ["--protocol", state.protocol, "--engine", state.engine, "--out", out]
         self.runner.start("Extracting", command("extract", table, *options), extracted)
 
+    def _draft(self, network: Network) -> None:
+        def drafted(done: Done) -> None:
+            count = counted(len(done.value("drafts", list)), "visit")
+            self.runner.message.tell("\n".join([f"Drafted {count}. Correct and approve each.", *done.problems[:3]]))
+
+        self.runner.start("Drafting contours", partial(draftingCohort, self.desk, network), drafted)
+
+    def _writeTrainingSet(self) -> None:
+        out = askFolder("Choose a folder for the data set")
+        if out:
+            task = command("nnunet-dataset", self._savedTable(), "--out", out)
+            self.runner.start("Writing the data set", task, partial(self._wrote, out))
+
+    def _export(self) -> None:
+        source = askFolder("Choose the folder with the DICOM files that were imported")
+        out = source and askFolder("Choose a folder for the new DICOM files")
+        if out is None:
+            return
+        arguments = ["export", self._savedTable(), "--dicom", source, "--out", out]
+        model = chosenModel(self.logic.state)
+
+        def task(folder: Path) -> Steps[Done]:
+            if not (model and self._withModel.checked):
+                return (yield arguments)
+            save_model(model, folder / "model.json")
+            return (yield [*arguments, "--model", folder / "model.json"])
+
+        self.runner.start("Exporting", task, partial(self._wrote, out))
+
+    def _wrote(self, out: Path, done: Done) -> None:
+        self.runner.report(done, out.parent)
+        self._offer("Open the folder", out)
+
     def refresh(self) -> None:
         if self.logic.state.cohort:
             self.runner.attempt(self.desk.requireWorklist)
@@ -162,6 +212,7 @@ class CohortPanel:
             return
         self.view.refresh()
         self._second.refresh()
+        self._network.refresh()
         self._naming.visible = self._firstReading.visible = firstReading(worklist.table) == worklist.table
         approved = worklist.count(lambda entry: entry.state == "approved")
         self._next.enabled = worklist.count(lambda entry: entry.state in UNFINISHED) > 0

@@ -24,6 +24,7 @@ from RectalRadiomicsLib.gui.widgets import (
     label,
     lineEdit,
     openFile,
+    shorten,
     tip,
 )
 from RectalRadiomicsLib.scene.clinical import chooseModel
@@ -148,8 +149,7 @@ class ModelsPanel:
             self.runner.attempt(lambda: self._use(extracted))
         verb, library = self._verb.value, self.logic.library
         self._model.offer(modelTitles(library.models), self._model.value)
-        name = self._features.name if self._features else "Choose a table…"
-        self._table.text = self._table.fontMetrics().elidedText(name, qt.Qt.ElideMiddle, 220).replace("&", "&&")
+        shorten(self._table, self._features.name if self._features else "Choose a table…")
         self._form.showRow(self._model.widget, verb != "train")
         self._form.showRow(self._clinical, verb == "train")
         self._form.showRow(self._name, verb != "validate")

@@ -19,6 +19,7 @@ from RectalRadiomicsLib.gui.widgets import (
     Choice,
     Message,
     askFile,
+    askFolder,
     askNewFile,
     button,
     checkBox,
@@ -31,6 +32,7 @@ from RectalRadiomicsLib.gui.widgets import (
 from RectalRadiomicsLib.scene import results
 from RectalRadiomicsLib.scene.clinical import chooseModel, chosenModel, readTableValues
 from RectalRadiomicsLib.scene.needs import obstacles
+from RectalRadiomicsLib.scene.origin import dicomFolder
 from RectalRadiomicsLib.scene.table import labelTable
 
 _VARIATIONS = 20
@@ -62,6 +64,8 @@ class PredictPanel:
             button("Save page…", guarded(self._savePage), "savePage", "One HTML file with the result and contours."),
             self._picture,
         )
+        hint = "The approved contours as DICOM SEG, and their measurements and the probability as a structured report."
+        self._dicom = button("Save DICOM…", guarded(self._saveDicom), "saveDicom", hint)
         self._extraction = ExtractionForm(self.runner, "patient")
         self._extract = button("Extract features", guarded(self._startExtraction), "extract")
         self._table = button("Show table", self._showTable, "showTable", "File > Save writes it, to six digits.")
@@ -76,7 +80,7 @@ class PredictPanel:
             self._findings.widget,
             self._predict,
             self.runner.widget,
-            self._exports,
+            row(self._exports, self._dicom, wide=self._exports),
             folded(
                 "Features, with or without a model",
                 "features",
@@ -128,6 +132,15 @@ class PredictPanel:
             task = partial(results.exportingPage, self.state, path.with_suffix(path.suffix or ".html"))
             self.runner.start("Writing the page", task, lambda saved: self.runner.message.tell(f"Saved {saved}"))
 
+    def _saveDicom(self) -> None:
+        source = dicomFolder([visit.drawnOn for visit in self.state.imaged])
+        source = source or askFolder("Choose the folder with the DICOM files of these images")
+        folder = source and askFolder("Choose a folder for the new DICOM files")
+        if source and folder:
+            # A rerun replaces all that the last one wrote, so each patient has a folder.
+            task = partial(results.exportingDicom, self.state, source, folder / safe_name(self.state.patientName))
+            self.runner.start("Exporting", task, lambda done: self.runner.report(done, folder))
+
     def _saveNomogram(self) -> None:
         path = askNewFile("Save the nomogram", f"{safe_name(self.state.patientName)}.svg", "Pictures (*.svg *.png)")
         result = results.currentResult(self.state)
@@ -173,4 +186,5 @@ class PredictPanel:
         self._extraction.refresh()
         lacking = obstacles(state, None)
         tip(self._extract, " ".join(lacking)).enabled = idle and not lacking and not self.session.strangers
+        self._dicom.enabled = self._extract.enabled
         self._table.enabled = labelTable(state)

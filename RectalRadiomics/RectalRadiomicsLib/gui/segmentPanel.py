@@ -9,6 +9,7 @@ from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.gui.editor import Editor
 from RectalRadiomicsLib.gui.findingsList import FindingsList
 from RectalRadiomicsLib.gui.measurementsBox import MeasurementsBox
+from RectalRadiomicsLib.gui.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.regionRows import RegionRows
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
@@ -30,6 +31,7 @@ from RectalRadiomicsLib.gui.widgets import (
 from RectalRadiomicsLib.scene import assist, contours
 from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER
+from RectalRadiomicsLib.scene.drafting import Network, draftingVisit
 from RectalRadiomicsLib.scene.findings import currentFindings
 from RectalRadiomicsLib.scene.state import IMAGE_TITLES
 from RectalRadiomicsLib.scene.volumes import Node
@@ -74,6 +76,7 @@ class SegmentPanel:
         self._automatic.checked = True
         self._findings = FindingsList(self.runner, "found")
         self._measurements = MeasurementsBox(self.runner)
+        self._network = NetworkForm(self.runner, "visit", "Draft the regions that are not drawn", self._draft)
         self._tools = column(
             row(self._standing, self._companion.widget, wide=self._standing),
             self._regions.widget,
@@ -86,6 +89,7 @@ class SegmentPanel:
             self.runner.widget,
             self.editor.widget,
             self._measurements.widget,
+            folded("Draft with a network", "visitNetworkBox", self._network.widget),
             folded("More", "moreContours", Form(("Contours", self._source.widget)).widget, self._automatic),
         )
         self._empty = label("Choose this visit's images first, under Images.")
@@ -130,6 +134,10 @@ class SegmentPanel:
     def _carryOver(self) -> None:
         task = partial(assist.carrying, self.state.shown, saveForUndo=self.editor.widget.saveStateForUndo)
         self.runner.start("Aligning the two scans", task)
+
+    def _draft(self, network: Network) -> None:
+        task = partial(draftingVisit, self.state.shown, network, saveForUndo=self.editor.widget.saveStateForUndo)
+        self.runner.start("Drafting contours", task)
 
     def _regionInHand(self) -> str | None:
         return assist.regionOf(self.state.shown, self.editor.widget.currentSegmentID())
@@ -182,6 +190,7 @@ class SegmentPanel:
         self._later.visible = visit.name != "pre"
         self._response.checked = visit.completeResponse
         self._carry.enabled = not self.runner.job and bool(self.state.pre.segmentation)
+        self._network.refresh()
         self._skip.visible = bool(self.state.cohort)
         try:
             self._problem.tell()

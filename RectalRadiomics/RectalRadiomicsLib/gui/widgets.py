@@ -22,6 +22,15 @@ def warningColour() -> str:
     return "#9a5b00"
 
 
+def setting(key: str) -> str:
+    """One that stays with this user from one start of Slicer to the next."""
+    return slicer.app.userSettings().value(f"RectalRadiomics/{key}") or ""
+
+
+def store(key: str, text: str) -> None:
+    slicer.app.userSettings().setValue(f"RectalRadiomics/{key}", text)
+
+
 def label(text: str = "", name: str = "") -> Widget:
     """Plain text, so that a patient's ID is never taken for markup."""
     widget = qt.QLabel()
@@ -50,6 +59,11 @@ def button(text: str, action: Callable[[], object], name: str, hint: str = "", *
     if primary:
         bold(widget).setMinimumHeight(32)
     return tip(widget, hint)
+
+
+def shorten(widget: Widget, text: str) -> None:
+    """Put a file's name on a button."""
+    widget.text = widget.fontMetrics().elidedText(text, qt.Qt.ElideMiddle, 220).replace("&", "&&")
 
 
 def checkBox(text: str, action: Callable[[bool], object], name: str, hint: str = "") -> Widget:

@@ -73,6 +73,15 @@ class Desk:
         if visit:
             state.shownVisit = visit
 
+    def reload(self) -> None:
+        """After contours were saved for the patient on screen, or for others, from elsewhere than the screen."""
+        worklist, visit = self.requireWorklist(), self.state.shownVisit
+        self.save()
+        worklist.refresh()
+        if self._holdsPatient():
+            self._replacePatient(worklist, self.state.patient)
+            self.state.shownVisit = visit
+
     def _replacePatient(self, worklist: Worklist, id: str) -> None:
         state, patient = self.state, worklist.patient(id)
         read = self.ahead.take(patient)

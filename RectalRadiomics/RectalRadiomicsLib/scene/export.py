@@ -119,17 +119,21 @@ def exportPatient(
         if sequences is not None:
             wanted = {family(sequence) for sequence in sequences.get(visit.name, ())}
             columns = {n: c for n, c in columns.items() if family(n) in wanted or c.node is visit.drawnOn}
-        row = {**(clinical or {}), "patient": state.patientName, "visit": visit.name, **visit.typedCells}
-        row["accept"] = " ".join(acceptedKeys(visit))
-        rows.append(row | _writeVisit(visit, columns, folder))
+        rows.append({**(clinical or {}), **_writeVisit(visit, columns, exportedContours(visit), folder)})
         headers |= rows[-1]
     write_sheet(folder / "patient.csv", list(headers), rows)
     return folder / "patient.csv"
 
 
-def _writeVisit(visit: Visit, columns: dict[str, Column], folder: Path) -> dict[str, str]:
-    """Returns each column's file name."""
-    contours = exportedContours(visit)
+def exportImages(visit: Visit, folder: Path) -> Path:
+    """A table of one visit, without its contours."""
+    row = _writeVisit(visit, columnsOf(visit), {}, folder)
+    write_sheet(folder / "patient.csv", list(row), [row])
+    return folder / "patient.csv"
+
+
+def _writeVisit(visit: Visit, columns: dict[str, Column], contours: dict[str, Volume], folder: Path) -> dict[str, str]:
+    """Returns its row."""
     files = {name: f"{visit.name}-{name}.nrrd" for name in (*columns, *contours)}
     for name, column in columns.items():
         volume = column.inWorld
@@ -143,7 +147,8 @@ def _writeVisit(visit: Visit, columns: dict[str, Column], folder: Path) -> dict[
         )
     for name, mask in contours.items():
         write_volume(mask, folder / files[name], compress=False, source=mask.source)
-    return files
+    accepted = " ".join(acceptedKeys(visit))
+    return {"patient": visit.state.patientName, "visit": visit.name, "accept": accepted, **visit.typedCells, **files}
 
 
 def inputStamp(state: State) -> Hashable:

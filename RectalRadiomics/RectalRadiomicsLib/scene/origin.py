@@ -1,5 +1,6 @@
 """Where an image came from: whose it is, which examination it is part of, and whether it is synthetic."""
 
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ from rectal_radiomics.imaging.source import UNKNOWN
 from rectal_radiomics.imaging.visits import is_visit_folder
 from rectal_radiomics.imaging.volume import Volume
 from RectalRadiomicsLib.scene.frames import framesOf, holder, imageStamp, recordedFor
-from RectalRadiomicsLib.scene.headers import fileOf
+from RectalRadiomicsLib.scene.headers import dicomFiles, fileOf
 from RectalRadiomicsLib.scene.volumes import Node, remembered, voxelDigest
 
 PATIENT = "RectalRadiomics.Patient"
@@ -63,6 +64,19 @@ def examinationOf(node: Node) -> Examination:
 
 def patientOf(node: Node) -> str:
     return examinationOf(node).patient
+
+
+def dicomFolder(nodes: Sequence[Node]) -> Path | None:
+    """The folder that holds the files of all these images, if the DICOM browser loaded them."""
+    folders = []
+    for node in nodes:
+        files = dicomFiles(holder(node))
+        if not files:
+            return None
+        folders += [Path(file).parent for file in files]
+    with suppress(ValueError):  # There are none, or they are on two drives.
+        return Path(os.path.commonpath(folders))
+    return None
 
 
 def folderOf(node: Node) -> str:

@@ -23,6 +23,7 @@ from rectal_radiomics.tables.questions import OpenQuestions
 from rectal_radiomics.tables.sheet import read_sheet, write_sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition
 from rectal_radiomics.verbs.predict import Measured
+from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.clinical import chosenModel, clinicalValues, readTableValues
 from RectalRadiomicsLib.scene.export import exportPatient, fingerprint, readyVisits
 from RectalRadiomicsLib.scene.findings import allAcceptedKeys, currentFindings, judgedNow, noteFindings
@@ -118,11 +119,15 @@ def _gated(state: State, command: list[object], folder: Path) -> Steps[Done]:
     return done
 
 
+def _typedValues(state: State, model: Model) -> dict[str, str]:
+    return state.site | {name: text for name, text in clinicalValues(state, model).items() if text}
+
+
 def _predictCommand(state: State, folder: Path, model: Model, variations: int, *, pages: bool) -> list[object]:
     """Without pages, only what the images give is wanted, and the typed values are added when it is shown."""
     typed = {}
     if pages:
-        typed = state.site | {name: text for name, text in clinicalValues(state, model).items() if text}
+        typed = _typedValues(state, model)
     if readyVisits(state):
         sequences = {visit: inputs.sequences for visit, inputs in modelInputs(model).items()}
         table = exportPatient(state, folder, sequences, typed)
@@ -173,6 +178,22 @@ def exportingPage(state: State, path: Path, folder: Path) -> Steps[Path]:
     with replacing(path) as scratch:
         shutil.copyfile(next((folder / "out" / "pages").glob("*.html")), scratch)
     return path
+
+
+def exportingDicom(state: State, source: Path, out: Path, folder: Path) -> Steps[Done]:
+    """The approved contours and their measurements, with the probability if one is on show."""
+    _require(state, None)
+    for visit in readyVisits(state):
+        if contourState(visit) != "approved":
+            raise InputError(f"The contours {visit.words} are not approved", "approve them under Segment first.")
+    result = currentResult(state)
+    options: list[object] = ["--dicom", source, "--out", out, "--jobs", 1]
+    typed = {}
+    if result and result.prediction.probability is not None and not result.prediction.unproven:
+        typed = _typedValues(state, result.model)
+        save_model(result.model, folder / "model.json")
+        options += ["--model", folder / "model.json"]
+    return (yield from _gated(state, ["export", exportPatient(state, folder, None, typed), *options], folder))
 
 
 def extracting(state: State, protocol: str, folder: Path) -> Steps[Features]:

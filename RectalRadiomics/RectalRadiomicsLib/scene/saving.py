@@ -46,6 +46,10 @@ def contoursFolder(table: Path) -> Path:
     return table.with_name(f"{writableTable(table).stem}-contours")
 
 
+def contoursFile(table: Path, patient: str, visit: str) -> Path:
+    return contoursFolder(table) / f"{safe_name(patient)}-{visit}.seg.nrrd"
+
+
 def markSaved(visit: Visit) -> None:
     visit.saved = digestsOf(allContours(visit))
     visit.savedApproved = contourState(visit) == "approved"
@@ -69,24 +73,24 @@ def saveVisit(visit: Visit, reader: str) -> None:
             f"The contours {visit.words} are on '{image.GetName()}', which is not the table's image",
             "save them with File > Save, and add both files to the table.",
         )
-    table, contours = Path(visit.state.cohort), allContours(visit)
-    sheet = read_sheet(currentTable(table))  # Now, since the user may have edited it since it was opened.
-    row = _rowOf(sheet, visit)
+    table, contours = currentTable(Path(visit.state.cohort)), allContours(visit)
+    sheet = read_sheet(table)  # Now, since the user may have edited it since it was opened.
+    line = _lineOf(sheet, visit)
     if firstReading(table) != table:  # Whoever's name this computer has, the table is that reader's.
-        reader = row.get("reader", "")
-    file = contoursFolder(table) / f"{safe_name(patient)}-{visit.name}.seg.nrrd"
+        reader = sheet.rows[sheet.lines.index(line)].get("reader", "")
+    file = contoursFile(table, patient, visit.name)
     if contours:
         # A contour that is as its file had it keeps that file's evidence, for the gate to judge.
         source = next(filter(None, map(visit.contourSources.get, digestsOf(contours).values())), None)
         write_segmentation(contours, file, tags={STATE_TAG: contourState(visit), READER_TAG: reader}, source=source)
     cells = {"segmentation": "", "contour_state": ""}  # The file says its state.
-    if reader and "reader" in file_columns(sheet):
-        cells["reader"] = reader
     if contours.keys() & set(REGIONS):
         cells["segmentation"] = file.relative_to(table.parent).as_posix()
+    if reader and "reader" in file_columns(sheet):
+        cells["reader"] = reader
     for region in REGIONS:  # A mask or a label in these would win over the new file.
         cells |= {region: "", f"{region}_label": ""}
-    _setCells(sheet, row, cells)
+    setCells(sheet, {line: cells})
     markSaved(visit)
 
 
@@ -96,32 +100,35 @@ def saveAcceptance(visit: Visit) -> bool:
     if not visit.state.cohort or cell == visit.savedAccepted:
         return False
     sheet = read_sheet(currentTable(Path(visit.state.cohort)))
-    _setCells(sheet, _rowOf(sheet, visit), {"accept": cell})
+    setCells(sheet, {_lineOf(sheet, visit): {"accept": cell}})
     visit.savedAccepted = cell
     return True
 
 
-def _rowOf(sheet: Sheet, visit: Visit) -> dict[str, str]:
+def _lineOf(sheet: Sheet, visit: Visit) -> int:
+    """Without reading the whole cohort, which takes too long to do after each stroke."""
     patient, answered = visit.state.patient, with_answers(sheet)
     columns = file_columns(answered)
     ids = patient_ids(answered, id_header(answered, besides=columns.values()))
     for id, cells, line in zip(ids, answered.rows, answered.lines, strict=True):
-        if id != patient:
-            continue
         text = cells.get(columns.get("visit", ""), "")
-        if plain("pre" if is_blank(text) else text).startswith(visit.name):
-            return sheet.rows[sheet.lines.index(line)]
+        if id == patient and plain("pre" if is_blank(text) else text).startswith(visit.name):
+            return line
     raise InputError(f"{sheet.path} no longer has {patient} {visit.words}", "put that row back, and save again.")
 
 
-def _setCells(sheet: Sheet, row: dict[str, str], cells: dict[str, str]) -> None:
-    """The table is written only if that changes it, and gains a column only for a cell that is not empty."""
-    columns = file_columns(sheet)
-    changes = {columns.get(key, key): text for key, text in cells.items()}
-    changes = {header: text for header, text in changes.items() if row.get(header, "") != text}
-    if not changes:
+def setCells(sheet: Sheet, changes: dict[int, dict[str, str]]) -> None:
+    """By line and column. The table is written only if that changes it, and gains no column that would be empty."""
+    columns, changed = _ownHeaders(sheet), []
+    for line, cells in changes.items():
+        row = sheet.rows[sheet.lines.index(line)]
+        for key, text in cells.items():
+            header = columns.get(key, key)
+            if row.get(header, "") != text:
+                row[header] = text
+                changed.append(header)
+    if not changed:
         return
-    row |= changes
     target = writableTable(sheet.path)
     original = target.with_name(f"{target.stem}-original.csv")
     madeByUs = firstReading(target) != target or target != sheet.path
@@ -129,4 +136,10 @@ def _setCells(sheet: Sheet, row: dict[str, str], cells: dict[str, str]) -> None:
         shutil.copy2(target, original)
     if answers_path(sheet.path).exists() and not answers_path(target).exists():
         shutil.copy2(answers_path(sheet.path), answers_path(target))
-    write_sheet(target, list(dict.fromkeys([*sheet.headers, *changes])), sheet.rows)
+    write_sheet(target, list(dict.fromkeys([*sheet.headers, *changed])), sheet.rows)
+
+
+def _ownHeaders(sheet: Sheet) -> dict[str, str]:
+    """The header in the file for each column that describes the scans, also where an answer gave it its meaning."""
+    answered = with_answers(sheet)
+    return {key: answered.declaration(header).column for key, header in file_columns(answered).items()}
