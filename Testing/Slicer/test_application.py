@@ -16,24 +16,37 @@ import rectal_radiomics
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.writing import write_segmentation
 from rectal_radiomics.models.store import load_model
+from rectal_radiomics.tables.sheet import read_sheet, write_sheet
 from support.slicer_app import ABSENT, build_archive, clean_app
 
 pytestmark = [pytest.mark.skipif(ABSENT is not None, reason=str(ABSENT)), pytest.mark.xdist_group("slicer")]
 
 INSIDE = Path(__file__).with_name("inside")
-STARTS = ("installing", "first_use", "restarted")
+STARTS = ("installing", "first_use", "reading", "restarted")
 CHECKS = [(s, name) for s in STARTS for name in re.findall(r"^def check_(\w+)", (INSIDE / f"{s}.py").read_text(), re.M)]
+FIRST_STEP = next(each for each in CHECKS if each[0] == "first_use")
 PROSTATEX = Path(__file__).resolve().parents[3] / "shared" / "data" / "prostatex"
 
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     with clean_app(tmp_path_factory.mktemp("slicer")) as app:
-        build_archive(app.home).rename(app.home / "extension.zip")
-        rectal_radiomics.phantom(30, app.home / "study", seed=5, sequences="t2w", visits="pre")
+        build_archive(app.home, "--no-macos").rename(app.home / "extension.zip")
+        build_archive(app.home, "--macos").rename(app.home / "macos.zip")
+        write_study(app.home / "study")
         if PROSTATEX.is_dir():
             write_real_case(app.home / "real")
         yield app
+
+
+def write_study(folder):
+    """Thirty patients before treatment; five with two visits and no contours; and three, of whom one lacks a file."""
+    rectal_radiomics.phantom(30, folder, seed=5, sequences="t2w", visits="pre")
+    rectal_radiomics.phantom(5, folder / "unread", seed=6, sequences="t2w,adc")
+    rows = [row | {"segmentation": ""} for row in read_sheet(folder / "unread/cohort.csv").rows]
+    write_sheet(folder / "unread/unread.csv", list(rows[0]), rows)
+    header, first, second, third, *_ = (folder / "cohort.csv").read_text().splitlines()
+    (folder / "faulty.csv").write_text("\n".join([header, first, second.replace("t2w.nrrd", "lost.nrrd"), third]))
 
 
 def write_real_case(folder):
@@ -72,6 +85,9 @@ def start(app):
 @pytest.mark.parametrize(("name", "check"), CHECKS, ids=[check for _, check in CHECKS])
 def test_in_slicer(start, name, check):
     done, report = start(name)
+    first = next(iter(start("first_use")[1].values()), None) if name != "installing" else None
+    if name != "installing" and (name, check) != FIRST_STEP and (first is None or first["failure"]):
+        pytest.skip(f"the module did not open; see {FIRST_STEP[1]}")
     assert check in report, done.stdout[-5000:]
     if report[check]["skipped"]:
         pytest.skip(report[check]["skipped"])
@@ -116,12 +132,10 @@ def test_every_interface_gives_the_same_numbers_for_a_real_oblique_case(app, bat
 
 
 def test_the_batch_script_s_status_tells_of_a_failed_patient(app, batch):
-    rows = (app.home / "study/cohort.csv").read_text().splitlines()[:3]
-    (app.home / "study/broken.csv").write_text("\n".join([*rows[:2], rows[2].replace("t2w.nrrd", "lost.nrrd")]))
-    done = batch("extract", "study/broken.csv", "--out", "study/broken-features.csv", "--jobs", 1)
+    done = batch("extract", "study/faulty.csv", "--out", "study/broken-features.csv", "--jobs", 1)
     assert done.returncode == 1, done.stdout
     assert "lost.nrrd does not exist" in done.stdout
-    assert len((app.home / "study/broken-features.csv").read_text().splitlines()) == 2
+    assert len((app.home / "study/broken-features.csv").read_text().splitlines()) == 3
 
 
 def test_the_batch_script_s_status_tells_of_a_refusal(batch):

@@ -3,6 +3,7 @@
 import subprocess
 import time
 import traceback
+from pathlib import Path
 
 import ctk
 import numpy as np
@@ -243,6 +244,11 @@ def outline(mask, index, corners=24):
     reach = np.linalg.norm(offsets, axis=1)
     rim = [voxels[sectors == n][reach[sectors == n].argmax()] for n in np.unique(sectors)]
     return (mask.grid.to_patient([[index, *point] for point in rim]) * [-1, -1, 1]).tolist()
+
+
+def ended(pid):
+    stat = Path(f"/proc/{pid}/stat")
+    return not stat.exists() or stat.read_text().rpartition(")")[2].split()[0] == "Z"
 
 
 def close_scene():

@@ -19,6 +19,7 @@ class Editor:
         widget.setMRMLScene(slicer.mrmlScene)
         widget.setEffectNameOrder(_EFFECTS)
         widget.effectButtonStyle = qt.Qt.ToolButtonTextUnderIcon
+        widget.effectColumnCount = len(_EFFECTS) + 1
         widget.unorderedEffectsVisible = widget.autoShowSourceVolumeNode = False
         widget.segmentationNodeSelectorVisible = widget.sourceVolumeNodeSelectorVisible = False
         widget.addRemoveSegmentButtonsVisible = widget.switchToSegmentationsButtonVisible = False

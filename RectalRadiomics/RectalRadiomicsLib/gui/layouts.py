@@ -18,7 +18,8 @@ _HOSTS = {RESULT: "rectalradiomicsresult", WORKLIST: "rectalradiomicsworklist"}
 _SLICES = {
     MAIN: {"orientation": "Axial", "viewlabel": "R", "viewcolor": "#F34A33"},
     SAGITTAL: {"orientation": "Sagittal", "viewlabel": "Y", "viewcolor": "#EDD54C"},
-    COMPANION: {"orientation": "Axial", "viewlabel": "D", "viewcolor": "#6EB04B"},
+    # In the main view's group, this would show where the two planes, which are one, seem to cross.
+    COMPANION: {"orientation": "Axial", "viewlabel": "D", "viewcolor": "#6EB04B", "viewgroup": "7340"},
     # Its own group keeps the crosshair of one examination out of the other.
     BEFORE: {"orientation": "Axial", "viewlabel": "Before", "viewcolor": "#8C8C8C", "viewgroup": "7341"},
 }

@@ -185,6 +185,6 @@ class PredictPanel:
         self._exports.enabled = idle and not blocking and results.currentResult(state) is not None
         self._extraction.refresh()
         lacking = obstacles(state, None)
-        tip(self._extract, " ".join(lacking)).enabled = idle and not lacking and not self.session.strangers
-        self._dicom.enabled = self._extract.enabled
+        for widget in (tip(self._extract, " ".join(lacking)), self._dicom):
+            widget.enabled = idle and not lacking and not self.session.strangers
         self._table.enabled = labelTable(state)

@@ -78,7 +78,7 @@ class SegmentPanel:
         self._measurements = MeasurementsBox(self.runner)
         self._network = NetworkForm(self.runner, "visit", "Draft the regions that are not drawn", self._draft)
         self._tools = column(
-            row(self._standing, self._companion.widget, wide=self._standing),
+            row(self._standing, self._companion.fitted(), wide=self._standing),
             self._regions.widget,
             self._later,
             row(self._approve, self._skip, wide=self._approve),
@@ -184,7 +184,7 @@ class SegmentPanel:
         node = contours.readySegmentation(visit)
         self._source.show(node)
         self.editor.edit(node, visit.drawnOn)
-        offered = [(IMAGE_TITLES[sequence], sequence) for sequence in companionsOf(visit)]
+        offered = [(f"T2w with {IMAGE_TITLES[sequence]}", sequence) for sequence in companionsOf(visit)]
         self._companion.offer(offered, self.session.views.companionShown())
         self._companion.widget.visible = len(offered) > 1
         self._later.visible = visit.name != "pre"
@@ -237,7 +237,7 @@ class SegmentPanel:
     def _refreshPreview(self) -> None:
         visit, region = self.state.shown, self._regionInHand()
         previewed = assist.previewedRegions(visit)
-        self._standing.text = "Preview" if previewed else contourState(visit).capitalize()
+        self._standing.text = f"Contours: {'preview' if previewed else contourState(visit)}"
         self._previewing.visible = bool(previewed)
         self._exclude.text = f"Not {region or 'tumour'}"
         self._exclude.checked = bool(region) and self.editor.widget.currentSegmentID() != contours.segmentFor(
@@ -246,6 +246,8 @@ class SegmentPanel:
         self._apply.enabled = not assist.staleRegions(visit)
         if region in previewed:
             self._advice.text = f"Look at each slice. To correct it, draw more {region}, or paint with 'Not {region}'."
+        elif contourState(visit) == "approved":
+            self._advice.text = "Any change makes these contours a draft again."
         elif visit.drafted:
             self._advice.text = "This is a draft. Correct it slice by slice, and then approve it."
         else:

@@ -96,7 +96,7 @@ class Steps:
             self._tabs.addTab(title)
         self._tabs.connect("currentChanged(int)", lambda index: self._showTab())
         self._visit = Choice("visit", guarded(partial(setattr, self.state, "shownVisit")))
-        top = row(self._name, self._sample, self._visit.widget, wide=self._name)
+        top = row(self._name, self._sample, self._visit.fitted(), wide=self._name)
         return [top, self.runner.widget, self._unsaved.widget, self._asking, self._tabs]
 
     def _startPatient(self) -> None:

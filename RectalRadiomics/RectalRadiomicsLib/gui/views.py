@@ -19,7 +19,8 @@ from RectalRadiomicsLib.scene.volumes import FLIP, Node, fromNode, nodesOf
 
 _SPAN_MM = 130
 """The mesorectum with a margin."""
-_SAGITTAL_SPAN_MM = 170
+_SAGITTAL_SPAN_MM = 160
+_REFORMAT_SPAN_MM = 100
 _WINDOWED = "RectalRadiomics.Windowed"
 """An image is given its window once, so that the reader's own then stays."""
 _PLANES = ("Sagittal", "Coronal", "Axial")
@@ -100,8 +101,11 @@ class Views:
         image = visit.drawnOn
         centre = inWorld(rectumCentre(visit), image)
         _open(layouts.MAIN, image, _acquiredPlane(image), centre, _SPAN_MM)
-        _open(layouts.SAGITTAL, visit.sagittal or image, "Sagittal", centre, _SAGITTAL_SPAN_MM)
-        _open("Green", image, "Coronal", centre, _SAGITTAL_SPAN_MM)
+        if visit.sagittal:
+            _open(layouts.SAGITTAL, visit.sagittal, "Sagittal", centre, _SAGITTAL_SPAN_MM)
+        else:
+            _open(layouts.SAGITTAL, image, "Sagittal", centre, _REFORMAT_SPAN_MM)
+        _open("Green", image, "Coronal", centre, _REFORMAT_SPAN_MM)
         _logic(layouts.MAIN).GetSliceDisplayNode().SetIntersectingSlicesVisibility(True)
 
     def _fill(self, visit: Visit, before: Visit | None) -> None:

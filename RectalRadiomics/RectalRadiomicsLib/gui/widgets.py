@@ -98,6 +98,12 @@ class Choice:
         if action:
             self.widget.connect("activated(int)", lambda index: action(self._items[index][1]))
 
+    def fitted(self) -> Widget:
+        """As wide as its titles, for a place beside a widget that takes the rest."""
+        self.widget.sizeAdjustPolicy = qt.QComboBox.AdjustToContents
+        self.widget.setSizePolicy(qt.QSizePolicy.Fixed, qt.QSizePolicy.Fixed)
+        return self.widget
+
     @property
     def value(self) -> Any:
         if self.widget.currentIndex < 0:

@@ -69,13 +69,12 @@ class WorklistView:
         self._search = lineEdit("search", lambda text: self.refresh(), "Find a patient, a reader or a finding")
         self._filter = Choice("filter", lambda name: self.refresh())
         self._filter.offer((name, name) for name in _FILTERS)
-        self._filter.widget.setMinimumWidth(190)
         self._count = label(name="listed")
         self._count.wordWrap = False
         self._count.setMinimumWidth(110)
         self._tree = self._makeTree()
         self._tree.connect("itemActivated(QTreeWidgetItem*,int)", lambda *_: openEntry(self._current()))
-        self.widget = column(row(self._search, self._filter.widget, self._count, wide=self._search), self._tree)
+        self.widget = column(row(self._search, self._filter.fitted(), self._count, wide=self._search), self._tree)
         self.widget.layout().setContentsMargins(6, 6, 6, 6)
         layouts.host(layouts.WORKLIST, self.widget)
 

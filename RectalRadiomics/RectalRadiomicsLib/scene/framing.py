@@ -13,6 +13,8 @@ from RectalRadiomicsLib.scene.volumes import fromNode
 
 _WINDOW_RADIUS_MM = 35
 """Around the rectum: its wall, its lumen and the fat about it, and little of what lies near the coil."""
+_HEADROOM = 0.15
+"""So that the fascia and small vessels still show within the brightest fat."""
 _WHOLE_PELVIS_MM = 170
 """A body that is shown deeper than this is whole, and the scan was not centred on the rectum."""
 
@@ -51,4 +53,4 @@ def wallWindow(image: Volume, centre: np.ndarray) -> tuple[float, float] | None:
     darkest, brightest = np.percentile(values, [1, 99])
     if darkest == brightest:
         return None
-    return float(darkest), float(brightest)
+    return float(darkest), float(brightest + _HEADROOM * (brightest - darkest))

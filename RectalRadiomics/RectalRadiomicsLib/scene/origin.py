@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
+from pathlib import Path
 
 import slicer
 

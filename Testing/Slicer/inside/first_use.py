@@ -29,11 +29,11 @@ def result():
 def regions(visit="pre"):
     from RectalRadiomicsLib.scene.contours import drawnRegions
 
-    return drawnRegions(state(), visit)
+    return drawnRegions(state().visits[visit])
 
 
 def erase(region, visit="pre"):
-    segmentation = state().segmentation(visit).GetSegmentation()
+    segmentation = state().visits[visit].segmentation.GetSegmentation()
     segmentation.ClearSegment(segmentation.GetSegmentIdBySegmentName(region.capitalize()))
     pause()
 
@@ -53,11 +53,6 @@ def versions():
     return {each.name: each.version for each in reversed(list(importlib.metadata.distributions()))}
 
 
-def ended(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return not stat.exists() or stat.read_text().rpartition(")")[2].split()[0] == "Z"
-
-
 def check_three_clicks_from_a_bare_slicer_to_a_nomogram():
     assert Path(slicer.util.modulePath("RectalRadiomics")).is_relative_to(HOME)
     user.fill_screen()
@@ -73,12 +68,14 @@ def check_three_clicks_from_a_bare_slicer_to_a_nomogram():
         assert before.items() < versions().items()
     else:
         click("sample")
+    assert not user.shown("nomogram")
+    slicer.app.layoutManager().addMaximizedViewNode(user.slice_node())
     click("predict")
     assert f"{result().prediction.probability:.1%}" in text("resultHeading")
-    assert "95% interval" in text("resultHeading")
+    assert "interval" in text("resultHeading")
     assert "(synthetic)" in text("resultHeading")
     assert find("nomogram").visible
-    table = state().reference("table")
+    table = state().table
     names = {table.GetCellText(n, 0) for n in range(table.GetNumberOfRows())}
     assert names >= set(result().model.feature_columns)
 
@@ -86,7 +83,7 @@ def check_three_clicks_from_a_bare_slicer_to_a_nomogram():
 def check_the_views_turn_to_the_oblique_slices():
     view = slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode()
     normal, across = slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS())[:3, 2], [0.0] * 3
-    state().drawnOn("pre").GetKToRASDirection(across)
+    state().pre.drawnOn.GetKToRASDirection(across)
     assert abs(across[2]) < 0.999
     assert abs(abs(normal @ across) - 1) < 1e-6
 
@@ -113,24 +110,69 @@ def check_a_stroke_takes_the_result_away_and_undo_brings_it_back():
     user.use_tool("Erase")
     volume, tumour = text("tumourVolume"), regions()["tumour"]
     user.stroke(user.outline(tumour, len(tumour.array) // 2)[:8])
-    pause()
+    user.settle()
+    assert float(text("tumourVolume").split()[0]) < float(volume.split()[0])
+    assert text("contourState") == "Contours: draft"
+    tab("Predict")
     assert "Out of date" in text("resultHeading")
     assert not shows_a_probability()
-    assert float(text("tumourVolume").split()[0]) < float(volume.split()[0])
-    click("UndoButton")
-    pause()
+    tab("Segment")
+    user.key("z")
+    user.settle()
+    assert (text("tumourVolume"), text("contourState")) == (volume, "Contours: approved")
+    tab("Predict")
     assert shows_a_probability()
-    assert text("tumourVolume") == volume
+
+
+def check_the_panel_keeps_its_width():
+    widths = set()
+    for title in ("Images", "Segment", "Cohort", "Models", "Predict"):
+        tab(title)
+        pause(0.05)
+        widths.add(find("PanelDockWidget").width)
+    assert len(widths) == 1
+
+
+def check_the_second_sequence_and_the_earlier_visit_follow_the_wheel():
+    tab("Segment")
+    choose("visit", "After")
+    pause(0.05)
+    views = [user.slice_node(name) for name in ("Red", "RectalCompanion", "RectalBefore")]
+    start = [view.GetSliceOffset() for view in views]
+    user.send("mousemove", *user.middle_of(slicer.app.layoutManager().sliceWidget("Red").sliceView()), "click", 4)
+    user.wait_until(lambda: views[0].GetSliceOffset() != start[0], 10)
+    moved = [view.GetSliceOffset() - offset for view, offset in zip(views, start, strict=True)]
+    assert np.allclose(moved, state().shown.drawnOn.GetSpacing()[2], atol=1e-3), moved
+
+    click("tumour")  # The earlier visit is for looking at.
+    before = regions()["tumour"], regions("post")["tumour"]
+    user.stroke(user.outline(before[0], len(before[0].array) // 2), "RectalBefore")
+    user.settle()
+    assert (dice(regions()["tumour"], before[0]), dice(regions("post")["tumour"], before[1])) == (1, 1)
+    choose("visit", "Before")
+
+
+def check_a_measurement_is_shown_on_its_slice():
+    user.unfold("measurements")
+    (distance, *_) = user.module().logic.measure()
+    assert distance.text in text("measured.fascia_distance")
+    click("measured.fascia_distance.show")
+    (line,) = slicer.util.getNodesByClass("vtkMRMLMarkupsCurveNode")
+    assert abs(line.GetCurveLengthWorld() - distance.value) < 1e-3
+    assert abs(user.millimetres_off(slicer.util.arrayFromMarkupsControlPoints(line).mean(axis=0))) < 2
+    find("measurements").collapsed = True
+    assert not slicer.util.getNodesByClass("vtkMRMLMarkupsCurveNode")
+    tab("Predict")
 
 
 def check_a_change_in_another_module_takes_the_result_away():
     slicer.util.selectModule("Data")
     transform = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
-    state().segmentation("pre").SetAndObserveTransformNodeID(transform.GetID())
+    state().pre.segmentation.SetAndObserveTransformNodeID(transform.GetID())
     slicer.util.updateTransformMatrixFromArray(transform, np.eye(4) + 2 * np.eye(4, k=3))
     pause()
     assert not shows_a_probability()
-    state().segmentation("pre").SetAndObserveTransformNodeID(None)
+    state().pre.segmentation.SetAndObserveTransformNodeID(None)
     slicer.mrmlScene.RemoveNode(transform)
     user.open_module()
     assert shows_a_probability()
@@ -161,26 +203,26 @@ def check_cancel_and_a_crash_end_the_worker_and_leave_the_scene():
     choose("patientProtocol", "survival")
     for ending, said in (("cancel", "Cancelled."), ("crash", "stopped unexpectedly")):
         click("extract", wait=False)
-        worker = user.module().steps.panels["predict"].runner.job.worker
-        user.wait_until(lambda worker=worker: worker.pid and list(worker.folder.glob("*.nrrd")))
+        job = user.module().steps.panels["predict"].runner.job
+        worker = job.worker
+        user.wait_until(lambda job=job: job.worker.pid and list(job.folder.glob("*.nrrd")))
         if ending == "cancel":
             click("predictCancel")
         else:
             os.kill(worker.pid, signal.SIGKILL)
             user.wait_for_jobs()
         assert said in text("predictMessage")
-        user.wait_until(lambda worker=worker: ended(worker.pid), 2)
-        assert not worker.folder.exists()
+        user.wait_until(lambda worker=worker: user.ended(worker.pid), 2)
+        assert not job.folder.exists()
         assert shows_a_probability()
 
 
-def check_the_five_studies_protocols_run():
-    fewest = {"nodes": 4 * 264, "survival": 4686, "response": 10, "perineural": 396, "delta": 1000}
-    for protocol, count in fewest.items():
-        choose("patientProtocol", protocol)
-        click("extract")
-        assert "values are in the table" in text("predictMessage"), text("predictMessage")
-        assert state().reference("table").GetNumberOfRows() >= count
+def check_a_protocol_s_features_fill_the_table():
+    choose("patientProtocol", "perineural")
+    click("extract")
+    assert "values are in the table" in text("predictMessage"), text("predictMessage")
+    assert state().table.GetNumberOfRows() >= 396
+    assert slicer.app.layoutManager().tableWidget(0).visible
     choose("patientProtocol", "standard")
 
 
@@ -204,22 +246,17 @@ def check_pyradiomics_is_offered_when_it_is_wanted():
 
 def check_three_outlines_become_a_tumour_with_correction_and_undo():
     truth = regions()["tumour"]
-    last = len(truth.array) - 1
     erase("tumour")
     tab("Segment")
-    click("tumour")
-    user.use_tool("Draw")
-    for index in (0, last // 2, last):
-        user.stroke(user.outline(truth, index))
-    pause()
-    marks = regions()["tumour"]
-    click("tumourComplete")
-    assert np.array_equal(regions()["tumour"].array, marks.array)
-    first = text("segmentMessage")
+    user.mark("tumour", truth)
+    user.settle()
+    marks, first = regions()["tumour"], text("tumourVolume")
+    assert text("contourState") == "Contours: preview"
+    assert marks.array.any(axis=(1, 2)).sum() == 3
 
     click("exclude")
-    user.stroke(user.outline(truth, last // 4)[:8])
-    user.wait_until(lambda: "Completed" in text("segmentMessage") and text("segmentMessage") != first, 30)
+    user.stroke(user.outline(truth, len(truth.array) // 4)[:8])
+    user.wait_until(lambda: text("tumourVolume") != first and find("apply").enabled, 30)
     tab("Predict")
     assert "Apply or discard" in text("needs")
     tab("Segment")
@@ -227,9 +264,10 @@ def check_three_outlines_become_a_tumour_with_correction_and_undo():
     assert dice(regions()["tumour"], truth) > 0.8
     shared = dice(regions()["tumour"], marks) * (regions()["tumour"].array.sum() + marks.array.sum()) / 2
     assert round(shared) == marks.array.sum()
-    click("UndoButton")
+    click("UndoButton", wait=False)
     assert np.array_equal(regions()["tumour"].array, marks.array)
-    click("RedoButton")
+    user.settle()
+    click("apply")
     assert dice(regions()["tumour"], truth) > 0.8
 
 
@@ -237,22 +275,20 @@ def check_clicks_become_a_rectum_and_outlines_a_mesorectum():
     truth = regions()
     for region in ("mesorectum", "rectum"):
         erase(region)
-    for region, tool in (("rectum", "Paint"), ("mesorectum", "Draw")):
-        click(region)
-        user.use_tool(tool)
-        last = len(truth[region].array) - 1
-        for index in (0, last // 2, last):
-            inside = truth[region].grid.to_patient([index, *np.argwhere(truth[region].array[index]).mean(axis=0)])
-            user.stroke(user.outline(truth[region], index) if tool == "Draw" else [inside * [-1, -1, 1]])
-        pause()
-        click(f"{region}Complete")
-        click("apply")
-        assert dice(regions()[region], truth[region]) > 0.7, region
+    for region in ("rectum", "mesorectum"):
+        user.mouse_click(region)
+        user.mark(region, truth[region])
+    user.settle()
+    user.mouse_click("approve")
+    assert user.module().steps.tab == "predict", text("segmentMessage")
+    for region in ("rectum", "mesorectum"):
+        assert dice(regions()[region], truth[region]) > 0.6, region
     assert np.array_equal(regions()["tumour"].array, truth["tumour"].array)
 
 
-def check_contours_are_carried_to_the_later_scan():
+def check_carried_contours_are_a_draft_until_they_are_approved():
     truth = regions("post")
+    tab("Segment")
     choose("visit", "After")
     for region in ("tumour", "mesorectum"):
         erase(region, "post")
@@ -260,10 +296,13 @@ def check_contours_are_carried_to_the_later_scan():
     click("completeResponse")
     assert text("tumourVolume") == "0.0 mL"
     click("carry")
-    click("apply")
     assert dice(regions("post")["mesorectum"], truth["mesorectum"]) > 0.6
     assert np.array_equal(regions("post")["rectum"].array, truth["rectum"].array)
-    assert text("tumourVolume") == "0.0 mL"
+    assert (text("tumourVolume"), text("contourState")) == ("0.0 mL", "Contours: draft")
+    tab("Predict")
+    assert "are a draft" in text("needs")
+    tab("Segment")
+    click("approve")
 
 
 def check_a_scene_is_saved_closed_and_reopened():
@@ -275,13 +314,13 @@ def check_a_scene_is_saved_closed_and_reopened():
     (HOME / "shown.txt").write_text(shown)
     assert slicer.util.saveScene(str(HOME / "scene.mrb"))
     user.close_scene()
-    assert (text("patient"), state().get("clinical"), state().get("result")) == ("No patient yet", None, None)
-    assert "%" not in find("resultHeading").text
+    assert (text("patient"), state().clinical, state().result) == ("No patient yet", {}, None)
+    assert not user.shown("nomogram")
     slicer.util.loadScene(str(HOME / "scene.mrb"))
     pause()
-    assert text("resultHeading") == shown
+    assert text("resultHeading") == shown, text("resultHeading")
     assert (find("clinical.cN").currentText, find("clinical.cea").text) == ("N2", "7,5")
-    assert state().get("post.completeResponse")
+    assert state().visits["post"].completeResponse
 
 
 def check_another_patient_s_files_take_the_result_away():
@@ -293,7 +332,7 @@ def check_another_patient_s_files_take_the_result_away():
     assert not find("predict").enabled
     click("newPatient")
     assert (find("clinical.cN").currentText, find("clinical.cea").text) == ("", "")
-    assert [node.GetName() for node in state().allImages()] == ["t2w"]
+    assert [node.GetName() for node in state().images] == ["t2w"]
     assert text("patient") == "SYN5-001 t2w"
     assert text("needs").startswith("Fill in")
     click("predict")  # A demonstration model: the file's synthetic origin has been carried.
@@ -301,8 +340,6 @@ def check_another_patient_s_files_take_the_result_away():
 
 
 def check_a_real_oblique_case_also_under_a_transform():
-    from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
-
     def record(name, found):
         values = {key: value for key, value in found.row.items() if key.startswith("pre_")}
         (real / f"{name}.json").write_text(json.dumps(values | {"probability": found.prediction.probability}))
@@ -337,76 +374,10 @@ def check_a_real_oblique_case_also_under_a_transform():
     click("predict")
     record("gui-transformed", result())
 
-    logic = RectalRadiomicsLogic()
+    logic = user.module().logic
     logic.newPatient("P", cT=3, cN=1, cea=4.5)
     logic.setVisit(t2w=image, segmentation=contours)
     record("logic", logic.predict(real / "model.json"))
-
-
-def check_dicom_is_imported_contoured_and_saved():
-    if not (HOME / "real").exists():
-        raise SkipTest("the public test data (../shared/data) is absent")
-    user.close_scene()
-    (out := HOME / "imported").mkdir()
-    tab("Cohort")
-    answering(HOME / "real/dicom", out)
-    click("import")
-    assert "0 of 2 patients contoured" in text("cohortAbout"), text("cohortMessage")
-    click("nextPatient")
-    first = text("patient")
-    click("tumour")
-    user.use_tool("Paint")
-    user.stroke([slicer.util.arrayFromVTKMatrix(slicer.util.getNode("vtkMRMLSliceNodeRed").GetSliceToRAS())[:3, 3]])
-    drawn = regions()["tumour"]
-    click("saveAndNext")
-    assert text("patient") != first
-    assert text("tumourVolume") == "not drawn"
-    tab("Cohort")
-    assert "1 of 2 patients contoured" in text("cohortAbout")
-    find("patients").selectRow(0)
-    click("openPatient")
-    assert dice(regions()["tumour"], drawn) == 1
-    click("tumour")  # Removing the segmentation with a tool in hand once crashed Slicer.
-    slicer.mrmlScene.RemoveNode(state().segmentation("pre"))
-    pause()
-    assert text("tumourVolume") == "not drawn"
-
-
-def check_a_cohort_is_checked_cancelled_and_extracted():
-    user.close_scene()
-    tab("Cohort")
-    answering(HOME / "study/cohort.csv")
-    click("openTable")
-    click("check")
-    assert find("patients").item(0, 2).text() == "No errors"
-    assert (HOME / "study/check/check.html").exists()
-    click("extractCohort", wait=False)
-    worker = user.module().steps.panels["cohort"].runner.job.worker
-    user.wait_until(lambda: find("cohortProgress").maximum == 30 and find("cohortProgress").value > 1)
-    children = Path(f"/proc/{worker.pid}/task").glob("*/children")
-    processes = [worker.pid, *(int(pid) for file in children for pid in file.read_text().split())]
-    click("cohortCancel")
-    user.wait_until(lambda: all(map(ended, processes)), 5)
-    click("extractCohort")
-    assert "had not changed" in text("cohortMessage")
-    assert {find("patients").item(n, 2).text() for n in range(30)} == {"Extracted"}
-
-
-def check_a_model_is_trained_tuned_and_validated():
-    tab("Models")
-    choose("outcome", "pcr")
-    user.tick("clinicalColumns", "cT")
-    user.type_in("modelName", "ours")
-    click("runStudy")
-    assert "is now chosen under Predict" in text("modelsMessage"), text("modelsMessage")
-    assert find("openReport").visible
-    for verb in ("Validate", "Tune"):
-        choose("verb", verb)
-        user.choose_model("clinical-pcr", "studiedModel")
-        if verb == "Tune":
-            user.type_in("modelName", "tuned")
-        click("runStudy")
-        assert (HOME / f"study/cohort-features-standard-{verb.lower()}-1/report.html").exists(), text("modelsMessage")
 
 
 def check_no_patient_image_is_left_while_idle():

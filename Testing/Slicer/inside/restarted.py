@@ -1,4 +1,4 @@
-"""The third start: what the second one saved is still there."""
+"""The last start: what the earlier ones saved is still there."""
 
 import math
 import re
@@ -32,21 +32,22 @@ def check_a_saved_scene_shows_its_result_before_the_module_is_opened():
 def check_a_scene_opened_on_top_of_another_takes_nothing_from_it():
     slicer.util.loadScene(str(TESTING / "formats/scene-0.1.mrb"))
     pause()
-    assert [node.GetName() for node in user.state().allImages()] == ["t2"]
-    assert list(user.state().get("clinical").values()) == ["4"]
+    assert [node.GetName() for node in user.state().images] == ["t2"]
+    assert list(user.state().clinical.values()) == ["4"]
 
 
-def check_a_scene_of_version_0_1_still_opens():
-    """Its tumour has a mean signal of 400, and its model is logit = -1 + 0.002 x mean + 0.1 x length."""
-    user.close_scene()
-    slicer.util.loadScene(str(TESTING / "formats/scene-0.1.mrb"))
-    user.open_module()
-    tab("Predict")
-    expected = f"{1 / (1 + math.exp(1 - 0.002 * 400 - 0.1 * 4)):.1%}"
-    assert find("clinical.length").text == "4"
-    assert expected in text("resultHeading")
-    click("predict")
-    assert (text("predictMessage"), expected in text("resultHeading")) == ("", True)
+def check_a_scene_of_each_format_still_opens():
+    """Their tumour has a mean signal of 400, and their model is logit = -1 + 0.002 x mean + 0.1 x length."""
+    for sample in sorted(TESTING.glob("formats/scene-*.mrb")):
+        user.close_scene()
+        slicer.util.loadScene(str(sample))
+        user.open_module()
+        tab("Predict")
+        expected = f"{1 / (1 + math.exp(1 - 0.002 * 400 - 0.1 * 4)):.1%}"
+        assert find("clinical.length").text == "4"
+        assert expected in text("resultHeading")
+        click("predict")
+        assert (text("predictMessage"), expected in text("resultHeading")) == ("", True)
 
 
 def check_sample_data_has_the_synthetic_patient_and_the_trained_model_applies():
@@ -54,14 +55,14 @@ def check_sample_data_has_the_synthetic_patient_and_the_trained_model_applies():
     slicer.util.selectModule("SampleData")
     find("SyntheticRectalPatientPushButton").click()
     user.wait_for_jobs()
-    assert {"ours", "tuned"} <= {model.name for model in user.module().steps.session.library.own}
+    assert {"ours", "tuned"} <= {model.name for model in user.module().logic.library.own}
     user.choose_model("ours")
     click("predict")
     assert "probability of" in text("resultHeading")
 
 
 def check_the_segments_codes_are_known_to_slicer():
-    logic, segmentation = slicer.modules.terminologies.logic(), user.state().segmentation("pre").GetSegmentation()
+    logic, segmentation = slicer.modules.terminologies.logic(), user.state().pre.segmentation.GetSegmentation()
     meanings = {}
     for segment in map(segmentation.GetNthSegment, range(3)):
         entry = slicer.vtkSlicerTerminologyEntry()
@@ -85,7 +86,17 @@ def check_the_manual_s_example_runs():
     exec(example, names)
     assert f"{names['logic'].prediction.probability:.1%}" in (HOME / "example/patient.html").read_text()
     tab("Images")
-    assert find("dce_times").placeholderText == "0 15 60 120"
+    assert find("dceTimes").placeholderText == "0 15 60 120"
+
+
+def check_a_sequence_that_slicer_saved_keeps_its_times():
+    from RectalRadiomicsLib.scene.frames import holder
+
+    assert slicer.util.saveNode(holder(user.state().pre.images["dce1"]), str(HOME / "example/dce.seq.nrrd"))
+    user.close_scene()
+    slicer.util.loadSequence(str(HOME / "example/dce.seq.nrrd"))
+    pause()
+    assert find("dceTimes").placeholderText == "0 15 60 120"
 
 
 def check_reload_and_test():
