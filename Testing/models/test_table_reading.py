@@ -41,6 +41,7 @@ def test_names_units_and_codes_are_mapped(term, header, cells, expected):
     [
         (LENGTH, "tumour_length", "12|14|15|13", ['"tumour_length".unit = "mm"'], "1.2|1.4|1.5|1.3"),
         (LENGTH, "tLength", "45|60|14", ['"tLength".name = "tumour_length"', '"tLength".unit = "mm"'], "4.5|6|1.4"),
+        (LENGTH, "tumour_length_cm", "12|20|25", ['"tumour_length_cm".unit = "mm"'], "1.2|2|2.5"),
         (MARKER, "marker", "45|60|30", ['"marker".unit = "as the model"'], "45|60|30"),
         (EMVI, "emvi", "1|2", ['"emvi".levels."1" = "no"', '"emvi".levels."2" = "yes"'], "no|yes"),
         (EMVI, "emvi", "ja|nein|ja", ['"emvi".levels."ja" = "yes"', '"emvi".levels."nein" = "no"'], "yes|no|yes"),
@@ -49,6 +50,11 @@ def test_names_units_and_codes_are_mapped(term, header, cells, expected):
 def test_a_doubt_is_asked_and_its_answer_used(term, header, cells, lines, expected):
     assert lines[0] in offered(read, term, header, cells)
     assert read(term, header, cells, "\n".join(lines)) == expected.split("|")
+
+
+def test_a_column_does_not_take_its_unit_from_the_term_that_it_is_mapped_to():
+    term = LENGTH.model_copy(update={"name": "length_cm"})
+    assert '"L".unit = "mm"' in offered(read, term, "L", "14|20|24", 'L.name = "length_cm"')
 
 
 def test_a_later_value_or_a_foreign_unit_is_refused():

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, respelt, with_declarations
 from rectal_radiomics.cohort.table import Cohort, names_contours
@@ -18,7 +19,7 @@ from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question, Q
 from rectal_radiomics.tables.settings import SETTINGS_COLUMN
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition
-from rectal_radiomics.tables.units import without_unit
+from rectal_radiomics.tables.units import conversion, without_unit
 from rectal_radiomics.tables.values import header_key, squashed
 
 ClinicalTerm = NumberTerm | CategoryTerm
@@ -116,25 +117,35 @@ def _is_measured(term: ClinicalTerm, sheet: Sheet, contours: bool) -> bool:
 def _ask_for_column(sheet: Sheet, term: ClinicalTerm, others: list[str]) -> None:
     """With no column that could be the term, each patient is told that its value is missing."""
     choices = []
-    for header in others:
+    for header in sorted(filter(_is_clinical, others), key=lambda other: -_likeness(other, term)):
         if len(choices) < _MOST_CHOICES and _could_hold(sheet, header, term):
             column = sheet.declaration(header).column
-            choices.append((sheet.alone(header).path, Answer(column, column, "name", term.name)))
+            choices.append((sheet.alone(header).path, Answer(f"it is in {column}", column, "name", term.name)))
     if choices:
         table = choices[0][0]
-        text = f"{table} has no column '{term.name}' ({term.label}); add it, or say which column holds it."
+        text = f"{table} has no column '{term.name}'; add it, or say which column holds it."
         raise OpenQuestions([Question(table, text, tuple(answer for path, answer in choices if path == table))])
 
 
-def _could_hold(sheet: Sheet, header: str, term: ClinicalTerm) -> bool:
+def _is_clinical(header: str) -> bool:
     if is_radiomic(header) or describes_acquisition(header) or header.startswith("diagnostics_"):
         return False
-    if header_key(header) in (*ID_HEADERS, *BOOKKEEPING) or is_private(sheet.declaration(header), sheet.texts(header)):
+    return header_key(header) not in (*ID_HEADERS, *BOOKKEEPING)
+
+
+def _likeness(header: str, term: ClinicalTerm) -> float:
+    return SequenceMatcher(None, _quantity(header), _quantity(term.name)).ratio()
+
+
+def _could_hold(sheet: Sheet, header: str, term: ClinicalTerm) -> bool:
+    if is_private(sheet.declaration(header), sheet.texts(header)):
         return False
     found = proposal(sheet, header)
     if found.role == "id":
         return False
     if isinstance(term, NumberTerm):
+        if found.unit and term.unit and conversion(found.unit, term.unit) is None:
+            return False
         return found.type in (None, "number") or (found.type == "category" and len(sheet.rows) < 3)
     if found.type == "stage":
         return found.stage == term.stage

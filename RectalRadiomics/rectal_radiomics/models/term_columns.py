@@ -8,7 +8,7 @@ from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
 from rectal_radiomics.names import AFTER_SURGERY
 from rectal_radiomics.tables.answered import confirmed_values
 from rectal_radiomics.tables.codes import find_codes, looks_like_a_code
-from rectal_radiomics.tables.columns import Column, known_cells, number_texts
+from rectal_radiomics.tables.columns import Column, known_cells, number_texts, without_unstaged
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.numbers import (
     UNKNOWN,
@@ -43,7 +43,9 @@ def _numbers(sheet: Sheet, header: str, term: NumberTerm) -> Column:
     stated = numbers.declaration.unit
     factor = _factor(sheet, numbers.declaration, unit, term)
     numbers = numbers.without(_codes(numbers, factor, term))
-    if stated is None or (unit is None and stated != AS_THE_MODEL):
+    # A header that says cm over values in mm is no answer.
+    answered = sheet.declaration(header).unit
+    if (factor == 1 and not answered) or (unit is None and answered != AS_THE_MODEL):
         _ask_unit(sheet, numbers, unit, term)
     typed = sheet.texts(header)
     texts = number_texts([value and value * factor for value in numbers.values])
@@ -133,7 +135,7 @@ def _levels(sheet: Sheet, header: str, term: CategoryTerm) -> Column:
     sheet = sheet.alone(header)
     declaration = sheet.declaration(header).updated(name=term.name)
     if term.stage:
-        texts = known_cells(sheet, header, "stage").texts(header)
+        texts = without_unstaged(known_cells(sheet, header, "stage").texts(header))
         declaration = declaration.updated(type="stage", stage=term.stage)
         if proposed_moment("", texts) == AFTER_SURGERY and proposed_moment(term.name) != AFTER_SURGERY:
             declaration = declaration.updated(known=declaration.known or AFTER_SURGERY)

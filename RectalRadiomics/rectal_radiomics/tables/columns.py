@@ -64,7 +64,7 @@ def read_column(sheet: Sheet, header: str, kind: ColumnType | None = None) -> Co
     letter = declaration.stage or stage_letter(header, texts) or stage_letter(declaration.column, texts)
     filled = list(filter(None, texts))
     if letter and kind != "number":
-        column = _stages(header, declaration.updated(type="stage", stage=letter), texts)
+        column = Column(header, declaration.updated(type="stage", stage=letter), without_unstaged(texts))
     elif kind in (None, "date") and _mostly(DATE, filled):
         column = Column(header, declaration.updated(type="date"), texts)
     elif kind is None and _are_substages(filled):
@@ -116,8 +116,8 @@ def _are_substages(filled: Sequence[str]) -> bool:
     return all(_SUBSTAGE.fullmatch(text.lower()) for text in filled) and not all(map(is_number, filled))
 
 
-def _stages(header: str, declaration: Declaration, texts: list[str]) -> Column:
-    return Column(header, declaration, _blanked(texts, set(filter(is_unstaged, texts))))
+def without_unstaged(texts: list[str]) -> list[str]:
+    return _blanked(texts, set(filter(is_unstaged, texts)))
 
 
 def _category(header: str, declaration: Declaration, texts: list[str], unreadable: Sequence[int] = ()) -> Column:

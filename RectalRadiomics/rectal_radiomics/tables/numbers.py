@@ -57,7 +57,8 @@ def read_numbers(sheet: Sheet, header: str, expected_unit: str | None = None) ->
         _ask_decimal(sheet, declaration, typed)
         decimal = evident_decimal(typed, decimal_comma=sheet.decimal_comma)
     typed_units = sorted({quantity.unit for quantity in quantities if quantity.unit})
-    unit = declaration.unit or header_unit(declaration.column) or header_unit(header)
+    # Not from a name that the column is read under, which may be a model's term in another unit.
+    unit = declaration.unit or header_unit(declaration.column)
     if unit is None and typed_units:
         unit = typed_units[0]
         # One "45 mm" among bare numbers may be the one that is not in cm.

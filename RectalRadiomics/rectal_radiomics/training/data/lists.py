@@ -3,10 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 
-from rectal_radiomics.wording import listed
-
-__all__ = ["Names", "listed", "split_names"]
-
 Names = str | Sequence[str]
 """Several names, as a sequence or with commas between them."""
 

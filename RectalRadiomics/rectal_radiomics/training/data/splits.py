@@ -11,7 +11,8 @@ from rectal_radiomics.tables.values import header_key, is_blank, plain, read_num
 from rectal_radiomics.tables.vocabulary import PRIVATE
 from rectal_radiomics.training.data.plan import SplitPlan
 from rectal_radiomics.training.data.records import Split
-from rectal_radiomics.training.data.roster import FEWEST_OF_AN_OUTCOME, Sample
+from rectal_radiomics.training.data.roster import FEWEST_OF_AN_OUTCOME
+from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.wording import listed
 
