@@ -1,6 +1,7 @@
 """Record R's statistics in statistics.json, so that the tests need no R.
 
-Needs ../shared/data, and R with pROC, rms, survival, psych and jsonlite. From the repository's root:
+Needs ../shared/data, and R with pROC, rms, survival, psych, metafor, riskRegression and jsonlite.
+From the repository's root:
 
     PYTHONPATH=Testing python Testing/references/record_statistics.py
 """

@@ -88,18 +88,57 @@ time_to_event <- function(d) {
        log_rank = pchisq(survdiff(Surv(time, event) ~ stage, d)$chisq, 2, lower.tail = FALSE))
 }
 
+# The stage serves as the site. A pair weighs one over its site's size when each patient weighs the root of that.
+within_sites <- function(d) {
+  size <- ave(d$y, d$stage, FUN = length)
+  by_site <- sapply(split(d, d$stage), function(s) c(as.numeric(auc(s$y, s$a, direction = "<", quiet = TRUE)),
+                                                     sum(s$y), sum(1 - s$y)))
+  area <- concordance(y ~ a + strata(stage), d, weights = 1 / sqrt(size))$concordance
+  variance <- (area * (1 - area) + (by_site[2, ] - 1) * (area / (2 - area) - area^2) +
+                 (by_site[3, ] - 1) * (2 * area^2 / (1 + area) - area^2)) / (by_site[2, ] * by_site[3, ])
+  list(auc = area, heterogeneity = metafor::rma(by_site[1, ], variance, method = "FE")$QEp)
+}
+
+targets <- function(d) {
+  points <- coords(roc(d$y, d$a, direction = "<", quiet = TRUE), "all")
+  list(sensitivity = max(points$threshold[round(points$sensitivity, 12) >= 0.8]),
+       specificity = min(points$threshold[round(points$specificity, 12) >= 0.8]))
+}
+
+smooth_calibration <- function(d) {
+  d$logit <- 0.8 * as.numeric(scale(rank(d$a))) - 0.5
+  knots <- quantile(d$logit, c(0.1, 0.5, 0.9))
+  fit <- logistic(y ~ rcspline.eval(logit, knots, inclx = TRUE), d)
+  ends <- predict(fit, data.frame(logit = quantile(d$logit, c(0.01, 0.99))), se.fit = TRUE)
+  list(first = plogis(with_ends(ends$fit[[1]], ends$se.fit[[1]])),
+       last = plogis(with_ends(ends$fit[[2]], ends$se.fit[[2]])))
+}
+
+over_time <- function(d) {
+  fit <- coxph(Surv(time, event) ~ a + c + factor(stage), d, control = coxph.control(eps = 1e-11))
+  times <- unname(quantile(d$time, c(0.25, 0.5, 0.75), type = 1)) + 0.5
+  risk <- matrix(plogis(as.numeric(scale(d$a))), nrow(d), length(times))
+  scores <- riskRegression::Score(list(risk), Surv(time, event) ~ 1, d, times = times, null.model = FALSE, se.fit = FALSE)
+  list(hazards = unname(cox.zph(fit)$table[, "chisq"]), hazards_p = unname(cox.zph(fit)$table[, "p"]),
+       times = times, auc = scores$AUC$score$AUC, brier = scores$Brier$score$Brier,
+       concordance_within = concordance(Surv(time, event) ~ a + strata(stage), d, reverse = TRUE)$concordance,
+       log_rank_within = pchisq(survdiff(Surv(time, event) ~ I(a > median(a)) + strata(stage), d)$chisq, 1,
+                                lower.tail = FALSE))
+}
+
 record <- function(d) {
   icc <- function(columns) psych::ICC(d[columns], lmer = FALSE)$results$ICC[2:3]
   found <- list(discrimination = discrimination(d), classification = classification(d), regression = regression(d),
-                nomogram = nomogram_points(d), baseline = baseline(d),
+                nomogram = nomogram_points(d), baseline = baseline(d), within_sites = within_sites(d),
+                targets = targets(d), smooth_calibration = smooth_calibration(d),
                 icc = list(ab = icc(c("a", "b")), abc = icc(c("a", "b", "c"))))
-  if ("time" %in% names(d)) c(found, list(survival = time_to_event(d))) else found
+  if ("time" %in% names(d)) c(found, list(survival = time_to_event(d), over_time = over_time(d))) else found
 }
 
 write.csv(synthetic(), "statistics_synthetic.csv", row.names = FALSE, quote = FALSE)
 files <- c(synthetic = "statistics_synthetic.csv")
 for (file in list.files(commandArgs(TRUE), full.names = TRUE)) files[[sub("\\.csv$", "", basename(file))]] <- file
-packages <- c("base", "pROC", "rms", "Hmisc", "survival", "psych")
+packages <- c("base", "pROC", "rms", "Hmisc", "survival", "psych", "metafor", "riskRegression")
 recorded <- c(list(versions = sapply(packages, function(name) format(packageVersion(name)), simplify = FALSE)),
               lapply(files, function(file) record(read.csv(file))))
 jsonlite::write_json(recorded, "statistics.json", digits = I(12), auto_unbox = TRUE, pretty = TRUE)

@@ -45,6 +45,8 @@ def train(
     split: str | None = None,
     subgroups: str | None = None,
     cutoff: str | None = None,
+    compare: Names = (),
+    grade: str | None = None,
     agreement: Names = (),
     name: str | None = None,
     seed: int = 0,
@@ -73,6 +75,8 @@ def train(
         split: Also report one split: ``random``, ``none``, a date column, or ``COLUMN=TEST_VALUE``.
         subgroups: A clinical category whose groups get their own cut-offs.
         cutoff: A target such as ``sensitivity=0.9``, in place of Youden's cut-off.
+        compare: Columns that are each a rival model on their own, such as a reader's stage; ``A+B`` joins two.
+        grade: A column, such as the regression grade, by which the score and features are also drawn.
         agreement: Pairs of columns to compare by kappa, each as ``FIRST=SECOND``.
         name: The new model's name.
         seed: Fixes the folds.
@@ -88,7 +92,9 @@ def train(
         raise InputError("--horizon needs the follow-up", "give its column as --time.")
     if cutoff and subgroups:
         raise InputError("--cutoff sets one cut-off for everyone", "leave out either it or --subgroups.")
-    options = StudyOptions(name=name, split=split, agreement=split_names(agreement), seed=seed)
+    options = StudyOptions(
+        name=name, split=split, agreement=split_names(agreement), compare=split_names(compare), grade=grade, seed=seed
+    )
     if cutoff:
         options = replace(options, cutoff=Target.read(cutoff))
 

@@ -6,15 +6,29 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 from scipy.special import expit
+from scipy.stats import rankdata
 
 from rectal_radiomics.models.model import Model, Origin
 from rectal_radiomics.models.nomogram import landmarks, nomogram
+from rectal_radiomics.models.scorer import Predictions
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm
 from rectal_radiomics.training.data.records import Variable
+from rectal_radiomics.training.evaluation.results import Survival
+from rectal_radiomics.training.evaluation.scored import Scored
+from rectal_radiomics.training.evaluation.site_results import heterogeneity_p
+from rectal_radiomics.training.evaluation.survival_results import over_time
 from rectal_radiomics.training.statistics.baseline import baseline_table
-from rectal_radiomics.training.statistics.calibration import brier, calibration
-from rectal_radiomics.training.statistics.classification import classification, kappa, mcnemar, nri, youden_cutoff
-from rectal_radiomics.training.statistics.discrimination import auc_bootstrap, auc_interval, compare_auc
+from rectal_radiomics.training.statistics.calibration import brier, calibration, smooth_calibration
+from rectal_radiomics.training.statistics.classification import (
+    classification,
+    kappa,
+    mcnemar,
+    nri,
+    target_cutoff,
+    youden_cutoff,
+)
+from rectal_radiomics.training.statistics.discrimination import auc, auc_bootstrap, auc_interval, compare_auc
+from rectal_radiomics.training.statistics.hazards import proportional_hazards
 from rectal_radiomics.training.statistics.logistic import fit_logistic, likelihood_ratio_p
 from rectal_radiomics.training.statistics.reliability import icc
 from rectal_radiomics.training.statistics.survival import concordance, fit_cox, kaplan_meier, log_rank
@@ -125,3 +139,42 @@ def test_cox_concordance_and_kaplan_meier_match_survival(case):
     steps = np.searchsorted(curve.times, r["times"], side="right") - 1
     assert curve.at(r["times"]) == same(r["survival"])
     assert [*curve.low[steps], *curve.high[steps]] == same(r["low"] + r["high"])
+
+
+def test_the_auc_within_sites_and_its_heterogeneity_match_survival_and_metafor(case):
+    d, r = case[0], case[1]["within_sites"]
+    area = auc(d["y"], d["a"], sites=d["stage"])
+    assert area == same(r["auc"])
+    scored = Scored(d["y"] == 1, d["a"], d["a"], np.ones(len(d["a"])))
+    assert heterogeneity_p([scored.among(d["stage"] == site) for site in range(3)], area) == same(r["heterogeneity"])
+
+
+def test_target_cutoffs_match_proc(case):
+    d, r = case[0], case[1]["targets"]
+    lowest = d["a"].min()  # probabilities are not negative
+    for measure, expected in r.items():
+        span = np.ptp(d["a"])
+        assert target_cutoff(d["y"], (d["a"] - lowest) / span, measure, 0.8) * span + lowest == same(expected)
+
+
+def test_the_smooth_calibration_curve_and_its_band_match_rms_splines(case):
+    d, r = case[0], case[1]["smooth_calibration"]
+    curve = smooth_calibration(d["y"], expit(0.8 * standardised(rankdata(d["a"])) - 0.5))
+    for name, at in (("first", 0), ("last", -1)):
+        assert [curve.observed[at], curve.low[at], curve.high[at]] == same(r[name])
+
+
+@pytest.mark.parametrize("case", ["synthetic", "lung1"], indirect=True)
+def test_proportional_hazards_and_figures_over_time_match_survival_and_riskregression(case):
+    d, r = case[0], case[1]["over_time"]
+    time, died = d["time"].astype(float), d["event"] == 1
+    tests = proportional_hazards(np.split(predictors(d), [1, 2], axis=1), time, died)
+    assert [test.chi_square for test in tests] == same(r["hazards"])
+    assert [test.p for test in tests] == same(r["hazards_p"])
+
+    alive = expit(-standardised(d["a"]))[None]
+    survival = Survival(1, time, died, Predictions(alive, alive), None, (), at_years=dict.fromkeys(r["times"], alive))
+    assert [scored.auc.value for scored in over_time(survival).values()] == same(r["auc"])
+    assert [scored.brier for scored in over_time(survival).values()] == same(r["brier"])
+    assert concordance(time, died, d["a"], sites=d["stage"]).value == same(r["concordance_within"])
+    assert log_rank(time, died, d["a"] > np.median(d["a"]), sites=d["stage"]) == same(r["log_rank_within"])

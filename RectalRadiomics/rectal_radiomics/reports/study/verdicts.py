@@ -130,11 +130,12 @@ def _holds_elsewhere(verdict: HoldsElsewhere) -> str:
     if math.isnan(verdict.auc.value):
         return "No site that could be held out has patients with each outcome."
     sites, area = counted(verdict.sites, "site"), in_sentence(verdict.auc)
-    if verdict.change is None:
-        reason = f"At {sites} new to the model, the AUC is {area}."
-    else:
-        change = decimal(verdict.change, signed=True)
-        reason = f"With {sites} held out in turn, the AUC is {area}, a change of {change} from cross-validation."
+    reason = f"At {sites} new to the model, the AUC is {area}"
+    if verdict.in_turn:
+        reason = f"With {sites} held out in turn, the AUC is {area}"
+    if verdict.auc_at_home is not None:
+        reason += f", against {decimal(verdict.auc_at_home)} at sites that it had seen"
+    reason += "."
     if verdict.adapted_auc:
         reason += f" Adapted to each site without its outcomes, it is {in_sentence(verdict.adapted_auc)}."
     if verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05:

@@ -131,3 +131,17 @@ def validation_name(folds: object) -> str:
     if folds is None:
         return "validation"
     return "cross-validated"
+
+
+def years_phrase(years: float) -> str:
+    if years == 1:
+        return "1 year"
+    return f"{years:g} years"
+
+
+def mean_and_sd(mean: float, deviation: float) -> str:
+    """Both to the digits that the deviation calls for."""
+    if not 0.001 <= deviation < 1000:
+        return f"{measurement(mean)} ± {measurement(deviation)}"
+    digits = max(0, 1 - math.floor(math.log10(deviation))) or int(deviation < 100)
+    return f"{decimal(mean, digits)} ± {decimal(deviation, digits)}"

@@ -14,13 +14,22 @@ from rectal_radiomics.training.data.records import Exclusion, Split, Variable
 from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.data.strata import Stratum
 from rectal_radiomics.training.evaluation.judging import predicts
-from rectal_radiomics.training.evaluation.results import Comparator, StudyResult, Subgroup, Survival
+from rectal_radiomics.training.evaluation.results import Comparator, StudyResult, StudySites, Subgroup, Survival
 from rectal_radiomics.training.statistics.arrays import Indices
+
+_UNSPLIT = ("short", "full")
 
 
 def analysed_rows(sample: Sample) -> Indices:
     """The first row of each patient whose outcome is known."""
     return sample.first_rows[~np.isnan(sample.y[sample.first_rows])]
+
+
+def site_index(sample: Sample) -> Indices | None:
+    """Each row's site, where there are several."""
+    if sample.sites is None or not sample.sites.several:
+        return None
+    return sample.sites.index
 
 
 def variables_of(variables: Sequence[Variable], rows: Indices) -> tuple[Variable, ...]:
@@ -63,6 +72,7 @@ def patient_fields(
         "survival": _survival(sample, comparators, folds, [*scores, *clinical], split),
         "declarations": sample.declarations,
         "demographics": variables_of(sample.demographics, rows),
+        "sites": _sites(sample, comparators, fitted=folds is not None),
         "unmatched": sample.unmatched,
     }
     if split:
@@ -76,6 +86,9 @@ def evidence_of(result: StudyResult) -> Evidence:
     kind: Literal["cross-validation", "external"] = "external"
     if verdict.cross_validated:
         kind = "cross-validation"
+    sites: tuple[str, ...] = ()
+    if result.sites:
+        sites = result.sites.names
     interval = None
     if math.isfinite(verdict.auc.low):
         interval = (verdict.auc.low, verdict.auc.high)
@@ -88,6 +101,7 @@ def evidence_of(result: StudyResult) -> Evidence:
         auc_interval=interval,
         calibration_slope=_defined(final.calibration.slope.value),
         within_sites=verdict.within_sites,
+        sites=sites,
         more_patients=verdict.more_patients,
     )
 
@@ -121,12 +135,32 @@ def _folds_of(folds: Indices | None, rows: Indices) -> Indices | None:
 
 
 def _comparator_of(comparator: Comparator, rows: Indices) -> Comparator:
+    if comparator.members is not None:
+        comparator = replace(comparator, members=comparator.members[rows])
     return replace(
         comparator,
+        at_years={years: probability[:, rows] for years, probability in comparator.at_years.items()},
         held_out=predictions_of(comparator.held_out, rows),
         apparent=comparator.apparent and predictions_of(comparator.apparent, rows),
         split=comparator.split and predictions_of(comparator.split, rows),
     )
+
+
+def _sites(sample: Sample, comparators: Sequence[Comparator], *, fitted: bool) -> StudySites | None:
+    if sample.sites is None:
+        return None
+    rows, names = analysed_rows(sample), sample.sites.names
+    sites = StudySites(names, sample.sites.index[rows], sample.sites.source, variables_of(sample.acquisition, rows))
+    new = ~np.isin(sample.sites.of_rows, [site.name for site in sample.seen_sites])
+    if fitted or not sample.seen_sites or not new[rows].any():
+        return sites
+
+    def at_new_sites(comparator: Comparator) -> Predictions:
+        given = comparator.held_out
+        return predictions_of(Predictions(np.where(new, given.probability[0], np.nan), given.cutoff[0]), rows)
+
+    adapted = next((at_new_sites(each) for each in comparators if each.role == "adapted"), None)
+    return replace(sites, unseen=at_new_sites(comparators[0]), adapted=adapted)
 
 
 def _exclusions(sample: Sample) -> tuple[Exclusion, ...]:
@@ -156,9 +190,13 @@ def _survival(
         held_out=final.held_out,
         folds=_folds_of(folds, rows),
         variables=variables_of(variables, rows),
-        split={each.name: each.split for each in (final, *rivals) if each.split},
+        at_years=final.at_years,
+        split={each.name: each.split for each in (final, *rivals) if each.split and each.role not in _UNSPLIT},
         signature_alone=next((rival.held_out for rival in rivals if rival.role == "signature"), None),
     )
+    sites = site_index(sample)
+    if sites is not None:
+        survival = replace(survival, sites=sites[rows])
     if split:
         survival = replace(survival, split_test=split.test[rows])
     return survival

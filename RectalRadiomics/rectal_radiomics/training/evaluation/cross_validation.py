@@ -12,13 +12,15 @@ from threadpoolctl import threadpool_limits
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.progress import Progress
 from rectal_radiomics.training.data.records import Split
-from rectal_radiomics.training.data.roster import Sample
+from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.evaluation.results import Comparator, Predictions, Role
 from rectal_radiomics.training.fitting.equation import Equation
 from rectal_radiomics.training.fitting.recipe import Validation
 from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
-from rectal_radiomics.training.statistics.folds import draw_folds, usable_folds
+from rectal_radiomics.training.statistics.folds import draw_folds, draw_folds_by_site, usable_folds
+
+_YEARS = (1.0, 3.0, 5.0)
 
 Detail = TypeVar("Detail")
 Procedure = Callable[[Training], tuple[Sequence[Equation], Detail]]
@@ -66,7 +68,19 @@ class Validated(Generic[Detail]):
         split = None
         if self.in_split:
             split = self.in_split.predictions[model]
-        return Comparator(name, role, held_out, self.whole.predictions[model], split, tuple(columns))
+        apparent = self.whole.predictions[model]
+        return Comparator(name, role, held_out, apparent, split, tuple(columns), at_years=self._at_years(model))
+
+    def _at_years(self, model: int) -> dict[float, Floats]:
+        equation, follow_up = self.whole.equations[model], self.whole.training.follow_up
+        if equation.hazard is None or follow_up is None:
+            return {}
+
+        def survival(years: float) -> Floats:
+            return self.held_out(lambda fit: fit.equations[model].survival(len(fit.training.y), years))
+
+        followed = np.nanmax(follow_up.years)
+        return {years: survival(years) for years in {*_YEARS, equation.horizon} if years <= followed}
 
 
 def checked_seed(seed: int) -> int:
@@ -78,8 +92,8 @@ def checked_seed(seed: int) -> int:
 def cross_validate(
     procedure: Procedure[Detail], sample: Sample, plan: Validation, split: Split | None, seed: int, progress: Progress
 ) -> Validated[Detail]:
-    count = usable_folds(plan.folds, sample.y, sample.groups)
-    folds = draw_folds(sample.strata, sample.groups, count, plan.repeats, checked_seed(seed))
+    folds = _draw(sample, plan, checked_seed(seed))
+    count = int(folds.max()) + 1
     stage = f"Validating {sample.outcome.column}"
     total = 1 + count * plan.repeats + int(split is not None)
     done = 0
@@ -105,11 +119,21 @@ def cross_validate(
     return Validated(whole, folds, in_folds, in_split)
 
 
+def _draw(sample: Sample, plan: Validation, seed: int) -> Indices:
+    count = usable_folds(plan.folds, sample.y, sample.groups)
+    if sample.sites and sample.sites.several:
+        return draw_folds_by_site(sample.strata, sample.groups, sample.sites.index, count, plan.repeats, seed)
+    return draw_folds(sample.strata, sample.groups, count, plan.repeats, seed)
+
+
 def describe_validation(sample: Sample, folds: Indices, repeated: str) -> str:
     times = {1: "", 2: ", repeated twice"}.get(len(folds), f", repeated {len(folds)} times")
+    strata = "outcome"
+    if sample.sites and sample.sites.several:
+        strata = "site and outcome"
     if sample.follow_up:
         repeated += ", like the censoring weights,"
     return (
-        f"Performance was estimated by {folds.max() + 1}-fold cross-validation{times}, stratified by outcome and "
+        f"Performance was estimated by {folds.max() + 1}-fold cross-validation{times}, stratified by {strata}, and "
         f"grouped by patient. In each fold {repeated} were learned again from the training patients alone."
     )

@@ -4,7 +4,7 @@ Unless a class says otherwise, every array has one entry per patient of ``StudyR
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from rectal_radiomics.models.model import Model
@@ -14,13 +14,12 @@ from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.training.data.records import Exclusion, Split, Variable
 from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
-from rectal_radiomics.training.statistics.discrimination import RESAMPLES
 from rectal_radiomics.training.statistics.lasso.trace import LassoPath
 
-Variant = Literal["short", "full", "published", "later", "complete", "acquisition"]
+Variant = Literal["short", "full", "published", "later", "complete"]
 """Comparators that each answer one question about the final model, and stay out of the main tables and figures."""
 Role = (
-    Literal["combined", "signature", "clinical", "volume", "clinical+volume", "t2w", "other"]
+    Literal["combined", "signature", "clinical", "volume", "clinical+volume", "t2w", "acquisition", "other"]
     | Literal["original", "tuned", "stored", "adapted"]
     | Variant
 )
@@ -40,6 +39,10 @@ class Comparator:
     """From the fit on the split's training patients, for everyone; ``Split.test`` tells them apart."""
     columns: tuple[str, ...] = ()
     """The features in its signature when fitted on everyone."""
+    members: Flags | None = None
+    """Where it is for some patients only, such as those with a later scan."""
+    at_years: Mapping[float, Floats] = field(default_factory=dict)
+    """A Cox model's held-out probabilities at each of its times."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Signature:
     columns: tuple[str, ...]
     """Largest absolute weight first. May be empty (nothing was selected), or hold a hundred or more."""
     values: Floats
-    """Patients by ``columns``, raw; NaN where not computable."""
+    """Patients by ``columns``, harmonised where the model is; NaN where not computable."""
     score: Floats
     """From the final model."""
     held_out_score: Floats
@@ -175,9 +178,9 @@ class Settings:
     """Coefficients estimated in the final logistic model without its intercept; a signature counts as one."""
     methods: tuple[str, ...] = ()
     """Whole sentences in the past tense, in order: missing values, each step, the combined model, the validation."""
-    resamples: int = RESAMPLES
-    """For the AUC's bootstrap interval."""
     candidate_columns: tuple[str, ...] = ()
+    split_resamples: int = 0
+    """For bootstrap intervals of the single split's AUCs; 0 for none."""
 
 
 @dataclass(frozen=True)
@@ -264,9 +267,10 @@ class StudyResult:
 
     def held_out(self, comparator: Comparator) -> Scored:
         predictions = comparator.held_out
-        return Scored(
-            self.outcome, predictions.probability, predictions.cutoff, self.weights, self.folds, self.site_index
-        )
+        scored = replace(self.of_one_fit(predictions), folds=self.folds)
+        if comparator.members is None:
+            return scored
+        return scored.among(comparator.members)
 
     def of_one_fit(self, predictions: Predictions) -> Scored:
         return Scored(self.outcome, predictions.probability, predictions.cutoff, self.weights, None, self.site_index)

@@ -8,7 +8,13 @@ import numpy as np
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
 from rectal_radiomics.training.statistics.calibration import Calibration, brier, calibration
 from rectal_radiomics.training.statistics.classification import Classification, classification
-from rectal_radiomics.training.statistics.discrimination import CHANCE, auc_bootstrap, auc_interval, compare_auc
+from rectal_radiomics.training.statistics.discrimination import (
+    CHANCE,
+    RESAMPLES,
+    auc_bootstrap,
+    auc_interval,
+    compare_auc,
+)
 from rectal_radiomics.training.statistics.estimate import Estimate
 from rectal_radiomics.training.statistics.roc import RocCurve, roc_points
 
@@ -23,6 +29,8 @@ class Scored:
     weights: Floats
     folds: Indices | None = None
     sites: Indices | None = None
+    seen: bool = False
+    """The model was fitted on these patients."""
 
     def among(self, patients: Flags) -> "Scored":
         part = Scored(
@@ -54,7 +62,7 @@ class Scored:
     def auc(self) -> Estimate:
         return auc_interval(self.outcome, self.probability, self.folds, self.weights, self.sites)
 
-    def bootstrap_auc(self, seed: int, resamples: int) -> Estimate:
+    def bootstrap_auc(self, seed: int, resamples: int = RESAMPLES) -> Estimate:
         return auc_bootstrap(
             self.outcome, self.probability, self.folds, self.weights, self.sites, seed=seed, resamples=resamples
         )
@@ -78,7 +86,7 @@ class Scored:
 
     @cached_property
     def calibration(self) -> Calibration:
-        return calibration(self.outcome, self.probability, self.folds, self.weights)
+        return calibration(self.outcome, self.probability, self.folds, self.weights, seen=self.seen)
 
     @property
     def has_cutoff(self) -> bool:

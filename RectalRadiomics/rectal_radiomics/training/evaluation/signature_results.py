@@ -8,14 +8,11 @@ import numpy as np
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.training.data.study_data import StudyData
 from rectal_radiomics.training.evaluation.assembly import analysed_rows
-from rectal_radiomics.training.evaluation.cross_validation import Validated
 from rectal_radiomics.training.evaluation.results import Signature
+from rectal_radiomics.training.evaluation.trial import Trial
 from rectal_radiomics.training.fitting.learner import FittedModel
 from rectal_radiomics.training.statistics.arrays import Floats
 from rectal_radiomics.training.steps.screens import Reliability
-
-Trial = Validated[list[FittedModel]]
-"""A training run's fits. The first model of each is the final one."""
 
 
 def held_out_scores(trial: Trial) -> Floats:
@@ -37,7 +34,7 @@ def signature_results(data: StudyData, model: Model, trial: Trial) -> Signature:
     funnel = [(step, left) for step, left in final.signature.funnel if data.retests or step != Reliability.title]
     signature = Signature(
         columns=model.feature_columns,
-        values=data.x[rows][:, positions],
+        values=final.harmonised_features()[np.ix_(rows, np.array(positions, dtype=int))],
         score=_scores(final)[rows],
         held_out_score=held_out_scores(trial)[rows],
         funnel=tuple(funnel),

@@ -59,23 +59,25 @@ def holds_elsewhere(result: StudyResult) -> HoldsElsewhere:
     )
     if sites.adapted:
         verdict = replace(verdict, adapted_auc=result.of_one_fit(sites.adapted).among(tested).auc)
-    familiar = result.held_out(result.final).among(tested).auc
-    if result.folds is not None:
-        verdict = replace(verdict, change=auc.value - familiar.value)
-    return replace(verdict, answer=_answer(verdict, works_at_home=familiar.low > CHANCE))
+    if result.kind == "validate":
+        verdict = replace(verdict, auc_at_home=result.model.origin.auc)
+        return replace(verdict, answer=_answer(verdict))
+    at_home = result.held_out(result.final).among(tested).auc
+    verdict = replace(verdict, in_turn=True, auc_at_home=at_home.value)
+    if at_home.low > CHANCE:  # or else there is nothing that could hold
+        verdict = replace(verdict, answer=_answer(verdict))
+    return verdict
 
 
-def _answer(verdict: HoldsElsewhere, *, works_at_home: bool) -> Answer:
-    change = verdict.change or 0.0
+def _answer(verdict: HoldsElsewhere) -> Answer:
+    at_home = verdict.auc_at_home or CHANCE
     uneven = verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05
-    if not works_at_home:
-        return "Not shown"
     if verdict.auc.low > CHANCE:
-        if uneven or change < -_TOLERATED_LOSS:
+        if uneven or verdict.auc.value < at_home - _TOLERATED_LOSS:
             return "In part"
         return "Yes"
     if verdict.adapted_auc and verdict.adapted_auc.low > CHANCE:
         return "In part"
-    if verdict.auc.high < verdict.auc.value - change:
+    if verdict.auc.high < at_home:
         return "No"
     return "Not shown"

@@ -86,8 +86,9 @@ class HoldsElsewhere:
     Attributes:
         sites: How many were each scored by a fit that had seen none of their patients.
         auc: Within those sites.
-        adapted_auc: The same after harmonising each from its features alone, where the model is harmonised.
-        change: ``auc`` less the cross-validated AUC of the same patients.
+        adapted_auc: The same after harmonising each from its features alone, without outcomes.
+        auc_at_home: The cross-validated AUC, at sites that the model had seen.
+        in_turn: The sites were held out one by one in training, and are not those of an external cohort.
         heterogeneity_p: For the sites having one true AUC.
     """
 
@@ -96,7 +97,8 @@ class HoldsElsewhere:
     sites: int = 0
     auc: Estimate = UNDEFINED
     adapted_auc: Estimate | None = None
-    change: float | None = None
+    auc_at_home: float | None = None
+    in_turn: bool = False
     heterogeneity_p: float | None = None
 
 

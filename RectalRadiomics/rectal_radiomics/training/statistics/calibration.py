@@ -41,8 +41,6 @@ class SmoothCalibration:
     observed: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    mean_error: float
-    """The integrated calibration index: how far the curve lies from a patient's probability, on average."""
 
 
 def brier(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> float:
@@ -59,9 +57,14 @@ def cox_snell_r2(y: np.ndarray, p: np.ndarray) -> float:
 
 
 def calibration(
-    y: np.ndarray, p: np.ndarray, folds: np.ndarray | None = None, weights: np.ndarray | None = None
+    y: np.ndarray,
+    p: np.ndarray,
+    folds: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+    *,
+    seen: bool = False,
 ) -> Calibration:
-    """For patients whom the model was not fitted on."""
+    """``seen`` says that the model was fitted on these patients."""
     y, p, weight = np.asarray(y, dtype=float), np.atleast_2d(p), effective_weights(weights, len(y))
     # Each patient's weight is shared among the repeats.
     outcomes, shared = np.tile(y, len(p)), np.tile(weight, len(p)) / len(p)
@@ -76,7 +79,7 @@ def calibration(
         slope = wald(line.coefficients[1], line.covariance[1, 1] * refitting_factor(folds))
     if shift.converged:
         intercept = wald(shift.coefficients[0], shift.covariance[0, 0])
-    fit_p = float(np.median([hosmer_lemeshow(y, row, weights) for row in p]))
+    fit_p = float(np.median([hosmer_lemeshow(y, row, weights, seen=seen) for row in p]))
     return Calibration(slope, intercept, fit_p, groups)
 
 
@@ -97,13 +100,11 @@ def smooth_calibration(
     basis = _spline(grid, knots)
     curve = basis @ fit.coefficients
     margin = Z_95 * np.sqrt((basis @ fit.covariance * basis).sum(axis=1) * refitting_factor(folds))
-    errors = np.abs(expit(_spline(logits, knots) @ fit.coefficients) - p.ravel())
     return SmoothCalibration(
         predicted=expit(grid),
         observed=expit(curve),
         low=expit(curve - margin),
         high=expit(curve + margin),
-        mean_error=float(np.average(errors, weights=shared)),
     )
 
 
@@ -115,13 +116,16 @@ def _spline(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(x)), x, bend / (last - first) ** 2])
 
 
-def hosmer_lemeshow(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> float:
-    """The p over tenths of risk, on as many degrees of freedom as groups: nothing was fitted on these patients."""
+def hosmer_lemeshow(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None, *, seen: bool = False) -> float:
+    """The p over tenths of risk, with a degree of freedom for each; two fewer for patients whom the model has seen."""
     group, weight = _quantile_groups(p, 10), effective_weights(weights, len(y))
     size = np.bincount(group, weight)
     observed = np.bincount(group, weight * y)
     expected = np.bincount(group, weight * np.clip(p, _SUREST, 1 - _SUREST))
-    return float(chdtrc(len(size), ((observed - expected) ** 2 / (expected * (1 - expected / size))).sum()))
+    degrees = len(size) - 2 * int(seen)
+    if degrees < 1:
+        return math.nan
+    return float(chdtrc(degrees, ((observed - expected) ** 2 / (expected * (1 - expected / size))).sum()))
 
 
 def net_benefit(y: np.ndarray, p: np.ndarray, thresholds: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

@@ -35,6 +35,7 @@ class CoxModel:
     log_likelihood: float
     aliased: np.ndarray
     hazard: Hazard
+    penalised: bool
 
 
 class RiskSets:
@@ -100,7 +101,9 @@ def fit_cox_model(
     covariance[0] = covariance[:, 0] = 0
     risks = weights * np.exp(offset - centre + matrix @ best.coefficients)
     hazard = _baseline(sets, x, risks, covariance[1:, 1:])
-    return CoxModel(coefficients, covariance, likelihood(best.coefficients).value, design.aliased, hazard)
+    return CoxModel(
+        coefficients, covariance, likelihood(best.coefficients).value, design.aliased, hazard, best.penalised
+    )
 
 
 def _baseline(sets: RiskSets, x: Floats, risks: Floats, covariance: Floats) -> Hazard:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
+from rectal_radiomics.training.statistics.cox import fit_cox_model
 from rectal_radiomics.training.statistics.design import standard_design
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Z_95, Estimate, ratios, wald
-from rectal_radiomics.training.statistics.newton import Evaluation, maximise
 from rectal_radiomics.training.statistics.repeats import fold_members, refitting_factor
 
 
@@ -38,21 +38,12 @@ class SurvivalCurve:
 
 def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
     """Proportional hazards with Efron's ties, giving way to a ridge penalty where a hazard ratio would be infinite."""
-    from statsmodels.duration.hazard_regression import PHReg
-
-    # The baseline hazard plays the intercept's part in deciding which columns say nothing new.
-    design = standard_design(x)
-    matrix, given = design.matrix[:, 1:], len(design.aliased) - 1
-    size = matrix.shape[1]
-    if size == 0 or not np.any(event):
+    x = np.column_stack([x]).astype(float)
+    given = x.shape[1]
+    if not np.any(event) or standard_design(x).aliased[1:].all():
         return CoxFit(np.zeros(given), np.zeros((given, given)), False, np.ones(given, dtype=bool))
-    model = PHReg(time, matrix, status=np.asarray(event, dtype=int), ties="efron")
-    with np.errstate(all="ignore"):
-        best = maximise(
-            lambda beta: Evaluation(model.loglike(beta), model.score(beta), -model.hessian(beta)), np.full(size, True)
-        )
-    coefficients, covariance = design.restore(np.r_[0, best.coefficients], np.pad(best.information, ((1, 0), (1, 0))))
-    return CoxFit(coefficients[1:], covariance[1:, 1:], best.penalised, design.aliased[1:])
+    fit = fit_cox_model(x, time, np.asarray(event, dtype=int), weights=np.ones(len(x)), offset=np.zeros(len(x)))
+    return CoxFit(fit.coefficients[1:], fit.covariance[1:, 1:], fit.penalised, fit.aliased[1:])
 
 
 def concordance(

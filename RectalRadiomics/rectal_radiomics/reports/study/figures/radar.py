@@ -17,8 +17,9 @@ from rectal_radiomics.reports.study.figures.canvas import (
 
 def radar_chart(models: Mapping[str, Mapping[str, float]]) -> Figure:
     """Every model has the same measures, each from 0 to 1."""
-    figure, axes = square(len(models), xlim=(-1.3, 1.3), ylim=(-1.1, 1.25), aspect="equal")
+    figure, axes = square(len(models), xlim=(-1.1, 1.1), ylim=(-0.92, 1.2), aspect="equal")
     axes.set_axis_off()
+    axes.set_position(axes.get_position().translated(-0.06, -0.04))  # it has no tick labels to make room for
     measures = list(next(iter(models.values())))
     angles = np.linspace(0, 2 * np.pi, len(measures) + 1)
     spokes = np.array([np.sin(angles), np.cos(angles)])

@@ -9,6 +9,7 @@ from rectal_radiomics.reports.study.wording import NOT_DEFINED, p_value, with_in
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.classification import mcnemar, nri
+from rectal_radiomics.training.statistics.discrimination import CHANCE
 
 _HEADERS = ("Gain in AUC (95% CI)", "p", "NRI (95% CI)", "p", "McNemar p, sensitivity", "McNemar p, specificity")
 
@@ -39,9 +40,9 @@ def every_pair(name: str, caption: str, models: Mapping[str, Scored]) -> Table:
     scores = list(models.values())
     rows = []
     for index, (model, scored) in enumerate(models.items()):
-        tests = [p_value(earlier.auc_difference(scored).p) for earlier in scores[:index]]
+        tests = [_difference_p(earlier, scored) for earlier in scores[:index]]
         rows.append(Row((f"{index + 1}. {model}", *tests)))
-    return Table(name, caption, ("Model", *map(str, range(1, len(models)))), rows)
+    return Table(name, caption, ("Model", *map(str, range(1, len(models)))), rows, "An AUC below 0.5 counts as 0.5.")
 
 
 def radar(name: str, caption: str, models: Mapping[str, Scored]) -> Iterator[Figure]:
@@ -58,6 +59,13 @@ def radar(name: str, caption: str, models: Mapping[str, Scored]) -> Iterator[Fig
             }
     if spokes:
         yield Figure(name, partial(radar_chart, spokes), caption)
+
+
+def _difference_p(first: Scored, second: Scored) -> str:
+    worse, better = sorted((first, second), key=lambda scored: scored.auc.value)
+    if better.auc.value < CHANCE:
+        return NOT_DEFINED
+    return p_value(better.gain_over(worse).p)
 
 
 def _against(final: Scored, rival: Scored) -> list[str]:

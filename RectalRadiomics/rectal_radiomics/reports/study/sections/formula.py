@@ -13,13 +13,11 @@ MOST_IN_FORMULA = 25
 
 def weight_table(name: str, caption: str, term: SignatureTerm, stability: Mapping[str, float]) -> Table:
     headers = ["Feature", "Weight", "Centre", "Scale"]
-    note = f"The score is {measurement(term.intercept, _DIGITS)} plus each weight × (value − centre) / scale."
-    clipped = all(_clips(feature) for feature in term.features)
-    if clipped:
-        headers.append("Limits")
-        note += " A value beyond its limits counts as that limit."
-    if any(feature.transforms for feature in term.features) or (_has_curve(term) and not clipped):
+    note = f"The score is {_intercept(term)} plus each weight × (value − centre) / scale."
+    if not is_plain(term):
         note += " Each value is first transformed as the model file says."
+    if any(feature.harmonisation and feature.harmonisation.sites for feature in term.features):
+        note += " Values are first harmonised for their site, by the shifts and scales in the model file."
     if stability:
         headers.append("Also chosen in")
         note += " The last column is the share of validation fits that chose the feature too."
@@ -27,8 +25,6 @@ def weight_table(name: str, caption: str, term: SignatureTerm, stability: Mappin
     for number, feature in enumerate(term.features, 1):
         cells = [f"F{number}: {feature.column}", measurement(feature.weight, _DIGITS)]
         cells += [_on_scale(feature.centre, feature), measurement(feature.scale, _DIGITS)]
-        if clipped and feature.curve:
-            cells.append(" to ".join(_on_scale(limit, feature) for limit, _ in feature.curve))
         if stability:
             cells.append(percent(stability[feature.column]))
         rows.append(Row(cells))
@@ -36,7 +32,7 @@ def weight_table(name: str, caption: str, term: SignatureTerm, stability: Mappin
 
 
 def formula(term: SignatureTerm) -> Paragraph:
-    text = f"{term.label} = {measurement(term.intercept, _DIGITS)}"
+    text = f"{term.label} = {_intercept(term)}"
     for number, feature in enumerate(term.features, 1):
         sign = "+"
         if feature.weight < 0:
@@ -45,13 +41,14 @@ def formula(term: SignatureTerm) -> Paragraph:
     return Paragraph(f"{text}, where z1 is (F1 − its centre) / its scale, as in the table, and so on.")
 
 
-def _has_curve(term: SignatureTerm) -> bool:
-    return any(feature.curve for feature in term.features)
+def is_plain(term: SignatureTerm) -> bool:
+    """Whether it is a weighted sum of the features themselves."""
+    return not any(feature.curve or feature.transforms for feature in term.features)
 
 
-def _clips(feature: SignatureFeature) -> bool:
-    """Whether its curve only holds a value between two limits."""
-    return feature.curve is not None and len(feature.curve) == 2 and all(x == y for x, y in feature.curve)
+def _intercept(term: SignatureTerm) -> str:
+    """That of a centred score is nil but for rounding."""
+    return measurement(round(term.intercept or 0.0, 10), _DIGITS)
 
 
 def _on_scale(value: float | None, feature: SignatureFeature) -> str:

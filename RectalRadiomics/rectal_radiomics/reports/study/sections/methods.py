@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rectal_radiomics import __version__
 from rectal_radiomics.reports.study.parts import Paragraph, Part
 from rectal_radiomics.training.evaluation.results import StudyResult
+from rectal_radiomics.training.statistics.discrimination import RESAMPLES
 from rectal_radiomics.wording import counted
 
 
@@ -43,13 +44,12 @@ def _statistics(result: StudyResult) -> Iterator[str]:
             "Characteristics were compared by Welch's t-test where both groups passed the Shapiro-Wilk test and by the "
             "Mann-Whitney test otherwise, and by the χ² test, or Fisher's where an expected count was below 5."
         )
-    resampled = f"a percentile interval from {result.settings.resamples:,} bootstrap samples"
     if result.site_index is None:
-        yield f"The AUC is given with DeLong's interval and {resampled}."
+        yield f"The AUC is given with DeLong's interval and a percentile interval from {RESAMPLES:,} bootstrap samples."
     else:
         yield (
             "The AUC compares only patients of the same site, with each site weighted by its patients. It is given "
-            f"with an interval from its variance as a U-statistic, and {resampled}."
+            "with an interval from its variance as a U-statistic."
         )
     if result.folds is not None:
         yield (
@@ -59,6 +59,10 @@ def _statistics(result: StudyResult) -> Iterator[str]:
         )
     if result.kind == "train" and result.sites and result.sites.unseen:
         yield "Each site was also held out in turn, and the sites' AUCs were compared by Cochran's Q."
+    if result.sites and result.sites.detection:
+        yield "How well the features tell the site was measured with extremely randomised trees, in the same folds."
+    if result.short_model:
+        yield "A short signature was chosen in each fold by orthogonal matching pursuit of the full one's score."
     if len(result.comparators) > 1:
         tests = "DeLong's test"
         if has_cutoff:

@@ -33,6 +33,6 @@ def parts(result: StudyResult) -> Iterator[Part]:
     note = ""
     refitted = result.comparator("complete")
     if refitted:
-        models[f"Complete cases only, {count}"] = result.held_out(refitted).among(complete)
+        models[f"Complete cases only, {count}"] = result.held_out(refitted)
         note = "For the last row, every step was learned on complete cases alone, in the same folds."
     yield side_by_side("complete-cases", "Imputation beside a complete-case analysis", models, note)

@@ -10,7 +10,14 @@ from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
 from rectal_radiomics.reports.study.figures.nomogram import nomogram_figure
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
-from rectal_radiomics.reports.study.wording import decimal, measurement, percent, ratio_with_interval, step_of
+from rectal_radiomics.reports.study.wording import (
+    decimal,
+    measurement,
+    percent,
+    ratio_with_interval,
+    step_of,
+    years_phrase,
+)
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.estimate import wald
 from rectal_radiomics.wording import counted, listed
@@ -22,8 +29,10 @@ def parts(result: StudyResult) -> Iterator[Part]:
         probability = percent(result.held_out(result.final).prevalence)
         yield Paragraph(f"No predictor was kept, so there is no nomogram. Everyone is given {probability}.")
         return
-    predictors = [f"a radiomic score of {counted(len(term.features), 'feature')}" for term in model.signatures]
-    predictors += [term.label for term in model.clinical_terms]
+    predictors = [term.label for term in model.clinical_terms]
+    if model.site_offsets:
+        predictors.append("the site")
+    predictors += [f"a radiomic score of {counted(len(term.features), 'feature')}" for term in model.signatures]
     yield Paragraph(f"The model takes {listed(predictors, 50)}.{_cutoffs(model)}")
     yield Figure(
         "nomogram",
@@ -38,11 +47,16 @@ def parts(result: StudyResult) -> Iterator[Part]:
 
 
 def coefficient_table(name: str, caption: str, model: Model) -> Table:
-    header = "Odds ratio"
-    note = (
-        "The logit of the probability is the intercept plus each coefficient times its value. These ratios serve "
-        "prediction and may be shrunk; those under Predictors describe associations, and so differ."
-    )
+    header, note = "Odds ratio", "The logit of the probability is the intercept plus each coefficient times its value."
+    if model.baseline:
+        baseline = [f"{measurement(each.cumulative, 4)} at {years_phrase(each.years)}" for each in model.hazards_shown]
+        header = "Hazard ratio"
+        note = (
+            "Survival is exp(−H × exp(L)), where L is the intercept plus each coefficient times its value, and the "
+            f"baseline hazard H is {listed(baseline)}."
+        )
+    note += " These ratios serve prediction and may be shrunk; "
+    note += "those in the supplement describe associations, and so differ."
     if model.covariance is not None:
         header += " (95% CI)"
         note += " The intervals take the choice of predictors, and any signature's weights, as given."
@@ -69,6 +83,10 @@ def _coefficient_rows(model: Model) -> Iterator[Row]:
         if isinstance(term, NumberTerm):
             step = step_of(term.unit, term.transform)
         yield Row((f"{term.label}, {step}", measurement(term.coefficient, 4), ratio(term.coefficient or 0.0)))
+    if model.site_offsets:
+        yield Row(("Site, against the average site",))
+    for site, offset in model.site_offsets.items():
+        yield Row((site, measurement(offset, 4), ratio_with_interval(wald(offset, math.nan).exp())), indented=True)
 
 
 def _cutoffs(model: Model) -> str:

@@ -12,6 +12,7 @@ from rectal_radiomics.reports.study.wording import (
     capitalised,
     count_and_share,
     decimal,
+    mean_and_sd,
     measurement,
     p_value,
     percent,
@@ -87,16 +88,12 @@ def _rows(entry: BaselineRow) -> Iterator[Row]:
             counts = [count_and_share(int((sample == index).sum()), len(sample)) for sample in entry.samples]
             yield Row((level, *counts), indented=True)
     elif entry.test == "t":
-        means = [_mean_and_sd(sample.mean(), sample.std(ddof=1)) for sample in entry.samples]
+        means = [mean_and_sd(sample.mean(), sample.std(ddof=1)) for sample in entry.samples]
         yield Row((f"{name}, mean ± SD", *means, *test))
     else:
         yield Row((f"{name}, median (IQR)", *map(_quartiles, entry.samples), *test))
     if any(entry.missing):
         yield Row(("missing", *map(str, entry.missing)), indented=True)
-
-
-def _mean_and_sd(mean: float, deviation: float) -> str:
-    return f"{measurement(mean)} ± {measurement(deviation)}"
 
 
 def _quartiles(sample: np.ndarray) -> str:
@@ -111,7 +108,7 @@ def _case_mix_row(entry: CaseMix) -> Row:
         cells = (percent(entry.training), percent(entry.here))
         variance = (entry.training * (1 - entry.training) + entry.here * (1 - entry.here)) / 2
     else:
-        cells = (_mean_and_sd(entry.training, entry.training_sd), _mean_and_sd(entry.here, entry.here_sd))
+        cells = (mean_and_sd(entry.training, entry.training_sd), mean_and_sd(entry.here, entry.here_sd))
         variance = (entry.training_sd**2 + entry.here_sd**2) / 2
     difference = NOT_DEFINED
     if variance > 0:

@@ -99,24 +99,29 @@ def _roc_remark(scored: Scored) -> str:
 
 
 def _discrimination(result: StudyResult, models: Mapping[str, Scored]) -> Table:
-    settings, headers, note = result.settings, ["Model", "AUC (95% CI)", "Bootstrap 95% CI"], ""
+    headers, note = ["Model", "AUC (95% CI)", "Bootstrap 95% CI"], ""
     caption = f"{validation_name(result.folds).capitalize()} discrimination"
     if result.site_index is not None:
         caption += " within sites"
+        headers[-1] = "AUC across sites"  # a site's few patients in one fold are too few to resample
+        note = "Across sites, a model is also rewarded for knowing where a patient was scanned. "
     if result.final.apparent:
         headers += ["Features", "Apparent AUC"]
-        note = "The apparent AUC is measured on the patients whom the model was fitted on, and is optimistic."
+        note += "The apparent AUC is measured on the patients whom the model was fitted on, and is optimistic."
     rows = []
     for comparator in result.main_comparators:
         scored = models[comparator.name]
-        resampled = scored.bootstrap_auc(settings.seed, settings.resamples)
-        cells = [comparator.name, with_interval(scored.auc, 3), interval(resampled, 3)]
+        cells = [comparator.name, with_interval(scored.auc, 3)]
+        if scored.sites is None:
+            cells.append(interval(scored.bootstrap_auc(result.settings.seed), 3))
+        else:
+            cells.append(decimal(scored.across_sites().auc.value, 3))
         if result.final.apparent:
             cells.append(str(len(comparator.columns)))
         if result.final.apparent and comparator.apparent:
             cells.append(decimal(result.of_one_fit(comparator.apparent).auc.value, 3))
         rows.append(Row(cells))
-    return Table("discrimination", caption, headers, rows, note)
+    return Table("discrimination", caption, headers, rows, note.strip())
 
 
 def _at_cutoffs(result: StudyResult, models: Mapping[str, Scored]) -> Iterator[Part]:
@@ -135,5 +140,5 @@ def _at_cutoffs(result: StudyResult, models: Mapping[str, Scored]) -> Iterator[P
         caption = "Cross-validated performance at the cut-off"
         note += " Each patient's cut-off was set without that patient."
     if result.site_index is not None:
-        note += " These figures are over all sites together."
+        note += " These figures are over all sites together, so the site alone can earn them in part."
     yield Table("classification", caption, ("Model", *SHARE_HEADERS, "Accuracy", "F1", "κ"), rows, note)

@@ -6,6 +6,7 @@ from rectal_radiomics.reports.study.parts import Paragraph, Part
 from rectal_radiomics.reports.study.sections.formula import formula, weight_table
 from rectal_radiomics.reports.study.sections.model import coefficient_table
 from rectal_radiomics.reports.study.wording import decimal, in_sentence, p_phrase
+from rectal_radiomics.training.evaluation.comparators import SHORT
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.wording import counted
 
@@ -20,14 +21,14 @@ def parts(result: StudyResult) -> Iterator[Part]:
     scored, against = result.held_out(short), result.held_out(full)
     change = scored.auc_difference(against)
     text = (
-        f"With {counted(len(short.columns), 'feature')} in place of {len(full.columns):,}, the cross-validated AUC was "
-        f"{in_sentence(scored.auc)} against {decimal(against.auc.value)}: a change of "
-        f"{in_sentence(change, signed=True)}, {p_phrase(change.p)}."
+        f"With a plain sum of {counted(len(short.columns), 'feature')} in place of the full signature's "
+        f"{len(full.columns):,}, the cross-validated AUC was {in_sentence(scored.auc)} against "
+        f"{decimal(against.auc.value)}: a change of {in_sentence(change, signed=True)}, {p_phrase(change.p)}."
     )
     if result.short_model is None:
         yield Paragraph(f"{text} The short signature is the one that was stored.")
         return
-    yield Paragraph(f"{text} To store this model instead, train with --short.")
+    yield Paragraph(f"{text} To store this model instead, train with --most-features {SHORT}.")
     (term,) = result.short_model.signatures
     yield formula(term)
     yield weight_table("short-signature", "The short signature's features", term, {})

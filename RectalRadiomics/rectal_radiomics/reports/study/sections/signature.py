@@ -11,7 +11,7 @@ from rectal_radiomics.reports.study.figures.lasso import lasso_plot
 from rectal_radiomics.reports.study.figures.violins import violins
 from rectal_radiomics.reports.study.figures.waterfall import waterfall
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
-from rectal_radiomics.reports.study.sections.formula import MOST_IN_FORMULA, formula, weight_table
+from rectal_radiomics.reports.study.sections.formula import MOST_IN_FORMULA, formula, is_plain, weight_table
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import Signature, StudyResult
 
@@ -45,7 +45,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
 
 def _weights(result: StudyResult, signature: Signature) -> Iterator[Part]:
     term, *others = result.model.signatures
-    if len(term.features) <= MOST_IN_FORMULA:
+    if is_plain(term) and len(term.features) <= MOST_IN_FORMULA:
         yield formula(term)
     yield weight_table("signature", "The signature's features", term, signature.stability)
     for number, other in enumerate(others, 2):

@@ -47,24 +47,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
 
 
 def acquisition(result: StudyResult) -> Iterator[Part]:
-    sites = result.sites
-    if sites is None:
-        return
-    if sites.acquisition:
-        yield _acquisition_table(sites)
-    if result.site_index is None:
-        return
-    rows = []
-    for comparator in filter(None, (*result.main_comparators, result.comparator("acquisition"))):
-        scored = result.held_out(comparator)
-        rows.append(Row((comparator.name, with_interval(scored.auc, 3), with_interval(scored.across_sites().auc, 3))))
-    yield Table(
-        "across-sites",
-        "AUC within and across sites",
-        ("Model", "Within sites (95% CI)", "Across sites (95% CI)"),
-        rows,
-        "Across sites, a model is also rewarded for telling where a patient was scanned.",
-    )
+    if result.sites and result.sites.acquisition:
+        yield _acquisition_table(result.sites)
 
 
 def _summary(result: StudyResult, sites: StudySites) -> str:

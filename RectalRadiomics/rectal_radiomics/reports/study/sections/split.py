@@ -23,7 +23,7 @@ from rectal_radiomics.reports.study.sections.performance import (
 )
 from rectal_radiomics.reports.study.wording import decimal, p_phrase, percent, with_interval
 from rectal_radiomics.training.data.records import Variable
-from rectal_radiomics.training.evaluation.results import StudyResult
+from rectal_radiomics.training.evaluation.results import Settings, StudyResult
 from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.baseline import mann_whitney_p
 from rectal_radiomics.training.statistics.classification import youden_cutoff
@@ -37,7 +37,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
         return
     test = result.split.test
     members = {"training": ~test, "test": test}
-    sides = {side: _models(result, patients) for side, patients in members.items()}
+    sides = {"training": _models(result, ~test, seen=True), "test": _models(result, test, seen=False)}
     yield Paragraph(
         f"The patients were also divided once, {result.split.description}. Every step was learned on "
         f"{counted(int((~test).sum()), 'patient')} and tested on the other {test.sum():,}. Figures of the training "
@@ -53,15 +53,18 @@ def parts(result: StudyResult) -> Iterator[Part]:
             caption, y = f"The {side} patients by outcome", result.outcome[patients]
             yield characteristics(f"patients-{side}", caption, theirs, y, result.outcome_labels)
     yield from _tables(sides)
+    if result.settings.split_resamples:
+        yield _bootstrap(sides, result.settings)
     yield from _curves(result.final.name, sides)
     if result.signature and result.signature.split_score is not None and np.ptp(result.signature.split_score) > 0:
-        yield from _scores(result.signature.split_score, outcome, members, result.weights)
+        yield from _scores(result.signature.split_score, outcome, members, result)
     yield from survival.in_split(result)
 
 
-def _models(result: StudyResult, patients: np.ndarray) -> dict[str, Scored]:
+def _models(result: StudyResult, patients: np.ndarray, *, seen: bool) -> dict[str, Scored]:
     comparators = filter(None, (*result.main_comparators, result.comparator("published")))
-    return {each.name: result.of_one_fit(each.split).among(patients) for each in comparators if each.split}
+    fits = {each.name: result.of_one_fit(each.split) for each in comparators if each.split}
+    return {name: replace(scored.among(patients), seen=seen) for name, scored in fits.items()}
 
 
 def _tables(sides: Mapping[str, Models]) -> Iterator[Table]:
@@ -79,7 +82,7 @@ def _tables(sides: Mapping[str, Models]) -> Iterator[Table]:
             calibration.append(Row((name, *calibration_cells(scored)), indented=True))
     headers = ("Model", "AUC (95% CI)", *SHARE_HEADERS, "Accuracy", "F1")
     yield Table("split", "Performance in the single split", headers, performance, "Cut-offs were set in training.")
-    note = "Hosmer and Lemeshow's test has as many degrees of freedom as groups, which is lenient in training."
+    note = "Hosmer and Lemeshow's test has a degree of freedom for each group, and two fewer in training."
     headers = ("Model", *CALIBRATION_HEADERS)
     yield Table("split-calibration", "Calibration in the single split", headers, calibration, note)
     yield Table("split-confusion", "Confusion matrices in the single split", ("Model", *COUNT_HEADERS), counts)
@@ -89,6 +92,15 @@ def _tables(sides: Mapping[str, Models]) -> Iterator[Table]:
         )
     if len(sides["test"]) > 2:
         yield every_pair("split-delong", "DeLong's p for every pair of models, in the test patients", sides["test"])
+
+
+def _bootstrap(sides: Mapping[str, Models], settings: Settings) -> Table:
+    rows = []
+    for name in sides["test"]:
+        areas = [models[name].bootstrap_auc(settings.seed, settings.split_resamples) for models in sides.values()]
+        rows.append(Row((name, *(with_interval(area, 3) for area in areas))))
+    caption = f"AUCs in the single split, with intervals from {settings.split_resamples:,} bootstrap samples"
+    return Table("split-bootstrap", caption, ("Model", "Training (95% CI)", "Test (95% CI)"), rows)
 
 
 def _curves(final: str, sides: Mapping[str, Models]) -> Iterator[Figure]:
@@ -106,14 +118,17 @@ def _curves(final: str, sides: Mapping[str, Models]) -> Iterator[Figure]:
 
 
 def _scores(
-    score: np.ndarray, outcome: Variable, members: Mapping[str, np.ndarray], weights: np.ndarray
+    score: np.ndarray, outcome: Variable, members: Mapping[str, np.ndarray], result: StudyResult
 ) -> Iterator[Figure]:
     y, training, tests = outcome.values == 1, members["training"], []
     for side, patients in members.items():
         draw = partial(waterfall, score[patients], y[patients], outcome.levels, HALF)
         yield Figure(f"waterfall-{side}", draw, f"The radiomic score of each {side} patient.")
         tests.append(f"{p_phrase(mann_whitney_p(score[patients & y], score[patients & ~y]))} in the {side} patients")
-    cutoff = youden_cutoff(y[training], score[training], weights[training])
+    higher = y
+    if result.model.baseline:  # a Cox model's score rises with the hazard
+        higher = ~y
+    cutoff = youden_cutoff(higher[training], score[training], result.weights[training])
     panels = {side.capitalize(): patients for side, patients in members.items()}
     yield Figure(
         "violin-split",

@@ -18,6 +18,7 @@ from rectal_radiomics.reports.study.wording import (
     percent,
     validation_name,
     with_interval,
+    years_phrase,
 )
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import StudyResult, Survival
@@ -126,7 +127,7 @@ def _risk_groups(
 
 
 def _over_time(result: StudyResult, survival: Survival) -> Iterator[Part]:
-    times = {f"{years:g} year{'s' * (years != 1)}": scored for years, scored in over_time(survival).items()}
+    times = {years_phrase(years): scored for years, scored in over_time(survival).items()}
     if not times:
         return
     kind = validation_name(result.folds).capitalize()

@@ -1,6 +1,7 @@
 """The final model beside two of its variants: with later scans, and fitted as the papers did."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from rectal_radiomics.reports.study.figures.curves import calibration_curves
@@ -15,7 +16,7 @@ def later_scans(result: StudyResult) -> Iterator[Part]:
     later = result.comparator("later")
     if later is None:
         return
-    scored, final = result.held_out(later), result.held_out(result.final)
+    scored, final = result.held_out(later), result.held_out(replace(result.final, members=later.members))
     gain = scored.gain_over(final)
     yield Paragraph(
         f"The model is for use {result.moment}, so features from later scans were kept out of it. With them the "
@@ -23,7 +24,9 @@ def later_scans(result: StudyResult) -> Iterator[Part]:
         f"{in_sentence(gain, signed=True)}, {p_phrase(gain.p)}. To use them, train with a later --moment."
     )
     models = {result.final.name: final, later.name: scored}
-    yield side_by_side("later-scans", "The model without and with later scans", models)
+    yield side_by_side(
+        "later-scans", f"Without and with later scans, in the {scored.patients:,} patients who had them", models
+    )
 
 
 def as_published(result: StudyResult) -> Iterator[Part]:
