@@ -48,7 +48,7 @@ def test_the_command_writes_a_model_its_metrics_and_a_report(tmp_path):
     assert main(["train", table, "--outcome", "PCR", "--recipe", recipe, "--out", str(tmp_path), *options]) == 0
     metrics, model = json.loads((tmp_path / "metrics.json").read_text()), load_model(tmp_path)
     assert 0.8 < metrics["auc"] == model.origin.auc < metrics["models"][0]["apparent_auc"]
-    assert [entry["role"] for entry in metrics["models"]] == ["combined", "signature", "clinical"]
+    assert [entry["role"] for entry in metrics["models"]] == ["combined", "signature", "clinical", "short"]
     assert (model.status, [term.name for term in model.terms]) == ("ready", ["rad_score", "cT", "cea"])
     assert f"{metrics['auc']:.2f}" in (tmp_path / "report.html").read_text()
     assert "P000" not in (tmp_path / "model.json").read_text()
@@ -232,6 +232,9 @@ def test_delta_compares_ten_models_for_each_outcome(run, tmp_path):
         frame[f"{block}_t2w_original_firstorder_Mean"] = values
     trained = run(frame, outcome="pcr,good", clinical="mrTRG", recipe="delta")
     compared = pd.read_csv(tmp_path / "out" / "comparison.csv")
-    assert compared[compared["name"] != "Combined"].groupby("outcome").size().tolist() == [10, 10]
+    assert compared[~compared["name"].isin(["Combined", "The papers' way"])].groupby("outcome").size().tolist() == [
+        10,
+        10,
+    ]
     assert not any(column.startswith("post_") for column in load_model(trained.model_path).feature_columns)
     assert trained.others[0].model_path == tmp_path / "out" / "good" / "model.json"

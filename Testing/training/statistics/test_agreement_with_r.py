@@ -151,10 +151,13 @@ def test_the_auc_within_sites_and_its_heterogeneity_match_survival_and_metafor(c
 
 def test_target_cutoffs_match_proc(case):
     d, r = case[0], case[1]["targets"]
-    lowest = d["a"].min()  # probabilities are not negative
+    lowest, span = d["a"].min() - np.ptp(d["a"]), 3 * np.ptp(d["a"])  # to make probabilities of the values
     for measure, expected in r.items():
-        span = np.ptp(d["a"])
-        assert target_cutoff(d["y"], (d["a"] - lowest) / span, measure, 0.8) * span + lowest == same(expected)
+        cutoff = target_cutoff(d["y"], (d["a"] - lowest) / span, measure, 0.8) * span + lowest
+        if isinstance(expected, str):  # R's is infinite where only calling everyone alike reaches the target
+            assert np.all((d["a"] >= cutoff) == (expected == "-Inf"))
+        else:
+            assert cutoff == same(expected)
 
 
 def test_the_smooth_calibration_curve_and_its_band_match_rms_splines(case):

@@ -39,6 +39,8 @@ class Comparator:
     """From the fit on the split's training patients, for everyone; ``Split.test`` tells them apart."""
     columns: tuple[str, ...] = ()
     """The features in its signature when fitted on everyone."""
+    weights: tuple[float, ...] = ()
+    """Of ``columns``, per standard unit of each; empty for a stored model."""
     members: Flags | None = None
     """Where it is for some patients only, such as those with a later scan."""
     at_years: Mapping[float, Floats] = field(default_factory=dict)

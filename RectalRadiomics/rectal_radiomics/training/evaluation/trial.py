@@ -54,6 +54,10 @@ class Trainer:
 def comparators_of(plans: Sequence[ComparatorPlan], trial: Trial) -> list[Comparator]:
     comparators = []
     for index, planned in enumerate(plans):
-        columns = trial.whole.detail[index].feature_columns
-        comparators.append(trial.comparator(index, planned.name, planned.role, columns))
+        comparator = trial.comparator(index, planned.name, planned.role)
+        term = trial.whole.detail[index].signature_term()
+        if term:
+            columns = tuple(feature.column for feature in term.features)
+            comparator = replace(comparator, columns=columns, weights=tuple(each.weight for each in term.features))
+        comparators.append(comparator)
     return comparators

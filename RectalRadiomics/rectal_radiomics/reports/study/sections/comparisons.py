@@ -5,7 +5,7 @@ from functools import partial
 
 from rectal_radiomics.reports.study.figures.radar import radar_chart
 from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
-from rectal_radiomics.reports.study.wording import NOT_DEFINED, p_value, with_interval
+from rectal_radiomics.reports.study.wording import NOT_DEFINED, measurement, p_value, with_interval
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.classification import mcnemar, nri
@@ -21,6 +21,15 @@ def parts(result: StudyResult) -> Iterator[Part]:
     if len(models) > 2:
         yield every_pair("delong", "DeLong's p for every pair of models", models)
     yield from radar("radar", "Each model's AUC, and its performance at its cut-off.", models)
+    rows = []
+    for comparator in result.main_comparators:
+        if comparator.role == "other" and comparator.weights:
+            rows.append(Row((comparator.name,)))
+            for column, weight in zip(comparator.columns, comparator.weights, strict=True):
+                rows.append(Row((column, measurement(weight, 4)), indented=True))
+    if rows:
+        caption = "The other models' features, fitted on all patients"
+        yield Table("rival-signatures", caption, ("Feature", "Weight"), rows, "Weights are of the scaled features.")
 
 
 def against_each(name: str, caption: str, models: Mapping[str, Scored]) -> Table:
