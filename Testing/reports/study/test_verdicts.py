@@ -63,7 +63,14 @@ def test_a_stored_model_that_ranks_backwards_questions_the_outcome():
     assert "which outcome value counts as the event" in verdict(result)[0]
 
 
-def test_a_models_own_patients_cannot_vouch_for_it():
-    result = replace(study_result({"stored": 1.5}, patients=900), kind="validate", folds=None)
-    assert [answer(result, word) for word in ("predict", "face value")] == ["Yes", "Yes"]
-    assert {answer(replace(result, seen_before=True), word) for word in ("predict", "face value")} == {"Not shown"}
+def test_a_rival_below_chance_counts_as_chance():
+    result = study_result({"combined": 0.8, "clinical": -1})
+    (adds,) = (each for each in judge(result) if each.question == "adds_to_clinical")
+    assert adds.rival_auc.value < 0.3
+    assert adds.gain.value == pytest.approx(adds.auc.value - 0.5)
+
+
+def test_two_models_that_rank_alike_leave_the_question_open():
+    result = study_result({"combined": 1.5, "clinical": 1})
+    same = replace(result.comparators[1], held_out=result.final.held_out)
+    assert answer(replace(result, comparators=(result.final, same)), "clinical") == "Not shown"

@@ -43,7 +43,6 @@ _CAVEATS = {
     "no feature kept": " Fitted on everyone, it kept no feature.",
     "same ranking": " The two rank patients alike, so no test could be made.",
 }
-_SEEN_BEFORE = "The model was made on these patients."
 
 
 @dataclass(frozen=True)
@@ -85,8 +84,6 @@ def _predicts(verdict: Predicts) -> str:
     if verdict.within_sites:
         name += " within sites"
     figure = f"The {name} is {in_sentence(verdict.auc)}"
-    if verdict.seen_before:
-        return f"{_SEEN_BEFORE} {figure}."
     if verdict.answer == "Yes":
         return f"{figure}, against 0.50 by chance ({p_phrase(verdict.auc.p)})."
     if verdict.answer == "No":
@@ -145,8 +142,6 @@ def _holds_elsewhere(verdict: HoldsElsewhere) -> str:
 
 def _calibrated(verdict: Calibrated) -> str:
     sentences = []
-    if verdict.seen_before:
-        sentences.append(_SEEN_BEFORE)
     if verdict.faults:
         sentences.append(f"They are {listed(verdict.faults)}.")
     sentences.append(

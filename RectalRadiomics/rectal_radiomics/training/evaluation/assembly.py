@@ -10,6 +10,7 @@ import numpy as np
 from rectal_radiomics import __version__
 from rectal_radiomics.models.evidence import Evidence
 from rectal_radiomics.models.scorer import Predictions
+from rectal_radiomics.tables.sites import NOT_RECORDED
 from rectal_radiomics.training.data.records import Exclusion, Split, Variable
 from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.data.strata import Stratum
@@ -151,7 +152,7 @@ def _sites(sample: Sample, comparators: Sequence[Comparator], *, fitted: bool) -
         return None
     rows, names = analysed_rows(sample), sample.sites.names
     sites = StudySites(names, sample.sites.index[rows], sample.sites.source, variables_of(sample.acquisition, rows))
-    new = ~np.isin(sample.sites.of_rows, [site.name for site in sample.seen_sites])
+    new = ~np.isin(sample.sites.of_rows, [NOT_RECORDED, *(site.name for site in sample.seen_sites)])
     if fitted or not sample.seen_sites or not new[rows].any():
         return sites
 

@@ -56,9 +56,8 @@ def predicts(result: StudyResult) -> Predicts:
         cross_validated=result.folds is not None,
         has_terms=bool(result.model.terms),
         within_sites=scored.sites is not None,
-        seen_before=result.seen_before,
     )
-    if verdict.seen_before or math.isnan(scored.auc.value):
+    if math.isnan(scored.auc.value):
         return verdict
     if verdict.has_terms and scored.auc.low > CHANCE:
         return replace(verdict, answer="Yes")
@@ -140,7 +139,7 @@ def _adds(result: StudyResult, question: GainQuestion, model: Comparator | None,
 def _calibrated(result: StudyResult) -> Calibrated:
     fit = result.held_out(result.final).calibration
     slope, intercept = fit.slope, fit.intercept
-    verdict = Calibrated(answer="Not shown", slope=slope, intercept=intercept, seen_before=result.seen_before)
+    verdict = Calibrated(answer="Not shown", slope=slope, intercept=intercept)
     if math.isnan(slope.value) or not result.model.terms:
         return replace(verdict, answer="Not tested")
     shown: dict[CalibrationFault, bool] = {
@@ -155,6 +154,6 @@ def _calibrated(result: StudyResult) -> Calibrated:
     # An interval that holds the ideal proves little when it is wide.
     near = _TRUSTED_SLOPE[0] <= slope.value <= _TRUSTED_SLOPE[1] and slope.low > 0.5
     level = intercept.low > -_TRUSTED_INTERCEPT and intercept.high < _TRUSTED_INTERCEPT
-    if near and level and not result.seen_before:
+    if near and level:
         return replace(verdict, answer="Yes")
     return verdict

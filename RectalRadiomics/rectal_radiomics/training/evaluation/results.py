@@ -154,7 +154,7 @@ class Tuning:
     """How a stored model was updated."""
 
     update: str
-    """ "original model", "new intercept", "new intercept and slope" or "full refit"."""
+    """Such as "original model", "new intercept", "new intercept and slope" or "full refit"."""
     tests: tuple[ClosedTest, ...]
     supplied: tuple[str, ...]
     """What the source left out and this cohort gave, such as "the intercept"."""
@@ -219,8 +219,6 @@ class StudyResult:
     """Pairs of columns on the same levels, such as two readers' stages, for kappa."""
     survival: Survival | None = None
     tuning: Tuning | None = None
-    seen_before: bool = False
-    """The stored model was made on these very patients."""
     unmatched: tuple[str, ...] = ()
     """Patients in the joined spreadsheet who have no features."""
     notes: tuple[str, ...] = ()

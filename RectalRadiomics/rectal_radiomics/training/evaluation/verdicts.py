@@ -20,7 +20,6 @@ class Predicts:
         auc: On patients whom the model had not seen.
         has_terms: False where no predictor was kept, so that everyone gets one probability.
         within_sites: Whether patients were compared only within a site.
-        seen_before: The model was made on these very patients, so they cannot vouch for it.
         auc_to_show: Where the answer is open, the true AUC for which ``more_patients`` is reckoned.
         more_patients: How many more would show that AUC; 0 if this cohort was already large enough to.
     """
@@ -31,7 +30,6 @@ class Predicts:
     cross_validated: bool
     has_terms: bool
     within_sites: bool
-    seen_before: bool
     auc_to_show: float | None = None
     more_patients: int | None = None
 
@@ -114,7 +112,6 @@ class Calibrated:
     slope: Estimate
     intercept: Estimate
     faults: tuple[CalibrationFault, ...] = ()
-    seen_before: bool = False
 
 
 Verdict = Predicts | LargeEnough | Adds | HoldsElsewhere | Calibrated
