@@ -24,3 +24,15 @@ def pyradiomics():
     if os.environ.get("REQUIRE_PYRADIOMICS"):
         return importlib.import_module("radiomics")
     return pytest.importorskip("radiomics", reason="pyradiomics is not installed")
+
+
+@pytest.fixture
+def in_one_process(monkeypatch):
+    """Runs a verb's jobs here, which spares each call the second that workers take to start."""
+    from rectal_radiomics import parallel
+
+    def one_by_one(work, inputs, jobs):
+        for index, job in enumerate(inputs):
+            yield index, parallel._attempt(work, job)
+
+    monkeypatch.setattr(parallel, "_on_cores", one_by_one)

@@ -18,6 +18,7 @@ def run(folder, out="features.csv", **options):
     return extract(folder / "cohort.csv", folder / out, **{"protocol": folder / "parameters.yaml", "jobs": 1} | options)
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_the_table_has_features_sizes_clinical_values_and_its_protocol(tmp_path):
     means = write_cohort(tmp_path, ["007", "=1+1"])
     for name in ("features.csv", "features.xlsx"):
@@ -28,6 +29,7 @@ def test_the_table_has_features_sizes_clinical_values_and_its_protocol(tmp_path)
         assert "binWidth" in table.protocol.model_dump_json()
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_a_truncated_file_costs_one_patient(tmp_path):
     write_cohort(tmp_path, "ABCDE")
     os.truncate(tmp_path / "2-t2.nrrd", 900)
@@ -52,6 +54,7 @@ def test_a_native_crash_costs_one_patient_on_a_rerun_too(tmp_path, monkeypatch):
         assert result.problems[0].startswith("Patient B: The program stopped abruptly")
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_a_rerun_computes_only_what_changed(tmp_path):
     write_cohort(tmp_path, "ABC")
     assert [run(tmp_path).computed for _ in range(2)] == [3, 0]
@@ -79,6 +82,7 @@ def test_a_killed_run_resumes_to_the_same_table(tmp_path):
     assert (tmp_path / "resumed.csv").read_bytes() == run(tmp_path, jobs=2).path.read_bytes()
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_a_complete_responder_stays_and_an_undrawn_tumour_does_not(tmp_path):
     write_cohort(tmp_path, "A")
     write_visit(tmp_path, "gone", seed=5, slices=0)
@@ -105,6 +109,7 @@ def test_nothing_that_the_user_typed_is_overwritten(tmp_path):
         run(tmp_path, "cohort.csv")
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_retest_repeats_some_patients_with_other_contours(tmp_path):
     write_cohort(tmp_path, "ABC")
     retest = read_feature_table(read_feature_table(run(tmp_path, retest=2).path).retests[0])
@@ -126,6 +131,7 @@ def test_a_dask_cluster_gives_the_same_table(tmp_path):
     assert result.path.read_bytes() == local.path.read_bytes()
 
 
+@pytest.mark.usefixtures("in_one_process")
 def test_real_mri_on_two_oblique_grids(shared_data, tmp_path):
     images, mask = (
         shared_data / "prostatex/nifti/ProstateX-0000",

@@ -160,7 +160,6 @@ def test_import_then_extract_on_real_mri(shared_data, tmp_path):
     on = read_volume(tmp_path / second["t2w"]).grid
     write_volume(ball(on, 10, on.to_patient((10, 160, 160))), tmp_path / "marked.nrrd")
     first["tumour"], second["tumour"] = shared_data / "prostatex/masks/ProstateX-0000-lesion.nii.gz", "marked.nrrd"
-    first["accept"], second["accept"] = "", "misaligned"  # The patient moved before the last two series.
     with result.cohort.open("w", newline="") as file:
         writer = csv.DictWriter(file, list(first))
         writer.writeheader()

@@ -10,6 +10,8 @@ from rectal_radiomics.tables.sheet import read_sheet
 from support.example_models import MEAN, made_up_model
 from support.small_cohorts import write_cohort, write_visit
 
+pytestmark = pytest.mark.usefixtures("in_one_process")
+
 
 def mean_model(folder, **changes):
     """logit = (mean intensity - 300) / 2."""

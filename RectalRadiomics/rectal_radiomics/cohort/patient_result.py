@@ -131,17 +131,21 @@ def _contour_sizes(scans: Mapping[str, Scan]) -> dict[str, float]:
 
 
 def _acquisition(scans: Mapping[str, Scan], features: Iterable[str]) -> dict[str, str]:
-    """Of each image that features were computed from. The scanner is that of the first."""
+    """Of each image that features were computed from. Visits on another scanner than the first name their own."""
     from rectal_radiomics.cohort.gate.contents import image_name
 
     cells: dict[str, str] = {}
+    scanners: dict[str, str] = {}
     one_of_each_block = {tuple(name.split("_", 3)[:3]): name for name in features}
     for column in filter(None, map(feature_column, one_of_each_block.values())):
         for visit in column.visits:
             acquisition = scans[visit].acquisition(column.sequence)
             cells |= acquisition.columns(visit, image_name(column.sequence))
             if acquisition.scanner:
-                cells.setdefault(SCANNER_COLUMN, acquisition.scanner)
+                scanners.setdefault(visit, acquisition.scanner)
+    for visit in filter(scanners.__contains__, VISITS):
+        if cells.setdefault(SCANNER_COLUMN, scanners[visit]) != scanners[visit]:
+            cells[f"{visit}_{SCANNER_COLUMN}"] = scanners[visit]
     return cells
 
 

@@ -156,6 +156,7 @@ def extract(
         second = write_readings(staged, done, written, readings, store, stamp)
         findings += second.findings
         write_notes(beside(staged, "notes.csv"), findings, measured())
+        store.keep_only(task.name for task in tasks)
 
     return Extracted(
         path=out,

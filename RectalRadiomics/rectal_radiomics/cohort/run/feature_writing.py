@@ -37,7 +37,7 @@ def described(patient: Patient, result: PatientResult) -> dict[str, str]:
     cells = dict(patient.clinical)
     scanner_named = any(text and site_kind(name) == SCANNER_COLUMN for name, text in cells.items())
     for name, text in result.acquisition.items():
-        if not (name == SCANNER_COLUMN and scanner_named):
+        if not (scanner_named and site_kind(name)):
             cells[name] = cells.get(name) or text
     return cells
 

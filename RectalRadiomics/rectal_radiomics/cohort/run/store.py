@@ -1,7 +1,9 @@
 """Each task's stored outcome, so that a rerun neither judges nor computes what has not changed."""
 
 import json
+import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +14,7 @@ from rectal_radiomics.cohort.gate.evidence import Inspection
 from rectal_radiomics.cohort.patient_result import PatientResult
 from rectal_radiomics.files import write_text
 
+_OWN_NAME = re.compile(r"-[0-9a-f]{8}(\.retest)?\.jsonl$")
 _LAYOUT = 2
 """Raise this when the file changes, or when the gate learns to stop what it let through."""
 
@@ -62,6 +65,13 @@ class ResultStore:
     def save(self, name: str, entry: Entry, result: PatientResult | None) -> None:
         body = f"{_entries().dump_json(entry).decode()}\n{json.dumps(result and vars(result))}\n"
         write_text(self._path(name), f"{self._head(body.encode())}\n{body}")
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        """Nothing stays of a patient who has been taken out of the cohort."""
+        wanted = set(map(self._path, names))
+        for path in self.folder.glob("*.jsonl"):
+            if path not in wanted and _OWN_NAME.search(path.name):
+                path.unlink(missing_ok=True)
 
     def _path(self, name: str) -> Path:
         return self.folder / f"{name}.jsonl"
