@@ -60,13 +60,19 @@ def test_the_flag_accepts_for_one_patient(cohort):
     assert extract(cohort, accept="B=stray").failed == ()
     assert extract(cohort, accept="A=stray").failed == ("B",)
     assert extract(cohort[1:2], accept="stray:tumour").patients == ("B",)
-    for flag, cause in (("stray", "which of the 3 patients"), ("D=stray", "not in the table"), ("B=damaged", "no finding")):
+    for flag, cause in (
+        ("stray", "which of the 3 patients"),
+        ("D=stray", "not in the table"),
+        ("B=damaged", "no finding"),
+    ):
         with pytest.raises(rr.InputError, match=cause):
             extract(cohort, accept=flag)
 
 
 def test_a_cell_gains_a_key_once_and_loses_those_of_old_contours():
-    assert with_key("padding:tumour:adc", "stray:tumour") == with_key("padding:tumour:adc; stray:tumour", "stray:tumour")
+    assert with_key("padding:tumour:adc", "stray:tumour") == with_key(
+        "padding:tumour:adc; stray:tumour", "stray:tumour"
+    )
     assert without_contour_keys("stray:tumour misaligned:adc gaps") == "misaligned:adc"
 
 

@@ -1,14 +1,17 @@
 import math
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from rectal_radiomics import InputError, extract, predict
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.features.protocol import load_protocol
+from rectal_radiomics.imaging.volume import Volume
+from rectal_radiomics.imaging.writing import write_volume
 from rectal_radiomics.tables.sheet import read_sheet
 from support.example_models import MEAN, made_up_model
-from support.small_cohorts import write_cohort, write_visit
+from support.small_cohorts import GRID, write_cohort, write_visit
 
 pytestmark = pytest.mark.usefixtures("in_one_process")
 
@@ -102,6 +105,78 @@ def test_contour_variations_give_a_range_around_the_probability(tmp_path):
     assert len(set(every)) == 6
     assert (float(row["contours_lowest"]), float(row["contours_highest"])) == pytest.approx((min(every), max(every)))
     assert int(row["contours_group_changes"]) == sum((p >= 0.5) != (every[0] >= 0.5) for p in varied)
+
+
+def test_an_unproven_model_gives_a_probability_only_by_name_and_marks_it(tmp_path):
+    write_cohort(tmp_path, "AB")
+    evidence = {"kind": "cross-validation", "patients": 80, "events": 20, "beats_chance": False, "auc": 0.52}
+    model = mean_model(tmp_path, status="unproven", evidence=[evidence], moment="before treatment")
+    withheld = predict(tmp_path / "cohort.csv", model, tmp_path / "out")
+    assert all(map(math.isnan, probabilities(withheld)))
+    assert "--unproven" in withheld.problems[0]
+    assert "Nomogram" not in withheld.pages["A"].read_text(encoding="utf-8")
+
+    asked = predict(tmp_path / "cohort.csv", model, tmp_path / "out", unproven=True)
+    assert asked.frame["probability"].notna().all()
+    assert asked.frame["model_status"].tolist() == ["unproven"] * 2
+    assert "unproven" in asked.summary
+    page = asked.pages["A"].read_text(encoding="utf-8")
+    assert all(text in page for text in ("Unproven model", "predicted before treatment", "Internal cross-validation"))
+    assert "Validated" not in page
+
+
+def test_an_unseen_scanner_gives_no_probability_until_it_is_accepted(tmp_path):
+    write_cohort(tmp_path, "AB")
+    model = mean_model(tmp_path, sites=[{"name": "Old", "labels": {"scanner": "Old"}}])
+    cohort = pd.read_csv(tmp_path / "cohort.csv").assign(scanner=["Old", "New"])
+    cohort.to_csv(tmp_path / "cohort.csv", index=False)
+    features = extract(tmp_path / "cohort.csv", tmp_path / "f.csv", protocol=tmp_path / "parameters.yaml")
+    assert features.frame.filter(like="acquisition").iloc[0].tolist() == [1, 4]
+    for table in (tmp_path / "cohort.csv", features.path):
+        assert predict(table, model, tmp_path / "out").failed == ("B",)
+        accepted = predict(table, model, tmp_path / "out", accept="B=new-scanner")
+        assert accepted.frame["accepted_findings"].fillna("").tolist() == ["", "new-scanner"]
+        assert "Accepted finding" in accepted.pages["B"].read_text(encoding="utf-8")
+
+
+def test_a_cox_model_gives_one_three_and_five_years(tmp_path):
+    means = write_cohort(tmp_path, "A")
+    hazards = {1: 0.05, 3: 0.2, 5: 0.4}
+    baseline = [{"years": years, "cumulative": cumulative} for years, cumulative in hazards.items()]
+    model = mean_model(tmp_path, baseline=baseline, horizon_years=5, outcome="5-year survival")
+    result = predict(tmp_path / "cohort.csv", model, tmp_path / "out")
+    for years, cumulative in hazards.items():
+        surviving = math.exp(-cumulative * math.exp((means[0] - 300) / 2))
+        assert result.frame[f"probability_{years}y"][0] == pytest.approx(surviving)
+        assert f"{surviving:.1%}" in result.summary
+        assert f"<b>{surviving:.1%}</b>" in result.pages["A"].read_text(encoding="utf-8")
+
+
+def test_the_radiologists_measurements_are_columns_and_predictors(tmp_path):
+    write_cohort(tmp_path, "A")
+    envelope = np.zeros(GRID.shape, bool)
+    envelope[1:9, 4:36, 6:36] = True  # 4 mm to the tumour on one side, and 6 mm on the others
+    write_volume(Volume(envelope, GRID), tmp_path / "fat.nrrd")
+    pd.read_csv(tmp_path / "cohort.csv").assign(mesorectum="fat.nrrd").to_csv(tmp_path / "cohort.csv", index=False)
+    column = "pre_fascia_distance_mm"
+    distance = extract(tmp_path / "cohort.csv", tmp_path / "f.csv", protocol=tmp_path / "parameters.yaml").frame[
+        column
+    ][0]
+    assert distance == pytest.approx(4, abs=0.5)
+
+    term = {
+        "kind": "number",
+        "name": column,
+        "label": "Margin",
+        "coefficient": 0.1,
+        "range": [0, 9],
+        "measured": column,
+    }
+    result = predict(tmp_path / "cohort.csv", mean_model(tmp_path, terms=[term]), tmp_path / "out", pages=False)
+    assert probabilities(result) == pytest.approx([1 / (1 + math.exp(-0.1 * distance))])
+    page = predict(tmp_path / "cohort.csv", "clinical-pcr", tmp_path / "out").pages["A"].read_text(encoding="utf-8")
+    assert f"{distance:.1f} mm" in page
+    assert "<polyline" in page
 
 
 def test_dataframes_go_in_and_come_out_and_results_cross_the_workers_boundary(tmp_path, monkeypatch):

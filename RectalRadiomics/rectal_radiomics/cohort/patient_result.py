@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -71,8 +73,6 @@ def measure_patient(
     staging: Staging | None = None,
 ) -> PatientResult:
     """Measure scans that have passed the gate. ``only`` limits the features to the columns that a model names."""
-    from threadpoolctl import threadpool_limits
-
     measurements = _contour_sizes(scans)
     features: dict[str, float] = {}
     empty = defaultdict(list)
@@ -85,8 +85,7 @@ def measure_patient(
     if extraction is not None and (only is None or only):
         from rectal_radiomics.features.extraction import extract_patient
 
-        # One thread here as in a worker, so that sums are taken in the same order everywhere.
-        with threadpool_limits(1):
+        with _one_thread():
             extracted = extract_patient(scans, extraction, engine=engine, only=only)
         features = extracted.values
         for column, reason in extracted.reasons.items():
@@ -96,6 +95,15 @@ def measure_patient(
         notes.extend(f"{visit}: {note}" for note in scan.notes)
     synthetic = all(scan.synthetic for scan in scans.values())
     return PatientResult(measurements, features, dict(empty), notes, synthetic, _acquisition(scans, features))
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """As in a worker, so that sums are taken in the same order everywhere."""
+    if os.environ.get("OPENBLAS_NUM_THREADS") == os.environ.get("OMP_NUM_THREADS") == "1":
+        return nullcontext()
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
 
 
 def staging_of(scans: Mapping[str, Scan]) -> Staging:
