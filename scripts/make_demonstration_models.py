@@ -34,7 +34,16 @@ class Demonstration:
 
 
 DEMONSTRATIONS = (
-    Demonstration("demo-pcr", "pCR from T2w before treatment", "standard", "pcr", "cT,cN,cea", cohort="t2w-cohort"),
+    Demonstration("demo-pcr", "pCR from T2w before treatment", "robust", "pcr", "cT,cN,cea", cohort="t2w-cohort"),
+    Demonstration(
+        "demo-cox",
+        "Survival at 1, 3 and 5 years from T2w",
+        "robust",
+        "death",
+        "cT,cN,cea",
+        {"time": "survival_months", "recipe": "cox"},
+        cohort="t2w-cohort",
+    ),
     Demonstration("demo-nodes", "Node metastasis after therapy", "nodes", "node_metastasis", "ymrT,ymrN"),
     Demonstration(
         "demo-survival",

@@ -1,13 +1,13 @@
 """Whether a stored model can be trusted, on simulated cohorts whose truth is known.
 
-    python Testing/Benchmarks/stored_models.py [interval] [calibration] [null] [sites] [adaptation] [short]
+    python Testing/Benchmarks/stored_models.py [interval] [calibration] [null] [sites] [short] [domain]
 
 interval     How often the 95% interval holds a fresh patient's true probability, and how many the domain refuses.
 calibration  The calibration slope on fresh patients, under every recipe for a yes-or-no outcome.
 null         How many cohorts of pure noise end `ready`, from one site and from several with different rates.
 sites        The AUC within sites, with and without site effects on the same patients.
-adaptation   The error at a new site, by the number of its scans that the model was adapted on.
 short        What a signature of ten features costs on real tables. Needs ../shared/data.
+domain       How many of the held-out patients of those tables are refused, as they are and with shifted features.
 """
 
 import argparse
@@ -21,13 +21,11 @@ from threadpoolctl import threadpool_limits
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from rectal_radiomics.models.prediction import predict_row
-from rectal_radiomics.models.scorer import Link, signature_scores
 from rectal_radiomics.progress import silent
-from rectal_radiomics.tables.sites import Site
 from rectal_radiomics.training.data.joining import Source, read_source
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.data.study_data import Choices, read_study_data
-from rectal_radiomics.training.fitting.harmonisation import adapted_model
+from rectal_radiomics.training.fitting.domain import fit_domain
 from rectal_radiomics.training.fitting.learner import Learner
 from rectal_radiomics.training.fitting.plans import ModelPlan, SignaturePlan
 from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
@@ -141,24 +139,22 @@ def several_sites():
         row(sites, signal, *np.mean(figures, axis=0))
 
 
-def adaptation():
-    counts, errors = (0, 5, 10, 20, 40, 100), []
-    for signal, seed in product(("sparse", "dense"), range(10)):
-        x, y, _ = cohort(signal, 900, seed)
-        model = trained(feature_frame(x, y)[:300])
-        (term,), columns = model.signatures, list(feature_frame(x, y).columns[2:])
-        positions = [columns.index(feature.column) for feature in term.features]
-        moved, new = with_site_effects(x, np.zeros(900, dtype=int), seed), np.full(500, "new")
-
-        def scored(adapted, values, term=term, positions=positions, new=new):
-            scores = signature_scores(adapted.signatures[0], values[400:, positions], new)
-            return Link().probability(adapted.intercept + term.coefficient * scores)
-
-        versions = [model, *(adapted_model(model, Site(name="new"), moved[300:][:n], columns) for n in counts[1:])]
-        errors.append([np.abs(scored(version, moved) - scored(model, x)).mean() for version in versions])
-    heading("Scans from the new site", *counts)
-    row("Mean change in probability", *np.mean(errors, axis=0))
-    row("In the worst of 20 cohorts", *np.max(errors, axis=0))
+def domain():
+    heading("Table", "Held-out patients refused", "Refused with every feature 2 SDs off", "With 5 SDs")
+    figures = []
+    for name in REAL_TABLES:
+        x, y = real_table(SHARED_TABLES / f"{name}.csv.gz")
+        folds, refused = draw_folds(y, np.arange(len(y)), 10, 1, seed=0)[0], np.zeros((3, len(y)))
+        shift = x.std(axis=0) * np.random.default_rng(0).choice([-1, 1], x.shape[1])
+        for fold in range(10):
+            rest = folds != fold
+            columns = fitted(STANDARD, x, y, rest).signature.columns
+            known = fit_domain([f"f{column}" for column in columns], x[rest][:, columns], np.arange(rest.sum()))
+            for position, size in enumerate((0, 2, 5)):
+                refused[position, ~rest] = known.distances((x[~rest] + size * shift)[:, columns]) > known.limit
+        figures.append(refused)
+        row(name, *refused.mean(axis=1))
+    row("All", *np.hstack(figures).mean(axis=1))
 
 
 def short():
@@ -176,8 +172,14 @@ def short():
 
 
 if __name__ == "__main__":
-    parts = {"interval": interval, "calibration": calibrated, "null": null, "sites": several_sites}
-    parts |= {"adaptation": adaptation, "short": short}
+    parts = {
+        "interval": interval,
+        "calibration": calibrated,
+        "null": null,
+        "sites": several_sites,
+        "short": short,
+        "domain": domain,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts))
     threadpool_limits(1)

@@ -28,6 +28,14 @@ def lung1_patients(folder, columns=None):
     return pd.concat([ids, features], axis=1).drop_duplicates("PatientID").merge(clinical, on="PatientID")
 
 
+def lung1_survival(folder):
+    """Years and deaths, and then the shape and first-order features."""
+    table = lung1_patients(folder, lambda name: name.startswith(("Patient", "original_shape", "original_firstorder")))
+    outcome = pd.DataFrame({"years": table["Survival.time"] / 365, "died": table["deadstatus.event"]})
+    # On 1 mm voxels the total energy is the energy, and a LASSO may share their weight in any way.
+    return outcome.join(table.filter(like="original_").drop(columns="original_firstorder_TotalEnergy")).dropna()
+
+
 def _lung1(folder):
     numbers = {"a": "original_shape_MajorAxisLength", "b": "original_shape_Maximum3DDiameter", "c": "age"}
     table = lung1_patients(folder, ["Patient", numbers["a"], numbers["b"]]).dropna(subset=["age", "Overall.Stage"])

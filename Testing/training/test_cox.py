@@ -17,11 +17,12 @@ from rectal_radiomics.reports.nomogram import nomogram_svg
 from rectal_radiomics.training.data.follow_up import FollowUp
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.fitting.equation import fit_equation
-from rectal_radiomics.training.fitting.recipe import load_recipe
+from rectal_radiomics.training.fitting.recipe import Validation, load_recipe
 from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.cox import fit_cox_model, score_statistics
-from rectal_radiomics.training.statistics.lasso.choice import cross_validated_lasso
-from support.study_tables import feature_frame, saved
+from rectal_radiomics.training.statistics.lasso.choice import cross_validated_lasso, lasso_at
+from support.reference_cases import lung1_survival
+from support.study_tables import feature_frame, saved, without_report
 
 R = json.loads((Path(__file__).parents[1] / "references" / "fitting.json").read_text())
 X, YEARS, DIED, WEIGHTS = (np.array(R[key], dtype=float) for key in ("x", "years", "died", "weights"))
@@ -32,9 +33,9 @@ TRAINING = Training(FOLLOW_UP.alive, FOLLOW_UP.weights, FOLLOW_UP, ONES, cox=Tru
 PREDICTORS = [Predictor(NumberTerm(name=name, label=name), X[:, at]) for at, name in enumerate(NEW)]
 
 
-def stored(equation):
+def stored(equation, training=TRAINING):
     about = {"name": "cox", "title": "Cox", "outcome": "5-year survival", "status": "ready", "horizon_years": 5}
-    return Model(**about, origin={"summary": ""}, **equation.model_fields(TRAINING))
+    return Model(**about, origin={"summary": ""}, **equation.model_fields(training))
 
 
 def test_coefficients_and_covariance_with_ties():
@@ -70,6 +71,25 @@ def test_a_stored_model_gives_survfits_probabilities_and_intervals_at_1_3_and_5_
     assert (prediction.probability, *prediction.interval) == pytest.approx(found[:, 2])
 
 
+def test_real_patients(shared_data):
+    recorded = json.loads((Path(__file__).parents[1] / "references" / "fitting_lung1.json").read_text())
+    table = lung1_survival(shared_data / "lung1").to_numpy(float)
+    years, died, x = table[:, 0], table[:, 1], table[:, 2:]
+    fit = cross_validated_lasso(x, died, np.arange(len(x))[None] % 5, loss="cox", years=years)
+    # The curve is flat to 0.001 about its least, so the lambda chosen may differ.
+    assert fit.path.mean[:25] - fit.path.mean[0] == pytest.approx(recorded["curve"], abs=1e-3)
+    fit = lasso_at(x, died, recorded["lambda"], loss="cox", years=years)
+    assert fit.coefficients * x.std(axis=0, ddof=1) == pytest.approx(recorded["standardised"], abs=1e-3)
+
+    follow_up = FollowUp(years, died == 1, 5.0)
+    training = Training(follow_up.alive, follow_up.weights, follow_up, np.ones(len(x)), cox=True)
+    predictors = [Predictor(NumberTerm(name=name, label=name), x[:, at]) for at, name in enumerate("abcd")]
+    model = stored(fit_equation(predictors, training), training)
+    horizons = predict_row(model, dict(zip("abcd", x[0].tolist(), strict=False)), synthetic=False).horizons
+    found = np.array([(horizon.probability, *horizon.interval) for horizon in horizons]).T
+    assert found == pytest.approx(np.array(list(recorded["survival"].values())), abs=1e-6)
+
+
 def test_a_score_spread_over_its_parts_predicts_as_before():
     weights = np.array([0.8, -0.6, 0.03])
     score = Predictor(NumberTerm(name="score", label="score"), X[:, :3] @ weights + 4)
@@ -88,7 +108,8 @@ def test_the_nomogram_has_an_axis_for_each_time():
     assert all(f"{years}-year survival" in svg for years in (1, 3, 5))
 
 
-def test_the_cox_recipe_learns_the_true_survival(tmp_path):
+def test_the_cox_recipe_learns_the_true_survival(tmp_path, monkeypatch):
+    without_report(monkeypatch)
     random = np.random.default_rng(0)
     x = random.normal(size=(300, 10))
     hazard = 0.12 * np.exp(x[:, 0] - 0.7 * x[:, 1])
@@ -97,7 +118,9 @@ def test_the_cox_recipe_learns_the_true_survival(tmp_path):
     table = saved(frame.assign(years=np.minimum(lives, leaves)), tmp_path)
     with pytest.raises(InputError, match="--time"):
         train(table, tmp_path / "model", outcome="death", recipe="cox")
-    model = load_model(train(table, tmp_path / "model", outcome="death", time="years", recipe="cox").model_path)
+    quick = load_recipe("cox").model_copy(update={"validation": Validation(folds=2, repeats=1)})
+    monkeypatch.setattr("rectal_radiomics.verbs.train.load_recipe", lambda name: quick)
+    model = load_model(train(table, tmp_path / "model", outcome="death", time="years").model_path)
     horizons = [
         predict_row(model, row, synthetic=False, despite_doubts=True).horizons for row in frame.to_dict("records")
     ]

@@ -6,8 +6,8 @@ from rectal_radiomics.models.store import shipped_models
 DEMONSTRATIONS = [model for model in shipped_models() if model.name.startswith("demo-")]
 
 
-def test_every_protocol_has_one_with_a_signature_and_a_synthetic_origin():
-    assert {model.protocol for model in DEMONSTRATIONS} == set(shipped_protocols())
+def test_the_default_protocol_and_each_study_has_one_with_a_signature_and_a_synthetic_origin():
+    assert {model.protocol for model in DEMONSTRATIONS} == set(shipped_protocols()) - {"standard"}
     assert all(model.status == "demonstration" and model.signatures for model in DEMONSTRATIONS)
 
 

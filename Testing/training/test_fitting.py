@@ -14,7 +14,7 @@ from rectal_radiomics.training.fitting.domain import fit_domain
 from rectal_radiomics.training.fitting.recipe import Combination, load_recipe
 from rectal_radiomics.training.statistics.discrimination import auc
 from rectal_radiomics.training.steps import Context, Mrmr, Spearman, Univariate
-from support.study_tables import QUICK, feature_frame, fitted, saved, simulated
+from support.study_tables import QUICK, feature_frame, fitted, saved, simulated, without_report
 
 STANDARD = load_recipe("standard")
 STAGE = CategoryTerm(name="cT", label="cT", stage="T", levels=[{"name": name} for name in ("T2", "T3", "T4")])
@@ -103,6 +103,13 @@ def test_the_domain_keeps_like_patients_and_refuses_shifted_ones_however_few_the
     assert (domain.distances(x[200:] - 8 * x.std(axis=0)) > domain.limit).mean() > 0.98
 
 
+def test_a_broken_scan_in_training_does_not_open_the_domain():
+    x = np.random.default_rng(0).normal(size=(200, 15))
+    x[0] *= 1e6
+    domain = fit_domain([f"f{index}" for index in range(15)], x[:100], np.arange(100))
+    assert (domain.distances(x[100:] + 5) > domain.limit).all()
+
+
 def test_the_domain_refuses_a_combination_whose_values_are_each_in_range():
     size, noise = np.random.default_rng(0).normal(size=(2, 300))
     domain = fit_domain(["volume", "area"], np.column_stack([size, size + 0.1 * noise]), np.arange(300))
@@ -110,7 +117,8 @@ def test_the_domain_refuses_a_combination_whose_values_are_each_in_range():
     assert like < domain.limit < unlike
 
 
-def test_a_trained_model_covers_the_truth_and_fills_no_gap_at_prediction(tmp_path):
+def test_a_trained_model_covers_the_truth_and_fills_no_gap_at_prediction(tmp_path, monkeypatch):
+    without_report(monkeypatch)
     random = np.random.default_rng(0)
     x, age = random.normal(size=(450, 40)), random.normal(60, 10, 450).round()
     truth = expit(x @ random.normal(0, 0.3, 40))

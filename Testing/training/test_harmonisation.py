@@ -15,7 +15,7 @@ from rectal_radiomics.tables.sites import Site
 from rectal_radiomics.training.fitting.harmonisation import Combat, adapted_model
 from rectal_radiomics.training.fitting.recipe import load_recipe
 from rectal_radiomics.training.statistics.discrimination import auc
-from support.study_tables import QUICK, feature_frame, fitted, saved
+from support.study_tables import QUICK, feature_frame, fitted, saved, without_report
 
 R = json.loads((Path(__file__).parents[1] / "references" / "fitting.json").read_text())
 STANDARD = load_recipe("standard")
@@ -76,7 +76,8 @@ def test_a_site_left_out_is_adapted_from_its_features():
     assert np.abs(model.predict().probability - truth)[new].mean() > 0.2
 
 
-def test_a_stored_model_knows_its_sites_and_is_adapted_to_a_new_one(tmp_path):
+def test_a_stored_model_knows_its_sites_and_is_adapted_to_a_new_one(tmp_path, monkeypatch):
+    without_report(monkeypatch)
     x, y, site, truth = sites_cohort(150, [-1, 1, 0])
     frame = feature_frame(x, y).assign(centre=np.array(list("ABC"))[site])
     (tmp_path / "quick.yaml").write_text(QUICK)

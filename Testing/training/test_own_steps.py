@@ -13,7 +13,7 @@ from rectal_radiomics.models.transforms import Curve, Linear
 from rectal_radiomics.training.fitting.recipe import load_recipe
 from rectal_radiomics.training.fitting.signature import fit_signature
 from rectal_radiomics.training.steps import Context, Logistic, Step, Transformer
-from support.study_tables import clinic, saved
+from support.study_tables import clinic, saved, without_report
 
 
 @dataclass(eq=False, repr=False)
@@ -45,7 +45,8 @@ class TwoFaced(Transformer):
         return np.square(x)
 
 
-def test_a_new_step_reaches_the_stored_model(tmp_path):
+def test_a_new_step_reaches_the_stored_model(tmp_path, monkeypatch):
+    without_report(monkeypatch)
     frame = clinic(features=4)
     steps = [{"step": "quartiles"}, {"step": "scale", "method": "rank"}, {"step": "logistic"}]
     recipe = tmp_path / "recipe.yaml"

@@ -29,7 +29,9 @@ def text_width(text: str, size: float) -> float:
             return 0.95
         if letter in " .,:;'()ijltfr-":
             return 0.3
-        return 0.7 if letter.isupper() else 0.57
+        if letter.isupper():
+            return 0.7
+        return 0.57
 
     return size * sum(map(width, text))
 

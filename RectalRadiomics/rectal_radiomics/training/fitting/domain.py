@@ -14,6 +14,7 @@ _TAIL = 0.05
 _MOST_FACTORS, _PATIENTS_PER_FACTOR = 8, 10
 _LEAST_NOISE = 0.05
 """Of an input's variance, so that two features that all but repeat each other need not do so exactly."""
+_FURTHEST, _BEYOND_THE_BULK = 8.0, 2.0
 _FOLDS = 10
 _REFUSED, _REFUSED_IF_NORMAL = 0.005, 0.001
 
@@ -25,15 +26,23 @@ def fit_domain(columns: Sequence[str], values: Floats, groups: Indices) -> Domai
         return None
     columns, values = [name for name, kept in zip(columns, varying, strict=True) if kept], values[:, varying]
     folds = draw_folds(np.zeros(len(values)), groups, _FOLDS, 1, seed=0)[0]
-    least_spread = 0.1 * values.std(axis=0)
+    least_spread = _least_spread(values)
     distances = np.zeros(len(values))
     for fold in np.unique(folds):
         rest = folds != fold
         distances[~rest] = _described(columns, values[rest], least_spread).distances(values[~rest])
     # In a small cohort that quantile is the furthest patient, whom about one new patient in as many exceeds.
     seen = np.quantile(distances, 1 - _REFUSED, method="weibull")
+    # A few broken scans in training must not open the domain to every other broken scan.
+    seen = min(seen, _BEYOND_THE_BULK * np.quantile(distances, 1 - _TAIL, method="lower"))
     limit = max(seen, np.sqrt(chdtri(len(columns), _REFUSED_IF_NORMAL)))
     return _described(columns, values, least_spread).model_copy(update={"limit": float(limit)})
+
+
+def _least_spread(values: Floats) -> Floats:
+    """For a side on which most values are tied: a share of the range of the bulk, or the SD if that has none."""
+    spread = np.ptp(np.quantile(values, [_TAIL, 1 - _TAIL], axis=0, method="nearest"), axis=0)
+    return np.where(spread > 0, spread / 30, values.std(axis=0))
 
 
 def _described(columns: Sequence[str], values: Floats, least_spread: Floats) -> Domain:
@@ -41,7 +50,7 @@ def _described(columns: Sequence[str], values: Floats, least_spread: Floats) -> 
     low, median, high = np.quantile(values, [_TAIL, 0.5, 1 - _TAIL], axis=0)
     below = np.maximum((low - median) / ndtri(_TAIL), least_spread)
     above = np.maximum((median - high) / ndtri(_TAIL), least_spread)
-    scores = deviations(values, median, below, above)
+    scores = deviations(values, median, below, above).clip(-_FURTHEST, _FURTHEST)
     variance = np.square(scores).mean(axis=0)
 
     factors = min(_MOST_FACTORS, len(columns) // 2, len(values) // _PATIENTS_PER_FACTOR)
