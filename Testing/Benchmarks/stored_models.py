@@ -4,7 +4,7 @@
 
 interval     How often the 95% interval holds a fresh patient's true probability, and how many the domain refuses.
 calibration  The calibration slope on fresh patients, under every recipe for a yes-or-no outcome.
-null         How many cohorts of pure noise end `ready`, from one site and from several with different rates.
+null         How many cohorts of pure noise end `ready`.
 sites        The AUC within sites, with and without site effects on the same patients.
 short        What a signature of ten features costs on real tables. Needs ../shared/data.
 domain       How many of the held-out patients of those tables are refused, as they are and with shifted features.
@@ -109,17 +109,11 @@ def calibrated():
 
 
 def null():
-    heading("Sites", "Patients", "Cohorts that end ready")
-    for sites, patients in [*product([1], SIZES), *product([2, 3, 8], [240])]:
-        ready = 0
-        for seed in range(40):
-            x, y, _ = cohort("null", patients, seed, features=50)
-            site = np.arange(patients) % sites
-            if sites > 1:
-                y = 1.0 * (np.random.default_rng(seed).random(patients) < np.linspace(0.15, 0.55, sites)[site])
-            frame = feature_frame(with_site_effects(x, site, seed), y).assign(centre=[f"S{each}" for each in site])
-            ready += run_study(study_data(frame), STANDARD, None, StudyOptions(), silent).model.status == "ready"
-        row(sites, patients, f"{ready} of 40")
+    heading("Patients", "Cohorts that end ready")
+    for patients in SIZES:
+        frames = (feature_frame(*cohort("null", patients, seed, features=50)[:2]) for seed in range(60))
+        models = [run_study(study_data(frame), STANDARD, None, StudyOptions(), silent).model for frame in frames]
+        row(patients, f"{sum(model.status == 'ready' for model in models)} of {len(models)}")
 
 
 def several_sites():

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from rectal_radiomics.models.evidence import Evidence
+from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.nomogram import nomogram
 from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.tables.settings import SETTINGS_COLUMN, recorded_settings
@@ -49,6 +50,13 @@ def test_a_new_scanner_or_an_unlike_patient_gets_a_probability_only_once_accepte
     assert (refused.probability, [finding.kind for finding in refused.findings]) == (None, [kind])
     assert nomogram(model, refused).patient_total is None
     assert accepted.probability is not None and accepted.doubted
+
+
+def test_a_restaging_on_an_unseen_scanner_is_noticed_where_the_model_needs_that_visit():
+    model, row = made_up_model(sites=SITES), ROW | {"scanner": "A", "post_scanner": "B"}
+    assert [finding.kind for finding in predicted(model, row).findings] == ["new-scanner"]
+    assert predicted(model, ROW | {"scanner": "A", "mid_scanner": "B"}).findings == ()
+    assert predicted(with_later_scanners(model, [row], ["A"]), row).findings == ()
 
 
 def test_the_interval_adds_what_was_learnt_and_an_unknown_sites_variance():

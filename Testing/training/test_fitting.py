@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from rectal_radiomics import InputError, train
+from rectal_radiomics import InputError, predict, train
 from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
@@ -115,6 +115,16 @@ def test_the_domain_refuses_a_combination_whose_values_are_each_in_range():
     domain = fit_domain(["volume", "area"], np.column_stack([size, size + 0.1 * noise]), np.arange(300))
     like, unlike = domain.distances(np.array([[1.5, 1.5], [1.5, -1.5]]))
     assert like < domain.limit < unlike
+
+
+def test_a_measurement_of_the_contours_need_not_be_typed_for_a_new_patient(tmp_path, monkeypatch):
+    without_report(monkeypatch)
+    volume = np.random.default_rng(0).uniform(5, 40, 80).round(1)
+    frame = feature_frame(np.empty((80, 0)), volume + np.arange(80) % 20 < 30).assign(pre_tumour_volume_ml=volume)
+    trained = train(saved(frame, tmp_path), tmp_path / "out", outcome="pcr", clinical="pre_tumour_volume_ml")
+    assert load_model(trained.model_path).terms[0].measured == "pre_tumour_volume_ml"
+    again = predict(tmp_path / "features.csv", trained.model_path, tmp_path / "again", pages=False)
+    assert all(found.probability for found in again.predictions.values())
 
 
 def test_a_trained_model_covers_the_truth_and_fills_no_gap_at_prediction(tmp_path, monkeypatch):

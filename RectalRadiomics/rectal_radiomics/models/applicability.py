@@ -6,6 +6,7 @@ import numpy as np
 
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.models.cells import Row
+from rectal_radiomics.models.later_scanners import unseen_later_scanners
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.term_values import FeatureValue, TermValue, design_of
 from rectal_radiomics.models.terms import NumberTerm
@@ -49,7 +50,12 @@ def origin_findings(model: Model, row: Row, site: str) -> Iterator[Finding]:
         cause = f"The features were made with other settings than the model's ({listed(differences)})"
         yield Finding(OTHER_SETTINGS, "error", cause, "extract them again with the model's settings.")
     seen = [known.name for known in model.sites]
-    if not seen or site in seen:
+    if not seen:
+        return
+    if site in seen:
+        for scanner in unseen_later_scanners(model, row, site)[:1]:
+            cause = f"A later scan is from {scanner}, which the model has not seen after a first scan at {site}"
+            yield Finding(NEW_SCANNER, "error", cause, "validate the model on such patients.", acceptable=True)
         return
     if site:
         cause = f"The scan is from a scanner or centre that the model has not seen ({site}; it knows {listed(seen)})"

@@ -79,6 +79,8 @@ class Model(Document):
     """The first that fits a patient applies."""
     sites: tuple[Site, ...] = ()
     """Those that it was trained on, adapted to or validated at."""
+    later_scanners: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """For a site, the other scanners on which its patients' later visits were made."""
     site_offsets: dict[str, float] = Field(default_factory=dict)
     """What a site's own rate of the outcome adds to the linear predictor."""
     site_variance: float | None = Field(default=None, ge=0)

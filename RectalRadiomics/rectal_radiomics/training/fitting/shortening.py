@@ -7,6 +7,7 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn import config_context
 from sklearn.linear_model import orthogonal_mp
 
 from rectal_radiomics.models.terms import SignatureFeature
@@ -53,7 +54,7 @@ def _approximate(scores: Floats, columns: Indices, x: Floats, fills: Floats, mos
     values = np.where(np.isnan(values), fills[columns], values)
     low, high = np.quantile(values, _LIMITS, axis=0)
     standard = standardise(values.clip(low, high), np.ones(len(x)))
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.filterwarnings("ignore", "Orthogonal matching pursuit ended prematurely")  # fewer features sufficed
         weights = orthogonal_mp(
             standard.values / np.sqrt(len(x)), scores - scores.mean(), n_nonzero_coefs=min(most, len(columns))

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from rectal_radiomics.cohort.patient_result import measurement_columns
 from rectal_radiomics.features.protocol import Protocol
 from rectal_radiomics.models.domain import Domain
 from rectal_radiomics.models.evidence import Origin, Summary
+from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.model import Model, Rival
 from rectal_radiomics.models.scorer import comparable_values
-from rectal_radiomics.models.terms import NumberTerm, SignatureTerm
+from rectal_radiomics.models.terms import NumberTerm, SignatureTerm, Term
 from rectal_radiomics.training.data.fingerprinting import with_fingerprints
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.study_data import StudyData
@@ -35,6 +37,7 @@ def stored_model(
     """The model file's content, before validation adds its evidence."""
     sample, equation = data.sample, _with_named_signature(fitted)
     fields = equation.model_fields(fitted.training)
+    fields["terms"] = tuple(map(_measurable, fields["terms"]))
     fields["status"], patient = "ready", "patient"
     if sample.synthetic:
         fields["status"], patient = "demonstration", "synthetic patient"
@@ -57,7 +60,17 @@ def stored_model(
         rivals=_rivals(fitted, recipe),
         **fields,
     )
+    if sample.sites:
+        rows = [sample.table.sheet.rows[row] for row in sample.rows]
+        model = with_later_scanners(model, rows, sample.sites.of_rows.tolist())
     return with_fingerprints(model, sample)
+
+
+def _measurable(term: Term) -> Term:
+    """A measurement of the contours is made again for a new patient, and need not be typed."""
+    if isinstance(term, NumberTerm) and term.name in measurement_columns():
+        return term.model_copy(update={"measured": term.name})
+    return term
 
 
 def _with_named_signature(fitted: FittedModel) -> Equation:

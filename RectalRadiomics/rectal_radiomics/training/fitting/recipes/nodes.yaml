@@ -3,6 +3,7 @@ name: nodes
 published: true
 moment: after treatment
 steps:
+  - {step: icc, above: 0.75, filter: false} # the paper reports it, and drops no feature for it
   - {step: scale, method: minmax}
   - {step: univariate, test: mann_whitney, p: 0.1}
   - {step: spearman, above: 0.9, drop: weaker}
