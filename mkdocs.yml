@@ -39,9 +39,11 @@ nav:
       - shell-tutorial.md
   - How to:
       - how-to/import-dicom.md
+      - how-to/check.md
       - how-to/segment.md
       - how-to/nnunet.md
       - how-to/extract.md
+      - how-to/second-reader.md
       - how-to/train.md
       - how-to/tune.md
       - how-to/predict.md
