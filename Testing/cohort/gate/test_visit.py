@@ -157,6 +157,12 @@ def test_noise_that_reaches_zero_is_no_padding():
     assert keys({"adc": Volume(noisy.astype(np.int16), GRID)}, {"tumour": TUMOUR}) == []
 
 
+def test_phases_in_reverse_order_are_stopped():
+    enhanced = pelvis(cancer=700)
+    assert keys({"dce1": T2W, "dce2": enhanced}, {"tumour": TUMOUR}) == []
+    assert keys({"dce1": enhanced, "dce2": T2W}, {"tumour": TUMOUR}) == ["wrong-sequence:dce"]
+
+
 def test_headers_tell_another_person_examination_modality_and_sequence():
     own = {"patient_id": "A", "study_date": "2020-01-01", "study_uid": "1", "frame_uid": "1"}
 

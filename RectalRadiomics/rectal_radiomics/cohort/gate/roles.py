@@ -30,6 +30,7 @@ _NAMES = {"t2w": r"t2wi?|^t2$", "t1w": r"t1wi?|^t1$", "adc": "adc", "dwi": "dwi"
 _OWN_WORDS = {"t2w": "t2", "t1w": "t1", "adc": "adc|apparent", "dwi": "dwi|diff|trace", "dce": "dce|dyn|t1"}
 _COARSER = 1.5
 _DARK_FAT = 0.7
+_FADED = 0.85
 _FEWEST_VOXELS = 100
 _TISSUE_ADC = 200
 _FEWEST_HOLES = 10
@@ -53,13 +54,15 @@ def judge_role(scan: Scan, name: str) -> Iterator[Finding]:
             return
 
 
-def judge_looks(scan: Scan, name: str) -> Iterator[Finding]:
-    """For a T2w image whose header does not say what it is."""
-    if name != "t2w" or source_of(scan, "t2w").sequence:
-        return
-    cause = _coarser_than_diffusion(scan) or _fat_is_dark(scan) or _looks_computed(scan)
+def judge_looks(scan: Scan, name: str, sequence: str) -> Iterator[Finding]:
+    """For a T2w image whose header does not say what it is, and for DCE, whose last phase is ``sequence``."""
+    cause, remedy = "", _MOVE_IT
+    if name == "t2w" and not source_of(scan, "t2w").sequence:
+        cause = _coarser_than_diffusion(scan) or _fat_is_dark(scan) or _looks_computed(scan)
+    elif name == "dce":
+        cause, remedy = _fades(scan, sequence), "give the phase before contrast first, and all on one scale."
     if cause:
-        yield doubt("wrong-sequence", cause, _MOVE_IT, sequence=name, file=file_behind(scan, name))
+        yield doubt("wrong-sequence", cause, remedy, sequence=name, file=file_behind(scan, name))
 
 
 def _against_header(scan: Scan, column: str) -> str:
@@ -120,3 +123,14 @@ def _looks_computed(scan: Scan) -> str:
     if np.count_nonzero(holes) < _FEWEST_HOLES or voxels.min() < 0:
         return ""
     return "The t2w image looks like an ADC map, with coarse pixels and zeros strewn through the tissue"
+
+
+def _fades(scan: Scan, last_phase: str) -> str:
+    """Contrast washes out of a tumour, but never to below the signal before it."""
+    if last_phase == "dce1" or not (scan.has_image("dce1") and scan.has_region("tumour")):
+        return ""
+    first, last = (sample_of(values_in(scan.image(each), scan.mask("tumour", each))) for each in ("dce1", last_phase))
+    before, after = percentile(first, 50), percentile(last, 50)
+    if first.size < _FEWEST_VOXELS or not 0 < after < _FADED * before:
+        return ""
+    return f"The tumour is {1 - after / before:.0%} darker in the last DCE phase than in the first, as if reversed"

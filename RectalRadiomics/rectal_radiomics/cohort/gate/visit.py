@@ -103,7 +103,7 @@ class VisitGate:
         image = self.scan.image(self.shown[name])
         with suppress(InputError):  # Another image or a contour is at fault, and has its own finding.
             if not self._marks and all(finding.kind != "enclosure" for finding in self.findings):
-                yield from judge_looks(self.scan, name)
+                yield from judge_looks(self.scan, name, self.shown[name])
             yield from judge_motion(self.scan, name, image, self._centre())
 
     def _centre(self) -> Place | None:
