@@ -7,7 +7,8 @@ from rectal_radiomics.cohort.feature_table import read_feature_table
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.identity import is_private
-from support.typed_tables import offered
+from rectal_radiomics.tables.namesakes import same_identifiers
+from support.typed_tables import offered, typed
 
 VALUES = {"cT": ["T3", "T2", "T4"], "tumour_length": [2, 9, 4]}
 
@@ -57,6 +58,21 @@ def test_rows_are_numbered_only_where_nothing_could_be_an_id():
 def test_identifiers_are_found_by_name_or_by_content(header, cells, private):
     assert is_private(Declaration(column=header), cells.split("|")) == private
     assert not is_private(Declaration(column=header, role="predictor"), cells.split("|"))
+
+
+@pytest.mark.parametrize(
+    ("columns", "people"),
+    [
+        ({"MRN": "4401|4402|4401|"}, [["P0", "P2"]]),
+        ({"MRN": "4401|4402|4401|", "centre": "A|A|B|B"}, []),
+        ({"Name": "Ann|Bo|ANN|Bo", "DOB": "1950-01-02|1951-01-01|1950-01-02|1960-01-01"}, [["P0", "P2"]]),
+        ({"Name": "Anon|Anon", "DOB": "1900-01-01|1900-01-01"}, []),
+        ({"mrN": "0|1|1|2"}, []),
+    ],
+)
+def test_one_person_is_found_by_their_identifiers(columns, people):
+    sheet = typed(**columns)
+    assert same_identifiers(sheet, sheet.texts("patient")) == people
 
 
 def cohort(answers="", **columns):

@@ -11,11 +11,13 @@ from rectal_radiomics.tables.columns import proposal
 from rectal_radiomics.tables.decimals import doubtful_number, evident_decimal, with_point
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.identity import is_private
+from rectal_radiomics.tables.namesakes import same_identifiers
 from rectal_radiomics.tables.numbers import is_number
 from rectal_radiomics.tables.sheet import Sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition
 from rectal_radiomics.tables.values import is_blank, spelling, stage_letter
 from rectal_radiomics.tables.vocabulary import CHANGING, FOLLOW_UP, OUTCOMES, UNCHANGING, proposed_moment
+from rectal_radiomics.wording import listed
 
 VisitRows = Mapping[str, Mapping[str, int]]
 """For each patient, the position of each visit's row."""
@@ -63,9 +65,21 @@ def clinical_sheet(sheet: Sheet, headers: Sequence[str], rows: VisitRows, public
         sheet.decimal_comma,
         {column.name: column.declaration for column in columns},
         answered=True,
-        notes=sheet.notes,
+        notes=(*sheet.notes, *_repeated_people(sheet, rows)),
     )
     return replace(clinical, understood=(*sheet.understood, *withheld))
+
+
+def _repeated_people(sheet: Sheet, rows: VisitRows) -> list[str]:
+    """Said here, as the features table will no longer show it."""
+    ids = [""] * len(sheet.rows)
+    for patient, visits in rows.items():
+        for row in visits.values():
+            ids[row] = patient
+    people = [" = ".join(person) for person in same_identifiers(sheet, ids)]
+    if not people:
+        return []
+    return [f"These IDs have the same identifiers: {listed(people)}. Keep one of each for training."]
 
 
 def passed_on(clinical: Sheet) -> tuple[Declaration, ...]:

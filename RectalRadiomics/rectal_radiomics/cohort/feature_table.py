@@ -19,6 +19,7 @@ from rectal_radiomics.features.protocol import Extraction, Protocol, load_protoc
 from rectal_radiomics.names import feature_column, is_radiomic
 from rectal_radiomics.tables.answered import renamed, with_answers
 from rectal_radiomics.tables.identity import id_declaration, id_header, patient_ids
+from rectal_radiomics.tables.numbers import feature_texts
 from rectal_radiomics.tables.settings import SETTINGS_COLUMN, recorded_settings, settings_differences
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, TableSource, read_sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition
@@ -84,7 +85,7 @@ class FeatureTable:
         """Patients by columns, NaN where a cell is blank."""
         values = np.empty((len(self.patients), len(columns)))
         for position, column in enumerate(columns):
-            texts = self.text(column)
+            texts = feature_texts(self.sheet, self.column(column))
             try:
                 values[:, position] = [float(text or "nan") for text in texts]
             except ValueError:

@@ -15,6 +15,7 @@ from rectal_radiomics.tables.answered import renamed, with_cells
 from rectal_radiomics.tables.columns import Column, proposal
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.identity import is_private
+from rectal_radiomics.tables.numbers import feature_texts
 from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question, Questionnaire
 from rectal_radiomics.tables.settings import SETTINGS_COLUMN
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet
@@ -49,6 +50,8 @@ def values_for_model(
 ) -> Sheet:
     """As ``read_for_model``, for a table whose answers are applied and whose features are its own columns."""
     sheet = respelt(sheet, [*model.feature_columns, SETTINGS_COLUMN])
+    present = filter(set(sheet.headers).__contains__, model.feature_columns)
+    sheet = with_cells(sheet, {name: feature_texts(sheet, name) for name in present})
     if not ask_for_columns:
         besides = sheet.headers
     return _with_terms(sheet, model, besides, contours=False)

@@ -13,7 +13,7 @@ _OTHER = {".": ",", ",": "."}
 
 def uses_decimal_comma(rows: Sequence[Sequence[str]]) -> bool:
     """Whether more of a table's numbers plainly have a decimal comma than a decimal point."""
-    commas = sum(_count(row, ",") for row in rows)
+    commas = sum(_count(row, ",") for row in rows if "," in "".join(row))
     return commas > 0 and commas > sum(_count(row, ".") for row in rows)
 
 

@@ -51,11 +51,7 @@ def read_numbers(sheet: Sheet, header: str, expected_unit: str | None = None) ->
     """In the unit that the answers, the header or the cells state, if any does. Codes are still among the values."""
     declaration = sheet.declaration(header)
     quantities = [split_quantity(text) for text in sheet.texts(header)]
-    decimal = None  # a declared one was applied with the answers
-    if declaration.decimal is None:
-        typed = [quantity.number for quantity in quantities]
-        _ask_decimal(sheet, declaration, typed)
-        decimal = evident_decimal(typed, decimal_comma=sheet.decimal_comma)
+    decimal = _decimal_mark(sheet, declaration, [quantity.number for quantity in quantities])
     typed_units = sorted({quantity.unit for quantity in quantities if quantity.unit})
     # Not from a name that the column is read under, which may be a model's term in another unit.
     unit = declaration.unit or header_unit(declaration.column)
@@ -100,10 +96,22 @@ def _read_bounds(texts: Sequence[str], values: list[float | None]) -> None:
             values[row] = limit
 
 
-def _ask_decimal(sheet: Sheet, declaration: Declaration, texts: list[str]) -> None:
+def feature_texts(sheet: Sheet, header: str) -> list[str]:
+    """A column of features with plain decimal points. Most tables have nothing to change, and are not searched."""
+    texts = sheet.texts(header)
+    if not sheet.decimal_comma and "," not in "".join(texts):
+        return texts
+    decimal = _decimal_mark(sheet.borrowed.get(header, sheet), sheet.declaration(header), texts)
+    return [sheet.with_decimal_point(with_point(text, decimal)) for text in texts]
+
+
+def _decimal_mark(sheet: Sheet, declaration: Declaration, texts: list[str]) -> str | None:
+    """The mark, where the other one still has to be taken out of the thousands. A declared one has been applied."""
+    if declaration.decimal:
+        return None
     doubtful = doubtful_number(texts, decimal_comma=sheet.decimal_comma)
     if doubtful is None:
-        return
+        return evident_decimal(texts, decimal_comma=sheet.decimal_comma)
     line = sheet.lines[texts.index(doubtful)]
     text = f"'{declaration.column}' is {doubtful} in row {line}. Is its decimal mark a point or a comma?"
     choices = [

@@ -153,7 +153,9 @@ def _too_large(path: Path) -> InputError:
 def _filled(rows: Iterable[list[str]], path: Path) -> list[Line]:
     lines = []
     for number, row in enumerate(rows, 1):
-        cells = list(map(trimmed, row))
+        cells = list(map(str.strip, row))
+        if not "".join(cells).isascii():
+            cells = list(map(trimmed, cells))
         if any(cells):
             lines.append(Line(number, cells))
         if len(lines) > MAX_ROWS:

@@ -23,7 +23,9 @@ def text_rows(path: Path, max_bytes: int) -> Iterator[list[str]]:
             file.seek(0)
             lines = _limited(file, path, max_bytes)
             for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
-                yield [_unguarded(cell) for cell in row]
+                if "'" in "".join(row):
+                    row = list(map(_unguarded, row))
+                yield row
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text", "save it as 'CSV UTF-8' or as xlsx.", file=path) from None
     except (csv.Error, gzip.BadGzipFile, EOFError, zlib.error) as error:

@@ -86,6 +86,9 @@ PRIVATE = Words(
     r"|tel|mobile|e_?mail|next_of_kin|^(patient_)?contact$|comments?|notes?|remarks?|free_?text"
     r"|.*姓名.*|.*住院号.*|.*病案号.*|.*出生.*|.*身份证.*|.*备注.*"
 )
+RECORD_NUMBER = Words(r"mrn|nhs|ssn|bsn|cpr|medical_record|hospital_?(no|nr|num|number)|national_id")
+BIRTH = Words(r"dob|birth\w*|born|geburtsdatum")
+PERSONS_NAME = Words(r"^(\w+_)?(\w*name|initials)$")
 STUDY_ID = re.compile(
     r"(patient|pat|pt|subject|subj|case|study|participant|record|sample|anon|anonymi[sz]ed)"
     r"(id|no|nr|num|number|code|#|identifier)|pid|usubjid|participant|patients|pseudonym"

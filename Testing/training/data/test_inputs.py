@@ -7,7 +7,7 @@ import pytest
 from rectal_radiomics import InputError
 from rectal_radiomics.cohort.feature_table import read_feature_table
 from rectal_radiomics.tables.columns import read_column
-from rectal_radiomics.training.data.candidates import choose_features, without_restatements
+from rectal_radiomics.training.data.candidates import blank_codes, choose_features, without_restatements
 from rectal_radiomics.training.data.clinical import code_column
 from rectal_radiomics.training.data.copies import same_people
 from rectal_radiomics.training.data.follow_up import FollowUp, read_follow_up, read_times
@@ -158,6 +158,20 @@ def test_the_same_person_is_found_by_content(features, scatter):
     x[70:] = 0  # vanished tumours
     x[5] = x[9] + random.normal(0, scatter, features)
     assert same_people([f"P{row}" for row in range(80)], x.round(4)) == [["P5", "P9"]]
+
+
+def test_a_code_among_features_is_a_gap():
+    x = np.array([[1.5, 990], [2.5, 999], [-999, 870], [0.5, 640]])
+    assert blank_codes(x, ["a", "b"]) == ["Taken for codes that mean unknown: -999 in a."]
+    assert np.isnan(x).sum() == np.isnan(x[2, 0]) == 1
+
+
+def test_features_with_marked_thousands_are_read_or_asked_about():
+    table = read_feature_table(
+        pd.DataFrame({"a": ["0,5", "1,25", "3,5"], "b": ["850", "1.234", "620"], "c": ["2.125", "1.234", "7"]})
+    )
+    assert table.numbers(["a", "b"]).T.tolist() == [[0.5, 1.25, 3.5], [850, 1234, 620]]
+    assert '"c".decimal = ","' in offered(table.numbers, ["c"])
 
 
 def test_coarse_values_that_agree_by_chance_are_not_one_person():

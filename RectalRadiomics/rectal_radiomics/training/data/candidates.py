@@ -11,6 +11,7 @@ import pandas as pd
 from rectal_radiomics.cohort.feature_table import FeatureTable, feature_blocks
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.names import feature_column, is_radiomic
+from rectal_radiomics.tables.codes import find_codes, looks_like_a_code
 from rectal_radiomics.tables.site_columns import describes_acquisition
 from rectal_radiomics.tables.values import is_blank, read_number
 from rectal_radiomics.tables.vocabulary import FOLLOW_UP, OUTCOMES, PRIVATE, Words
@@ -19,6 +20,7 @@ from rectal_radiomics.wording import counted, listed
 
 _MOST_CODES = 6
 _COMPLETE_SHARE = 0.8
+_SMALLEST_CODE = 99
 _RESTATES = 0.99
 _NO_MEASUREMENTS = (
     OUTCOMES,
@@ -88,6 +90,23 @@ def _looks_measured(name: str, texts: Sequence[str]) -> bool:
 def _counts_rows(texts: Sequence[str]) -> bool:
     """Whole numbers that only rise, which in a table sorted by outcome would give the outcome away."""
     return all(text.isdecimal() for text in texts) and bool((np.diff([float(text) for text in texts]) > 0).all())
+
+
+def blank_codes(x: Floats, columns: Sequence[str]) -> list[str]:
+    """Turns a -999 or 9999 that lies far from a feature's values into a gap, in place. Returns a note of it."""
+    frame, found = pd.DataFrame(x), []
+    for extremes in (frame.min(), frame.max()):
+        for position in np.flatnonzero((extremes.abs() >= _SMALLEST_CODE) & (extremes % 1 == 0)):
+            values = x[:, position]
+            if looks_like_a_code(extremes[position]) and not feature_column(columns[position]):
+                codes = [
+                    code for code in find_codes(values[~np.isnan(values)].tolist()).sure if abs(code) >= _SMALLEST_CODE
+                ]
+                values[np.isin(values, codes)] = np.nan
+                found += [f"{code:g} in {columns[position]}" for code in codes]
+    if not found:
+        return []
+    return [f"Taken for codes that mean unknown: {listed(found)}."]
 
 
 def without_restatements(columns: list[str], x: Floats, y: Floats, named: Collection[str]) -> Candidates:

@@ -11,6 +11,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.names import feature_column
 from rectal_radiomics.tables.answered import with_cells
 from rectal_radiomics.tables.columns import Column
+from rectal_radiomics.tables.namesakes import same_identifiers
 from rectal_radiomics.tables.questions import Questionnaire
 from rectal_radiomics.tables.values import plain
 from rectal_radiomics.training.data.copies import same_people
@@ -79,6 +80,7 @@ class Roster:
             refuse_ignored_censoring(sheet, self.event, event_named=bool(endpoint.event))
         else:
             self.notes += censoring_notes(sheet, self.event)
+        self._exclude_repeats(same_identifiers(sheet, self.table.patients), "the same identifiers")
 
     def _follow(self, times: Column, horizon: float | None) -> None:
         if horizon is None:
@@ -122,18 +124,24 @@ class Roster:
 
     def exclude_copies(self, x: Floats) -> None:
         """One person under two IDs would be in the training and the test patients at once. ``x`` has every row."""
+        self._exclude_repeats(same_people(self._ids[self.kept].tolist(), x[self.kept]), "the same features")
+
+    def _exclude_repeats(self, people: Sequence[Sequence[str]], evidence: str) -> None:
         outcomes = self._outcomes()
         copies, torn, pairs = [], [], []
-        for first, *others in same_people(self._ids[self.kept].tolist(), x[self.kept]):
-            pairs.append(" = ".join([first, *others]))
-            if outcomes[[first, *others]].nunique() > 1:
-                torn += [first, *others]
+        for person in people:
+            ids = [patient for patient in person if patient in outcomes.index]
+            if len(ids) < 2:
+                continue
+            pairs.append(" = ".join(ids))
+            if outcomes[ids].nunique() > 1:
+                torn += ids
             else:
-                copies += others
+                copies += ids[1:]
         if pairs:
-            self.notes.append(f"These IDs have the same features, and so are one person: {listed(pairs)}.")
-        self.exclude_patients(copies, "had the same features as a patient with another ID")
-        self.exclude_patients(torn, "had the same features as a patient with another ID and another outcome")
+            self.notes.append(f"These IDs have {evidence}, and so are one person: {listed(pairs)}.")
+        self.exclude_patients(copies, f"had {evidence} as a patient with another ID")
+        self.exclude_patients(torn, f"had {evidence} as a patient with another ID and another outcome")
 
     def sample(self) -> Sample:
         """Refuses a study that is too small to say anything."""

@@ -16,6 +16,7 @@ from rectal_radiomics.tables.questions import Questionnaire
 from rectal_radiomics.tables.sheet import TableSource
 from rectal_radiomics.tables.values import header_key
 from rectal_radiomics.training.data.candidates import (
+    blank_codes,
     choose_features,
     matching,
     restates_outcome,
@@ -115,6 +116,7 @@ def read_study_data(joined: JoinedTable, source: Source, endpoint: Endpoint, cho
 
     available = without_scarce_blocks(table, timely, roster.kept)
     x = _features(table, available.columns)
+    notes += blank_codes(x, available.columns)
     honest = without_restatements(
         available.columns, x[roster.kept], roster.outcome.values[roster.kept], choices.features
     )
@@ -132,7 +134,7 @@ def read_study_data(joined: JoinedTable, source: Source, endpoint: Endpoint, cho
 
     retests = _retests(source, sample, columns, choices, plan)
     if columns and plan.uses_retests and not retests:
-        notes.append("The ICC filter was skipped, because there is no second reading; give one as --retest.")
+        notes.append("No ICC was computed, because there is no second reading; give one as --retest.")
     subgroups = choices.subgroups and table.column(choices.subgroups)
     return StudyData(
         sample=sample,

@@ -35,7 +35,10 @@ class Rivals:
 def comparator_of(predictions: Sequence[Prediction], name: str, role: Role, model: Model) -> Comparator:
     probability = np.array([[prediction.probability for prediction in predictions]], dtype=float)
     cutoff = np.array([[prediction.cutoff for prediction in predictions]], dtype=float)
-    return Comparator(name, role, Predictions(probability, cutoff), columns=model.feature_columns)
+    at_years = {}
+    for position, hazard in enumerate(model.hazards_shown):
+        at_years[hazard.years] = np.array([[prediction.horizons[position].probability for prediction in predictions]])
+    return Comparator(name, role, Predictions(probability, cutoff), columns=model.feature_columns, at_years=at_years)
 
 
 def as_stored(model: Model, predictors: Sequence[Predictor], cases: Cases, repeats: int = 1) -> Predictions:

@@ -69,7 +69,6 @@ def validate_model(model: Model, source: Source, endpoint: Endpoint) -> StudyRes
         notes=(*sample.notes, *_doubts(cases, predictions), *rivals.notes, *_adaptation_notes(adaptation)),
         **patient_fields(sample, [*comparators, *rivals.comparators], None, clinical, scores),
     )
-    result = _with_times(result, cases, predictions)
     return _with_evidence(result, cases)
 
 
@@ -96,17 +95,6 @@ def _adaptation_notes(adaptation: Adaptation) -> list[str]:
 
 def _is_new(cases: Cases) -> Flags:
     return ~np.isin(cases.sites, ["", NOT_RECORDED, *(site.name for site in cases.model.sites)])
-
-
-def _with_times(result: StudyResult, cases: Cases, predictions: Sequence[Prediction]) -> StudyResult:
-    """A Cox model's probabilities at each of its times."""
-    if result.survival is None:
-        return result
-    at_years = {}
-    for position, horizon in enumerate(predictions[0].horizons):
-        probabilities = [predictions[row].horizons[position].probability for row in cases.sample.first_rows]
-        at_years[horizon.years] = np.array([probabilities])
-    return replace(result, survival=replace(result.survival, at_years=at_years))
 
 
 def _with_evidence(result: StudyResult, cases: Cases) -> StudyResult:

@@ -116,20 +116,7 @@ def tune_model(
         notes=(*sample.notes, *_notes(model, tuned, update)),
         **patient_fields(sample, comparators, validated.folds, clinical, scores),
     )
-    return with_origin(_with_times(result, cases, validated), sample)
-
-
-def _with_times(result: StudyResult, cases: Cases, validated: Validated[Update]) -> StudyResult:
-    """A Cox model's held-out probabilities at each of its times."""
-    if result.survival is None:
-        return result
-
-    def held_out(years: float) -> np.ndarray:
-        found = validated.held_out(lambda fit: fit.equations[0].survival(len(cases.rows), years))
-        return found[:, cases.sample.first_rows]
-
-    at_years = {hazard.years: held_out(hazard.years) for hazard in result.model.hazards_shown}
-    return replace(result, survival=replace(result.survival, at_years=at_years))
+    return with_origin(result, sample)
 
 
 def _still_known(strata: list[Stratum], equation: Equation) -> list[Stratum]:
