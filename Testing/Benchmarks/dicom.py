@@ -3,7 +3,7 @@
     python Testing/Benchmarks/dicom.py [--patients 40] [--data FOLDER] [--simpleitk]
 
 Each tool starts from the same folder, held in the file cache, and writes uncompressed volumes. The peers convert
-every series; ``import`` converts those that it chooses, which here are all but the 16 files of one.
+every series; ``import`` converts those that it chooses, which here are all but 3% of the files.
 dcm2niix is taken from its wheel (pip install dcm2niix), and started without Python.
 """
 

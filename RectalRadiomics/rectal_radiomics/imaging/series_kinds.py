@@ -80,6 +80,8 @@ class Kind:
 
     name: str = ""
     reason: str = ""
+    unsure: bool = False
+    """Whether the header merely fails to show what it is, which does not contradict a user who says so."""
 
 
 CALCULATED_B = Kind(reason="a calculated b-value")
@@ -124,7 +126,7 @@ def kind_of(series: Traits, *, any_plane: bool = False) -> Kind:
         if look_alike.image_types & series.image_type or says(series.name, look_alike.words):
             return Kind(reason=look_alike.description)
     if series.slices is not None and series.slices < 3:
-        return Kind(reason="fewer than three slices")
+        return Kind(reason="fewer than three slices", unsure=True)
     if series.component == "map":
         return Kind(reason="a parameter map")
     if series.component in _UNUSED_COMPONENTS:
@@ -174,7 +176,7 @@ def _weighting(series: Traits) -> Kind:
     name, technique = series.name, series.technique
     repetition, echo = series.repetition_ms, series.echo_ms
     if "EP" in technique:
-        return Kind(reason="echo-planar, but not diffusion-weighted")
+        return Kind(reason="echo-planar, but not diffusion-weighted", unsure=True)  # as is b = 0 on its own
     if says(name, r"stir|tirm|flair") or ("IR" in technique and (echo or 0) > 30):
         return Kind(reason="inversion recovery")
     if says(name, r"trufi\w*|true ?fisp|fiesta|b ?[tf]fe|ciss") or "tfi" in series.sequence_name:
@@ -194,4 +196,4 @@ def _weighting(series: Traits) -> Kind:
         return Kind("t2w")
     if t1w:
         return Kind("t1w")
-    return Kind(reason="neither T1-, T2- nor diffusion-weighted by its timing")
+    return Kind(reason="neither T1-, T2- nor diffusion-weighted by its timing", unsure=not (repetition and echo))

@@ -187,3 +187,9 @@ def test_the_source_and_acquisition_of_a_series(tmp_path, stated, field):
         "pre_adc_acquisition_pixel_mm": "1",
         "pre_adc_acquisition_slice_mm": "3",
     }
+
+
+def test_a_header_that_says_too_little_contradicts_nobody(tmp_path):
+    study = Study(tmp_path)
+    folders = [study.series("Becken"), study.series("b0", b_values=[0], **EPI), study.series("Ax T2 FS", **T2W)]
+    assert [read_volume(folder).source.unlike for folder in folders] == ["", "", "fat-suppressed T2w"]

@@ -23,12 +23,12 @@ from rectal_radiomics.imaging.volume import Grid, Volume
 def seg_segments(file: DicomFile, references: References, name: str) -> list[Segment]:
     frames = file.tags.frames()
     kind = file.tags.text("SegmentationType")
-    labels = {_whole(item, "SegmentNumber"): item.text("SegmentLabel") for item in file.tags.items("SegmentSequence")}
+    labels = {item.integer("SegmentNumber"): item.text("SegmentLabel") for item in file.tags.items("SegmentSequence")}
     owners = []
     if kind != "LABELMAP":
-        owners = [_whole(frame, "ReferencedSegmentNumber") for frame in frames]
+        owners = [frame.integer("ReferencedSegmentNumber") for frame in frames]
     described = len(labels) == len(file.tags.items("SegmentSequence")) and set(owners) <= labels.keys()
-    if not labels or not described or len(frames) != _whole(file.tags, "NumberOfFrames"):
+    if not labels or not described or len(frames) != file.tags.integer("NumberOfFrames"):
         raise ValueError
     grid, slices = _place(frames, references, name)
 
@@ -50,18 +50,13 @@ def seg_segments(file: DicomFile, references: References, name: str) -> list[Seg
         """Half of a fraction's full scale. Some programs store a yes or no as a fraction of 1 in 255."""
         if kind == "BINARY" or values().max() == 1:
             return 1
-        full_scale = _whole(file.tags, "MaximumFractionalValue")
+        full_scale = file.tags.integer("MaximumFractionalValue")
         if not 0 < values().max(initial=1) <= full_scale:
             raise ValueError
         return full_scale / 2
 
     # A label map also describes its background, as segment 0.
     return [Segment(label, number, partial(mask, number)) for number, label in labels.items() if number or owners]
-
-
-def _whole(tags: Tags, keyword: str) -> int:
-    (number,) = tags.exact_numbers(keyword)
-    return int(number)
 
 
 def _place(frames: list[Tags], references: References, name: str) -> tuple[Grid, list[int]]:

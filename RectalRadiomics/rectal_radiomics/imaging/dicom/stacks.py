@@ -131,7 +131,7 @@ class Stack:
             series_uids=tuple(dict.fromkeys(image.series.uid for image in self.slices)),
             modality=series.modality,
             sequence=kind.name,
-            unlike=kind.reason,
+            unlike="" if kind.unsure else kind.reason,
             acquisition=acquisition,
         )
 

@@ -49,8 +49,8 @@ def structure_segments(tags: Tags, references: References, name: str) -> list[Se
     drawings = tags.items("ROIContourSequence")
     if not structures or not drawings:
         raise InputError(f"{name} holds no contours", "export the structure set again.", kind="damaged")
-    labels = {_number(item, "ROINumber"): item.text("ROIName") for item in structures}
-    owners = [_number(drawing, "ReferencedROINumber") for drawing in drawings]
+    labels = {item.integer("ROINumber"): item.text("ROIName") for item in structures}
+    owners = [drawing.integer("ReferencedROINumber") for drawing in drawings]
     if len(labels) < len(structures) or not set(owners) <= labels.keys():
         raise ValueError
 
@@ -65,11 +65,6 @@ def structure_segments(tags: Tags, references: References, name: str) -> list[Se
         return _fill(contours, references(), f'"{labels[number]}" in {name}')
 
     return [Segment(label, number, partial(mask, number)) for number, label in labels.items()]
-
-
-def _number(tags: Tags, keyword: str) -> int:
-    (number,) = tags.exact_numbers(keyword)
-    return int(number)
 
 
 def _fill(contours: Sequence[Tags], grids: Iterable[Grid], name: str) -> Volume:

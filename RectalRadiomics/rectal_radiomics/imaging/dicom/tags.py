@@ -82,6 +82,11 @@ class Tags:
             raise ValueError(f"{keyword} is malformed.")
         return numbers
 
+    def integer(self, keyword: str) -> int:
+        """An attribute that must have one value. Anything else raises ValueError."""
+        (number,) = self.exact_numbers(keyword)
+        return int(number)
+
     def numbers(self, keyword: str) -> tuple[float, ...]:
         """A malformed value reads as none."""
         element = self._element(keyword)
