@@ -163,6 +163,12 @@ def test_phases_in_reverse_order_are_stopped():
     assert keys({"dce1": enhanced, "dce2": T2W}, {"tumour": TUMOUR}) == ["wrong-sequence:dce"]
 
 
+@pytest.mark.parametrize("column", ["t2w", "image", "t1w", "adc", "dwi", "dce2"])
+def test_a_contour_may_be_on_any_one_image(column):
+    for key in ("tumour", f"tumour_{column}"):
+        assert keys({column: pelvis(cancer=1100)}, {key: with_source(TUMOUR, frame_uid="1")}) == []
+
+
 def test_headers_tell_another_person_examination_modality_and_sequence():
     own = {"patient_id": "A", "study_date": "2020-01-01", "study_uid": "1", "frame_uid": "1"}
 

@@ -41,8 +41,9 @@ def image_name(sequence: str) -> str:
     return family(sequence)
 
 
-def columns_behind(scan: Scan, name: str) -> list[str]:
-    """The cohort table's columns that an image is read or computed from."""
+def columns_behind(scan: Scan, sequence: str) -> list[str]:
+    """The cohort table's columns that a sequence's image is read or computed from."""
+    name = image_name(sequence)
     if name == "adc" and "adc" not in scan.image_columns:
         name = "dwi"
     return [column for column in scan.image_columns if image_name(column) == name]

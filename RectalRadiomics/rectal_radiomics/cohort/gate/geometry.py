@@ -57,7 +57,8 @@ def _why_apart(contour: Contour, image: Volume, grids: list[Grid]) -> str:
         apart = _fields_apart_mm(grid, image.grid)
         return f"The {contour.title} has the size of the {on} image, but its header puts it up to {apart:.0f} mm away"
     expected_here = on == "t2w" or bool(contour.sequence)
-    tilted = not any(_are_parallel(grid.directions, axes) for axes in [np.eye(3), *(each.directions for each in grids)])
+    known_axes = [np.eye(3), *(each.directions for each in grids)]
+    tilted = not any(_are_parallel(grid.directions, axes) for axes in known_axes)
     if expected_here and tilted and not contour.mask.source.frame_uid:
         return f"The {contour.title} is on an oblique grid that no image of this visit has, as if from another scan"
     return ""

@@ -1,6 +1,7 @@
 """Whether the image holds tissue where a contour lies: not air, and not a value that stands for no value."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +49,7 @@ def judge_signal(scan: Scan, region: str, name: str, image: Volume, mask: Volume
         yield finding
 
 
-def _outside_body(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict) -> Finding | None:
+def _outside_body(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict[str, Any]) -> Finding | None:
     everywhere = sample_of(image.array)
     darkest = min(percentile(everywhere, 1), 0)
     span = percentile(everywhere, 99) - darkest
@@ -80,7 +81,7 @@ def _beyond_skin(image: Volume, mask: Volume, air: float) -> Volume:
     return mask.with_array(np.moveaxis(outside, 0, axis))
 
 
-def _padding(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict) -> Finding | None:
+def _padding(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict[str, Any]) -> Finding | None:
     for value in (values[0], values[-1]):
         repeats = int((values == value).sum())
         if repeats < max(PADDED_SHARE * values.size, _FEWEST_VOXELS) or not _is_filler(value, image):
@@ -112,7 +113,7 @@ def _is_filler(value: float, image: Volume) -> bool:
     return value >= max(_SATURATED, percentile(everywhere, 100))
 
 
-def _implausible_adc(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict) -> Finding | None:
+def _implausible_adc(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict[str, Any]) -> Finding | None:
     median = percentile(values, 50)
     lowest, highest = TUMOUR_ADC
     if image.source.sequence == "adc":  # A map that is surely ADC falls lower where the diffusion signal is noise.
