@@ -82,3 +82,11 @@ def test_a_retest_table_of_the_users_own_outranks_a_simulated_one(tmp_path):
     (tmp_path / "features.retest.csv").write_text("patient,x\nP1,2\n")
     extract(retest=2)
     assert (tmp_path / "features.retest.csv").read_text() == "patient,x\nP1,2\n"
+
+
+def test_a_retest_table_that_the_first_release_simulated_is_set_aside(tmp_path):
+    (tmp_path / "features.parts").mkdir()
+    for name in ("features.csv", "features.retest.csv", "features.parts/P1-0a1b2c3d.retest.jsonl"):
+        (tmp_path / name).write_text("patient,x\nP1,2\n")
+    extract()
+    assert [path.parent.name for path in tmp_path.rglob("*.retest.*")] == ["earlier-1"]

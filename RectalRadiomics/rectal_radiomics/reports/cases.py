@@ -14,6 +14,7 @@ from rectal_radiomics.models.prediction import Prediction, predict_row
 from rectal_radiomics.models.scoring import ContourRange
 from rectal_radiomics.models.term_values import Row
 from rectal_radiomics.tables.values import is_blank
+from rectal_radiomics.wording import counted
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Case:
         notes = list(self.result.notes)
         for reason, columns in self.result.empty.items():
             if columns[0] in self.result.features:
-                notes.append(f"{len(columns)} features are empty: {reason}")
+                notes.append(f"No value for {counted(len(columns), 'feature')}: {reason}")
         return tuple(notes)
 
     @property

@@ -130,11 +130,13 @@ def extract(
     store = ResultStore(beside(out, "parts"), json.dumps([chosen.extraction.fingerprint, engine, versions]))
 
     names = [out.name, beside(out, "record.json").name, beside(out, "notes.csv").name]
+    if store.has_unlisted_retest:
+        names.append(beside(out, "retest.csv").name)
     inputs = [table.path, *(reading.path for reading in readings)]
     with Outputs(out.parent, f"extract {out.stem}", names=names, inputs=inputs) as outputs:
         for suffix in set(_SUFFIXES) - {out.suffix}:  # The same table in the other format shares these companions.
             outputs.retain(out.with_suffix(suffix).name)
-        if _keep_users_retest(out, outputs):
+        if not store.has_unlisted_retest and _keep_users_retest(out, outputs):
             retest = 0
         tasks = [*map(Task, table.patients), *reading_tasks(table, readings, retest)]
         done = run_tasks(tasks, scope, engine, store, jobs=jobs, scheduler=scheduler, progress=progress)
@@ -180,10 +182,7 @@ def _require_table_name(out: Path, cohort: Path) -> None:
 def _keep_users_retest(out: Path, outputs: Outputs) -> bool:
     """A real second reading that someone has put beside the table is worth more than a simulated one."""
     retest = beside(out, "retest.csv")
-    record = beside(out, "record.json")
-    # Where an earlier version wrote the folder, there is no telling whose the file is.
-    known_folder = outputs.untouched(record.name) or not record.exists()
-    if not retest.exists() or outputs.untouched(retest.name) or not known_folder:
+    if not retest.exists() or outputs.untouched(retest.name):
         return False
     outputs.retain(retest.name)
     return True

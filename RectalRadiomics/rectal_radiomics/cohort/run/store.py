@@ -50,6 +50,11 @@ class ResultStore:
     folder: Path
     method: str
 
+    @property
+    def has_unlisted_retest(self) -> bool:
+        """Whether version 0.1.0 simulated a second reading here. It kept no list of what it wrote."""
+        return any(self.folder.glob("*.retest.jsonl"))
+
     def entry(self, name: str) -> Entry | None:
         try:
             head, _, body = self._path(name).read_bytes().partition(b"\n")
