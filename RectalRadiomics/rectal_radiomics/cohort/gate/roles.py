@@ -20,6 +20,7 @@ from rectal_radiomics.cohort.gate.kinds import doubt
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.grids import voxel_size
 from rectal_radiomics.imaging.scan import Scan
+from rectal_radiomics.imaging.series_kinds import CALCULATED_B
 
 TUMOUR_ADC = (400, 2500)
 """In 1e-6 mm2/s: from dense fibrosis to mucin."""
@@ -67,6 +68,8 @@ def judge_looks(scan: Scan, name: str, sequence: str) -> Iterator[Finding]:
 
 def _against_header(scan: Scan, column: str) -> str:
     source, name = source_of(scan, column), image_name(column)
+    if name == "dwi" and source.unlike == CALCULATED_B.reason:
+        return ""
     if source.unlike:
         return f"By its header, the {column} image is {source.unlike}"
     if source.sequence in ("", name) or {source.sequence, name} == {"t1w", "dce"}:
