@@ -26,11 +26,13 @@ GAINS = ("adds_to_clinical", "adds_to_volume", "adds_to_t2w")
 
 
 def study(frame: pd.DataFrame, **options):
-    """What train found, and the result behind its report. No figure here needs the report or the sites held out."""
+    """What train found, and the result behind its report. What no figure here needs is left out, for speed."""
     with (
         tempfile.TemporaryDirectory() as folder,
         patch("rectal_radiomics.verbs.study_files.write_report") as report,
         patch("rectal_radiomics.training.study.validate_sites", lambda sites, *_: sites),
+        patch("rectal_radiomics.training.evaluation.comparators._variants", return_value=()),
+        patch("rectal_radiomics.training.evaluation.comparators._acquisition", return_value=()),
     ):
         trained = train(frame, Path(folder), outcome="pcr", **options)
         return trained, report.call_args.args[0], load_model(trained.model_path)
@@ -40,11 +42,13 @@ def sites(cohorts: int) -> Iterator[list]:
     yield ["Sites", "No signal: ready", "AUC within sites", "AUC across sites", "Signal: AUC", "Without site effects"]
     for count in (2, 3, 8, 30):
         rates, each = np.linspace(0.15, 0.6, count), PATIENTS // count
-        noise = [study(site_cohort(seed, each, rates, effect=0, shift=1.5))[0] for seed in range(cohorts)]
+        noise = [study(site_cohort(seed, each, rates, effect=0, shift=1.5, features=20))[0] for seed in range(cohorts)]
         across = [trained.metrics["models"][0]["auc_across_sites"] for trained in noise]
         areas = {}
         for shift in (1.5, 0):
-            frames = [site_cohort(seed, each, rates, effect=0.7, shift=shift) for seed in range(cohorts // 4)]
+            frames = [
+                site_cohort(seed, each, rates, effect=0.7, shift=shift, features=20) for seed in range(cohorts // 4)
+            ]
             areas[shift] = np.mean([study(frame)[0].metrics["auc"] for frame in frames])
         ready = sum(trained.status == "ready" for trained in noise)
         means = (np.mean([trained.metrics["auc"] for trained in noise]), np.mean(across), areas[1.5], areas[0])

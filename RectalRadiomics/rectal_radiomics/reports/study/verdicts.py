@@ -90,7 +90,7 @@ def _predicts(verdict: Predicts) -> str:
         return f"{figure}, worse than chance. Check which outcome value counts as the event."
     if verdict.has_terms:
         return f"No signal was found. {figure}, which could be chance. {_to_settle(verdict)}"
-    return f"No signal was found, so the model gives everyone one probability. {figure}. {_to_settle(verdict)}"
+    return f"No signal was found, and no predictor was kept. {figure}. {_to_settle(verdict)}"
 
 
 def _to_settle(verdict: Predicts) -> str:

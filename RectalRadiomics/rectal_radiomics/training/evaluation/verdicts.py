@@ -18,7 +18,7 @@ class Predicts:
 
     Attributes:
         auc: On patients whom the model had not seen.
-        has_terms: False where no predictor was kept, so that everyone gets one probability.
+        has_terms: False where no predictor was kept.
         within_sites: Whether patients were compared only within a site.
         auc_to_show: Where the answer is open, the true AUC for which ``more_patients`` is reckoned.
         more_patients: How many more would show that AUC; 0 if this cohort was already large enough to.

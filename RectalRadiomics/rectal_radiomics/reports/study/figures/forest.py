@@ -34,7 +34,7 @@ def forest_plot(rows: Sequence[ForestRow]) -> Figure:
         axes.text(-0.03, y, patients, ha="right", **style)
         axes.text(1.04, y, area, **style)
 
-    cells(-1, "Site", "Patients (events)", "AUC (95% CI)", bold=True)
+    cells(-1, "Site", "Patients (positive)", "AUC (95% CI)", bold=True)
     largest = max(row.scored.patients for row in rows)
     for y, row in enumerate(rows):
         area, patients = row.scored.auc, row.scored.patients

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rectal_radiomics import __version__
-from rectal_radiomics.reports.study.parts import Paragraph, Part
+from rectal_radiomics.reports.study.parts import Paragraph, Part, Row, Table
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.discrimination import RESAMPLES
 from rectal_radiomics.wording import counted
@@ -15,8 +15,9 @@ def parts(result: StudyResult) -> Iterator[Part]:
 
 
 def columns(result: StudyResult) -> Iterator[Part]:
-    for declaration in result.declarations:
-        yield Paragraph(declaration.sentence)
+    if result.declarations:
+        rows = [Row((declaration.sentence,)) for declaration in result.declarations]
+        yield Table("columns", "The columns in use", ("Column, and how it was read",), rows)
 
 
 def _cohort(result: StudyResult) -> Iterator[str]:

@@ -13,7 +13,6 @@ from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, T
 from rectal_radiomics.reports.study.wording import (
     decimal,
     measurement,
-    percent,
     ratio_with_interval,
     step_of,
     years_phrase,
@@ -26,8 +25,9 @@ from rectal_radiomics.wording import counted, listed
 def parts(result: StudyResult) -> Iterator[Part]:
     model = result.model
     if not model.terms:
-        probability = percent(result.held_out(result.final).prevalence)
-        yield Paragraph(f"No predictor was kept, so there is no nomogram. Everyone is given {probability}.")
+        yield Paragraph(
+            "No predictor was kept, so there is no nomogram. The model knows only how common the outcome is."
+        )
         return
     predictors = [term.label for term in model.clinical_terms]
     if model.site_offsets:

@@ -83,7 +83,7 @@ def _by_site(result: StudyResult, sites: StudySites, groups: Mapping[str, np.nda
         expected = float(np.average(here.probability.mean(axis=0), weights=here.weights))
         areas = [_auc_among(scored, members) for scored in columns.values()]
         rows.append(Row((name, patients_cell(here), f"{percent(here.prevalence)} / {percent(expected)}", *areas)))
-    headers = ("Site", "Patients (events)", "Observed / predicted", *columns)
+    headers = ("Site", "Patients (positive)", "Observed / predicted", *columns)
     return Table("sites", f"“{result.final.name}” by site", headers, rows, note)
 
 

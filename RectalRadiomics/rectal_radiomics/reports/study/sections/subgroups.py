@@ -40,7 +40,7 @@ def demographics(result: StudyResult) -> Iterator[Part]:
     yield Table(
         "sex-and-age",
         f"{validation_name(result.folds).capitalize()} performance of “{result.final.name}” by sex and age",
-        ("Group", "Patients (events)", "AUC (95% CI)", "p", "Calibration intercept (95% CI)", *SHARE_HEADERS[:2]),
+        ("Group", "Patients (positive)", "AUC (95% CI)", "p", "Calibration intercept (95% CI)", *SHARE_HEADERS[:2]),
         rows,
         "Age is divided at its median. The p is Cochran's, for equal AUCs. An intercept above 0 means that the "
         "group's probabilities are too low.",
@@ -65,7 +65,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
     note = ""
     if result.folds is not None:
         note = "The cut-off shown is that of the fit on all patients; each validation fit set its own."
-    headers = ("Subgroup", "Patients (events)", "AUC (95% CI)", "Cut-off", *SHARE_HEADERS)
+    headers = ("Subgroup", "Patients (positive)", "AUC (95% CI)", "Cut-off", *SHARE_HEADERS)
     yield Table("subgroups", f"{kind} performance by subgroup", headers, rows, note)
     yield Table("confusion-subgroups", f"{kind} confusion matrices by subgroup", ("Subgroup", *COUNT_HEADERS), counts)
 

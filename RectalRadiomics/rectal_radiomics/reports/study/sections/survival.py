@@ -11,6 +11,7 @@ from rectal_radiomics.reports.study.figures.survival import kaplan_meier_plot
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.sections.predictors import per_deviation, ratio_table
 from rectal_radiomics.reports.study.wording import (
+    capitalised,
     decimal,
     in_sentence,
     p_phrase,
@@ -22,11 +23,10 @@ from rectal_radiomics.reports.study.wording import (
 )
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import StudyResult, Survival
-from rectal_radiomics.training.evaluation.survival_results import c_index, over_time
-from rectal_radiomics.training.statistics.hazards import proportional_hazards
+from rectal_radiomics.training.evaluation.survival_results import ALL_TOGETHER, c_index, hazards_tests, over_time
 from rectal_radiomics.training.statistics.survival import concordance, log_rank
-from rectal_radiomics.training.statistics.tables import cox_tables, regression_columns
-from rectal_radiomics.wording import counted
+from rectal_radiomics.training.statistics.tables import cox_tables
+from rectal_radiomics.wording import counted, listed
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
@@ -39,6 +39,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
         f"All {counted(len(years), 'patient')} with follow-up count here: {died.sum():,} were followed to "
         f"{_event(result)}, and {early:,} were censored before {survival.horizon_years:g} years. The "
         f"{validation_name(result.folds)} C-index of “{result.final.name}” was {in_sentence(c_index(survival))}."
+        f"{_hazards_remark(result, survival)}"
     )
     caption = f"Kaplan-Meier curves by “{result.final.name}”, with 95% bands; ticks mark censoring. Low risk is a "
     caption += "probability at or above the cut-off"
@@ -52,16 +53,13 @@ def regression(result: StudyResult) -> Iterator[Part]:
     survival = result.survival
     if survival is None:
         return
-    score_count = len(survival.variables) - len(result.clinical)
-    variables = list(survival.variables[score_count:])
-    if result.model.signatures:
-        variables[:0] = map(per_deviation, survival.variables[:score_count])
+    variables = _variables(result, survival)
     if not variables:
         return
     alone, adjusted = cox_tables(variables, survival.years, survival.died)
     caption = f"Cox regression for the time to {_event(result)}"
     yield ratio_table("cox", caption, "HR", alone, adjusted, result)
-    yield from _proportional_hazards(variables, survival)
+    yield _hazards_table(variables, survival)
     if survival.signature_alone:
         caption = "Kaplan-Meier curves by the signature alone, learned without that patient."
         yield from _risk_groups("kaplan-meier-signature", caption, survival, survival.signature_alone, survival.folds)
@@ -149,21 +147,36 @@ def _over_time(result: StudyResult, survival: Survival) -> Iterator[Part]:
     )
 
 
-def _proportional_hazards(variables: list[Variable], survival: Survival) -> Iterator[Table]:
-    terms = [regression_columns(variable) for variable in variables]
-    complete = np.isfinite(np.hstack(terms)).all(axis=1)
-    if survival.died[complete].sum() < 2:
-        return
-    tests = proportional_hazards([term[complete] for term in terms], survival.years[complete], survival.died[complete])
-    names = [*(variable.name for variable in variables), "All together"]
+def _variables(result: StudyResult, survival: Survival) -> list[Variable]:
+    score_count = len(survival.variables) - len(result.clinical)
+    variables = list(survival.variables[score_count:])
+    if result.model.signatures:
+        variables[:0] = map(per_deviation, survival.variables[:score_count])
+    return variables
+
+
+def _hazards_remark(result: StudyResult, survival: Survival) -> str:
+    """Only a Cox model rests on the assumption."""
+    if not result.model.baseline:
+        return ""
+    tests = hazards_tests(_variables(result, survival), survival)
+    drifting = [f"{name} ({p_phrase(test.p)})" for name, test in tests.items() if test.p < 0.05]
+    if drifting:
+        return f" Hazards were not proportional for {listed(drifting)}, so mind the calibration at each time."
+    if not any(test.p >= 0.05 for test in tests.values()):
+        return ""
+    return f" No departure from proportional hazards was found ({p_phrase(tests[ALL_TOGETHER].p)})."
+
+
+def _hazards_table(variables: list[Variable], survival: Survival) -> Table:
     rows = []
-    for name, test in zip(names, tests, strict=True):
-        rows.append(Row((name, decimal(test.chi_square), str(test.degrees_of_freedom), p_value(test.p))))
-    yield Table(
+    for name, test in hazards_tests(variables, survival).items():
+        rows.append(Row((capitalised(name), decimal(test.chi_square), str(test.degrees_of_freedom), p_value(test.p))))
+    return Table(
         "proportional-hazards",
         "Test of proportional hazards",
         ("Predictor", "χ²", "Degrees of freedom", "p"),
         rows,
         "Grambsch and Therneau's test in the multivariable model. A small p means that the hazard ratio changes "
-        "with time; then judge the model by its calibration at each time.",
+        "with time.",
     )
