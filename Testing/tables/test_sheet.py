@@ -36,6 +36,7 @@ def test_csv_as_people_save_it(tmp_path, text):
         ("patient,cT,cm\nAAA,T3,3\nBBB,T2,4\nMean,,3.5\nSum,,7\nSD,,0.71\n", "AAA BBB"),
         ("patient,cm\nAAA,3\nSubtotal,3\nPatient,CM\nBBB,4\n", "AAA BBB"),
         ("patient,cm\nAAA,3\nBBB,\n* as measured on sagittal T2w,\n", "AAA BBB"),
+        ("patient,cT,cm\n,,-\nAAA,T2,3\n", "AAA"),
         ("MRN,group,cm\nAAA,control,3\nBBB,case,\nCCC,case,4\n", "AAA BBB CCC"),
     ],
 )

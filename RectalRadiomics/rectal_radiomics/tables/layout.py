@@ -148,7 +148,8 @@ def _row_of_units(first: list[Line]) -> dict[int, str]:
 
 def _is_rule(line: Line) -> bool:
     """Nothing but dashes or other punctuation."""
-    return line.width > 1 and not any(letter.isalnum() for letter in chain.from_iterable(line.cells))
+    could_be_an_id = line.width == 1 and line.cells[0]
+    return not could_be_an_id and not any(letter.isalnum() for letter in chain.from_iterable(line.cells))
 
 
 def _is_footnote(line: Line, header: Line) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from rectal_radiomics.models.terms import NumberTerm
-from rectal_radiomics.names import VISITS, feature_column, volume_column
+from rectal_radiomics.names import VISITS, feature_column, is_radiomic, volume_column
+from rectal_radiomics.training.data.clinical import label_for
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.statistics.arrays import Floats
@@ -37,6 +38,9 @@ def volume_predictors(sample: Sample, columns: Sequence[str]) -> list[Predictor]
 
 
 def _predictor(name: str, volume: Floats) -> Predictor:
+    label, unit = name, ""
+    if not is_radiomic(name):
+        label, unit = label_for(name, "mL"), "mL"
     if volume.min() < 0:  # it has been standardised
-        return Predictor(NumberTerm(name=name, label=name), volume)
-    return Predictor(NumberTerm(name=name, label=name, transform="log1p"), volume)
+        return Predictor(NumberTerm(name=name, label=label), volume)
+    return Predictor(NumberTerm(name=name, label=label, unit=unit, transform="log1p"), volume)

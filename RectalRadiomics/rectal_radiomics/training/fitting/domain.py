@@ -1,12 +1,16 @@
 """Learning a model's domain from its training patients."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.special import chdtri, ndtri
 from sklearn.decomposition import PCA
 
 from rectal_radiomics.models.domain import Domain, DomainInput, deviations
+from rectal_radiomics.models.scorer import comparable_values
+from rectal_radiomics.models.terms import NumberTerm, SignatureTerm
+from rectal_radiomics.models.transforms import SiteNames
+from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.training.statistics.folds import draw_folds
 
@@ -17,6 +21,20 @@ _LEAST_NOISE = 0.05
 _FURTHEST, _BEYOND_THE_BULK = 8.0, 2.0
 _FOLDS = 10
 _REFUSED, _REFUSED_IF_NORMAL = 0.005, 0.001
+
+
+def domain_inputs(
+    predictors: Sequence[Predictor], raw: Callable[[str], Floats], sites: SiteNames | None
+) -> dict[str, Floats]:
+    """Every row's numbers and features, as the domain takes them. ``raw`` gives a feature's values as extracted."""
+    inputs = {}
+    for predictor in predictors:
+        if isinstance(predictor.term, NumberTerm):
+            inputs[predictor.term.name] = predictor.columns[:, 0]
+        elif isinstance(predictor.term, SignatureTerm):
+            for feature in predictor.term.features:
+                inputs[feature.column] = comparable_values(feature, raw(feature.column), sites)
+    return inputs
 
 
 def fit_domain(columns: Sequence[str], values: Floats, groups: Indices) -> Domain | None:

@@ -13,14 +13,13 @@ from rectal_radiomics.models.domain import Domain
 from rectal_radiomics.models.evidence import Origin, Summary
 from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.model import Model, Rival
-from rectal_radiomics.models.scorer import comparable_values
 from rectal_radiomics.models.terms import NumberTerm, SignatureTerm, Term
 from rectal_radiomics.training.data.fingerprinting import with_fingerprints
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.study_data import StudyData
 from rectal_radiomics.training.data.volumes import volume_predictors
-from rectal_radiomics.training.fitting.case_mix import summarise
-from rectal_radiomics.training.fitting.domain import fit_domain
+from rectal_radiomics.training.fitting.case_mix import summarise_cohort
+from rectal_radiomics.training.fitting.domain import domain_inputs, fit_domain
 from rectal_radiomics.training.fitting.equation import Equation
 from rectal_radiomics.training.fitting.fitted import FittedModel
 from rectal_radiomics.training.fitting.inputs import site_names
@@ -89,14 +88,7 @@ def _provenance(data: StudyData, protocol: Protocol | None) -> dict[str, Any]:
 
 def _domain(fitted: FittedModel, equation: Equation) -> Domain | None:
     data, rows = fitted.data, fitted.training.included
-    inputs = {}
-    for predictor in equation.predictors:
-        if isinstance(predictor.term, NumberTerm):
-            inputs[predictor.term.name] = predictor.columns[:, 0]
-        elif isinstance(predictor.term, SignatureTerm):
-            for feature in predictor.term.features:
-                raw = data.x[:, data.columns.index(feature.column)]
-                inputs[feature.column] = comparable_values(feature, raw, site_names(data))
+    inputs = domain_inputs(equation.predictors, lambda column: data.x[:, data.columns.index(column)], site_names(data))
     if not inputs:
         return None
     return fit_domain(list(inputs), np.column_stack(list(inputs.values()))[rows], data.sample.groups[rows])
@@ -104,11 +96,7 @@ def _domain(fitted: FittedModel, equation: Equation) -> Domain | None:
 
 def _case_mix(data: StudyData, equation: Equation) -> tuple[Summary, ...]:
     scores = [predictor for predictor in equation.predictors if isinstance(predictor.term, SignatureTerm)]
-    predictors = [*data.clinical, *volume_predictors(data.sample, data.columns), *scores]
-    variables = {predictor.term.name: predictor.variable for predictor in predictors}
-    labels = {variable.name.casefold() for variable in variables.values()}
-    variables |= {each.name: each for each in data.sample.demographics if each.name.casefold() not in labels}
-    return tuple(summarise(name, variable, data.sample.first_rows) for name, variable in variables.items())
+    return summarise_cohort([*data.clinical, *volume_predictors(data.sample, data.columns), *scores], data.sample)
 
 
 def _rivals(fitted: FittedModel, recipe: Recipe) -> tuple[Rival, ...]:

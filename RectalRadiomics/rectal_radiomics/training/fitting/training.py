@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from rectal_radiomics.training.data.follow_up import FollowUp
-from rectal_radiomics.training.data.roster import Sample
+from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.statistics.arrays import Flags, Floats
 
 

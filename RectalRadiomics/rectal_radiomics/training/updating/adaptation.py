@@ -6,6 +6,7 @@ import numpy as np
 
 from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import status_obstacle
 from rectal_radiomics.tables.declaration import Declaration
@@ -66,6 +67,8 @@ def adapt_to_sites(model: Model, table: FeatureTable, rows: Indices, sites: Site
             too_small[site.name] = int(members.sum())
         else:
             model = adapted_model(model, site, raw[members], model.feature_columns)
+            theirs = [table.sheet.rows[row] for row in rows[members]]
+            model = with_later_scanners(model, theirs, [site.name] * len(theirs))
             adapted[site.name] = int(members.sum())
     return Adaptation(model, adapted, too_small)
 

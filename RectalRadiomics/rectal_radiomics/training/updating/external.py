@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction, status_obstacle
 from rectal_radiomics.tables.sites import NOT_RECORDED
@@ -114,6 +116,8 @@ def _with_evidence(result: StudyResult, cases: Cases) -> StudyResult:
             if site.name in new and _holds(scored, sites.index[analysed_rows(cases.sample)] == position):
                 passed.append(site)
         model = model.model_copy(update={"sites": (*model.sites, *passed)})
+        theirs = np.isin(cases.sites, [site.name for site in passed])
+        model = with_later_scanners(model, list(compress(cases.rows, theirs)), list(compress(cases.sites, theirs)))
         notes += _site_notes([site.name for site in passed], sorted(new - {site.name for site in passed}))
     return replace(result, model=model.with_evidence(evidence), notes=tuple(notes))
 

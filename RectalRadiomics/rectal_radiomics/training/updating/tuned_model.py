@@ -1,21 +1,22 @@
 """The file of a tuned model: what it keeps of the stored one, and what the local cohort replaces."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rectal_radiomics.models.domain import Domain
-from rectal_radiomics.models.evidence import Origin, Summary
+from rectal_radiomics.models.evidence import Origin
+from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.scorer import comparable_values
-from rectal_radiomics.models.terms import CategoryTerm, NumberTerm, SignatureTerm, Term
+from rectal_radiomics.models.terms import CategoryTerm, SignatureTerm, Term
 from rectal_radiomics.tables.sites import Site
 from rectal_radiomics.training.data.fingerprinting import with_fingerprints
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.evaluation.cross_validation import Fit
-from rectal_radiomics.training.fitting.case_mix import summarise
-from rectal_radiomics.training.fitting.domain import fit_domain
+from rectal_radiomics.training.fitting.case_mix import summarise_cohort
+from rectal_radiomics.training.fitting.domain import domain_inputs, fit_domain
 from rectal_radiomics.training.fitting.equation import Equation, fit_equation
 from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.fitting.uncertainty import signature_variance
@@ -49,7 +50,8 @@ def tuned_model(model: Model, cases: Cases, whole: Fit[Update], name: str | None
         fields |= _as_changed(model, cases, equation, training, refitted=update.name == REFIT)
     if model.signatures:
         fields["settings"] = model.settings or sample.table.settings(sample.rows.tolist())
-    return with_fingerprints(Model(**(dict(model) | fields)), sample)
+    tuned = with_later_scanners(Model(**(dict(model) | fields)), cases.rows, cases.sites)
+    return with_fingerprints(tuned, sample)
 
 
 def _local_sites(cases: Cases) -> tuple[Site, ...]:
@@ -74,13 +76,13 @@ def _as_changed(
 ) -> dict[str, Any]:
     """A new intercept is right for the local sites only, and the earlier evidence was of another equation."""
     fields: dict[str, Any] = {"cutoffs": (), "site_offsets": {}, "evidence": (), "sites": _local_sites(cases)}
-    fields |= equation.model_fields(training)
+    fields |= equation.model_fields(training) | {"later_scanners": {}}
     if not refitted:
         stored = {term.name: term for term in model.terms}
         fields["terms"] = tuple(_with_both_ranges(term, stored[term.name]) for term in fields["terms"])
     fields["site_variance"] = equation.sites.variance or model.site_variance
     fields["residual_variance"] = _residual_variance(model, cases, equation, training)
-    fields["case_mix"] = _case_mix(cases, equation)
+    fields["case_mix"] = summarise_cohort(equation.predictors, cases.sample)
     return fields
 
 
@@ -92,20 +94,17 @@ def _with_both_ranges(term: Term, other: Term) -> Term:
     return term.model_copy(update={"range": (float(both.min()), float(both.max()))})
 
 
-def _feature_values(cases: Cases, predictors: tuple[Predictor, ...]) -> dict[str, Floats]:
-    """Harmonised and imputed."""
-    sample, values = cases.sample, {}
-    for predictor in predictors:
-        for feature in getattr(predictor.term, "features", ()):
-            raw = sample.table.numbers([feature.column])[sample.rows, 0]
-            values[feature.column] = comparable_values(feature, raw, np.array(cases.sites))
-    return values
+def _inputs(cases: Cases, predictors: Sequence[Predictor]) -> dict[str, Floats]:
+    sample = cases.sample
+    return domain_inputs(
+        predictors, lambda column: sample.table.numbers([column])[sample.rows, 0], np.array(cases.sites)
+    )
 
 
 def _residual_variance(model: Model, cases: Cases, equation: Equation, training: Training) -> float:
     """Tuning leaves a signature's weights as uncertain as they were; more so, if its features show more here."""
     variance = model.residual_variance or 0.0
-    features = _feature_values(cases, equation.predictors)
+    features = _inputs(cases, [each for each in equation.predictors if isinstance(each.term, SignatureTerm)])
     if features:
         size, offsets = len(cases.rows), equation.sites.of_rows
         clinical = [each for each in equation.predictors if not isinstance(each.term, SignatureTerm)]
@@ -117,10 +116,7 @@ def _residual_variance(model: Model, cases: Cases, equation: Equation, training:
 
 def _domain(model: Model, cases: Cases, equation: Equation) -> Domain | None:
     """The stored domain where it holds these patients, and otherwise their own."""
-    inputs = _feature_values(cases, equation.predictors)
-    for predictor in equation.predictors:
-        if isinstance(predictor.term, NumberTerm):
-            inputs[predictor.term.name] = predictor.columns[:, 0]
+    inputs = _inputs(cases, equation.predictors)
     if not inputs:
         return None
     columns = [each.column for each in getattr(model.domain, "inputs", ())]
@@ -129,10 +125,3 @@ def _domain(model: Model, cases: Cases, equation: Equation) -> Domain | None:
         if np.mean(distances > model.domain.limit) <= _MOST_OUTSIDE:
             return model.domain
     return fit_domain(list(inputs), np.column_stack(list(inputs.values())), cases.sample.groups)
-
-
-def _case_mix(cases: Cases, equation: Equation) -> tuple[Summary, ...]:
-    variables = {predictor.term.name: predictor.variable for predictor in equation.predictors}
-    labels = {variable.name.casefold() for variable in variables.values()}
-    variables |= {each.name: each for each in cases.sample.demographics if each.name.casefold() not in labels}
-    return tuple(summarise(name, variable, cases.sample.first_rows) for name, variable in variables.items())
