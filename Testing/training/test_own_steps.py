@@ -45,6 +45,18 @@ class TwoFaced(Transformer):
         return np.square(x)
 
 
+@dataclass(eq=False, repr=False)
+class Bent(Logistic):
+    step: str = "bent"
+
+    def decision_function(self, x):
+        return np.square(x) @ self.coef_
+
+
+class Undecorated(Transformer):
+    step = "undecorated"
+
+
 def test_a_new_step_reaches_the_stored_model(tmp_path, monkeypatch):
     without_report(monkeypatch)
     frame = clinic(features=4)
@@ -62,9 +74,10 @@ def test_a_new_step_reaches_the_stored_model(tmp_path, monkeypatch):
     assert first.nunique() > 20
 
 
-def test_a_step_that_no_model_can_store_is_refused_by_name():
-    with pytest.raises(InputError, match="cannot store the step 'bare'"):
-        load_recipe({"steps": [{"step": "bare"}, {"step": "logistic"}]})
+@pytest.mark.parametrize("name", ["bare", "bent", "undecorated"])
+def test_a_step_that_no_model_can_store_is_refused_by_name(name):
+    with pytest.raises(InputError, match=f"the step '{name}'"):
+        load_recipe({"steps": [{"step": name}, {"step": "logistic"}]})
 
 
 def test_a_step_that_stores_one_thing_and_does_another_is_refused_by_name():

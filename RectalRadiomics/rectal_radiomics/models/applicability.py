@@ -94,6 +94,11 @@ def _signature_findings(value: TermValue, *, judge_by_ranges: bool) -> Iterator[
             "imputed", "note", f"{len(imputed)} {of_all} could not be computed, and were imputed as in training."
         )
 
+    cutoff = getattr(value.term, "published_cutoff", None)
+    if cutoff is not None:
+        cause = f"The paper divided patients at a {value.term.label} of {cutoff:g}, and this one's is {value.text}"
+        yield Finding("published-cutoff", "note", f"{cause}; it used its own patients' scaling.")
+
     beyond = sum(feature.outside for feature in value.features)
     if judge_by_ranges and 2 * beyond > count >= _FEWEST_TO_JUDGE_BY:
         cause = f"{beyond} {of_all} lie outside the training range, so this scan is unlike any that the model has seen"

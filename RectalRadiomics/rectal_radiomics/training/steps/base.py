@@ -51,6 +51,7 @@ class Step(BaseEstimator):
         super().__init_subclass__(**options)
         if "step" in vars(cls):
             Step.by_name[cls.step] = cls
+            cls.title = getattr(cls, "title", cls.step)
 
     def fit(self, x: Floats, y: Floats, context: Context | None = None) -> Self:
         """Learn from rows by features ``x`` and the outcome ``y``, 0 or 1. By default all rows weigh the same."""
