@@ -29,6 +29,7 @@ def read(term, header, cells, answers=""):
         (LENGTH, "tumour_length", "4|45|6", "4|45|6"),
         (MARKER, "marker", "-99", ""),
         (MARKER, "marker", "5|999", "5|"),
+        (MARKER.model_copy(update={"missing": (0,)}), "marker", "5|0", "5|"),
         (EMVI, "EMVI", "Y|neg|1.0|maybe", "yes|no|yes|maybe"),
     ],
 )

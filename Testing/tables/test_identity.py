@@ -8,6 +8,7 @@ from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.identity import is_private
 from rectal_radiomics.tables.namesakes import same_identifiers
+from rectal_radiomics.tables.sites import find_sites
 from support.typed_tables import offered, typed
 
 VALUES = {"cT": ["T3", "T2", "T4"], "tumour_length": [2, 9, 4]}
@@ -25,6 +26,16 @@ def test_any_other_id_is_asked_for(header):
     for answer, patients in {as_id: ("3", "1", "4"), left_out: ("1", "2", "3")}.items():
         frame.attrs["columns"] = answer
         assert read_feature_table(frame).patients == patients
+
+
+@pytest.mark.parametrize("header", ["Hospital No", "hospital_id"])
+def test_a_hospital_number_is_no_site(header):
+    numbers = [f"H{number}" for number in range(10)]
+    frame = pd.DataFrame({"patient": range(10), header: numbers, "age": 60})
+    assert find_sites(read_feature_table(frame).sheet.rows) is None
+    assert is_private(Declaration(column=header), numbers)
+    by_number = read_feature_table(frame.drop(columns="patient"), header)
+    assert (by_number.patients, find_sites(by_number.sheet.rows)) == (tuple(numbers), None)
 
 
 def test_rows_are_numbered_only_where_nothing_could_be_an_id():

@@ -18,11 +18,11 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, shipped_protocols
 from rectal_radiomics.names import feature_column, is_radiomic
 from rectal_radiomics.tables.answered import renamed, with_answers
-from rectal_radiomics.tables.identity import id_declaration, id_header, patient_ids
+from rectal_radiomics.tables.identity import id_declaration, id_header, is_false_site, patient_ids
 from rectal_radiomics.tables.numbers import feature_texts
 from rectal_radiomics.tables.settings import SETTINGS_COLUMN, recorded_settings, settings_differences
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet, TableSource, read_sheet
-from rectal_radiomics.tables.site_columns import describes_acquisition
+from rectal_radiomics.tables.site_columns import describes_acquisition, site_columns
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, squashed
 from rectal_radiomics.wording import listed
 
@@ -241,6 +241,16 @@ def read_feature_table(source: TableSource, id_column: str | None = None) -> Fea
     return feature_table_from(read_sheet(source), id_column)
 
 
+def _without_false_sites(sheet: Sheet, id_column: str | None) -> Sheet:
+    """Or each patient would be a site, and a model would store their record numbers as its sites' names."""
+    false = [header for header in site_columns(sheet.headers) if is_false_site(sheet, header)]
+    if not false:
+        return sheet
+    dropped = [sheet.declaration(header).updated(role="private") for header in false if header != id_column]
+    sheet = renamed(sheet, {header: header for header in sheet.headers if header not in false})
+    return replace(sheet, understood=(*sheet.understood, *dropped))
+
+
 def feature_table_from(sheet: Sheet, id_column: str | None = None, besides: Collection[str] = ()) -> FeatureTable:
     """``besides`` names columns that are known not to be the ID."""
     sheet = with_declarations(sheet)
@@ -248,7 +258,8 @@ def feature_table_from(sheet: Sheet, id_column: str | None = None, besides: Coll
     header = id_header(sheet, id_column, besides=set(filter(None, map(sheet.find, known))))
     if header:
         sheet = replace(sheet, understood=(id_declaration(sheet, header), *sheet.understood))
-    table = FeatureTable(sheet, header, tuple(patient_ids(sheet, header)))
+    patients = tuple(patient_ids(sheet, header))
+    table = FeatureTable(_without_false_sites(sheet, header), header, patients)
     if not (sheet.find(INPUTS) and table.protocol):
         return table
     names = []

@@ -75,15 +75,17 @@ def _factor(sheet: Sheet, declaration: Declaration, unit: str | None, term: Numb
 
 
 def _codes(numbers: Numbers, factor: float, term: NumberTerm) -> list[float]:
-    """Those that lie apart from the column's own values, or from all that the model was trained on."""
+    """Those that lie apart from the column's values or the model's, and those that its training table used."""
     real = confirmed_values(numbers.declaration)
     codes = set(find_codes(numbers.filled).sure)
     if term.range:
         low, high = (bound / factor for bound in term.range)
         codes = {code for code in codes if not low <= code <= high}
         for value in filter(looks_like_a_code, set(numbers.filled)):
-            if value < 0 <= low or (abs(value) >= 777 and not 2 * low - high <= value <= 2 * high - low):
+            if value < 0 <= low or (abs(value) >= 777 and not low <= value <= high):
                 codes.add(value)
+    if factor == 1:
+        codes |= set(numbers.filled) & set(term.missing or ())
     return sorted(code for code in codes if number_text(code) not in real)
 
 

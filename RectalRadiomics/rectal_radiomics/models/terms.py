@@ -72,6 +72,8 @@ class NumberTerm(_Term):
     """Lowest and highest value in training; the nomogram's axis."""
     limits: Range | None = None
     """What is possible at all. A value beyond them is a typing or unit error, and gives no probability."""
+    missing: tuple[float, ...] | None = None
+    """The codes that meant "not known" in the training table."""
     typical: float | None = None
     measured: str | None = None
     """A column measured from the contours, which serves when no value is given."""

@@ -12,7 +12,7 @@ from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.numbers import is_number
 from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet
-from rectal_radiomics.tables.site_columns import describes_acquisition
+from rectal_radiomics.tables.site_columns import describes_acquisition, site_kind
 from rectal_radiomics.tables.units import header_unit
 from rectal_radiomics.tables.values import is_blank, squashed, stage_letter
 from rectal_radiomics.tables.vocabulary import CATEGORIES, CHANGING, NUMBERING, OUTCOMES, PRIVATE, STUDY_ID, UNCHANGING
@@ -25,6 +25,7 @@ _CONTACT = re.compile(r".*(\S@\S+\.\w|\d[\d -]{8,}\d|\w\^\w).*")
 _PERSONS_NAME = re.compile(r"[^\W\d_][^\W\d_'.-]*[.,]?( [^\W\d_][^\W\d_]*[.,]?([-'][^\W\d_]+)?){1,3}")
 _LONGEST_LEVEL = 60
 _FEWEST_TO_JUDGE_BY = 8
+_MOST_SITES_TO_A_PATIENT = 0.7
 _LATEST_BIRTH = 1990
 
 
@@ -72,6 +73,8 @@ def id_question(sheet: Sheet, candidates: Sequence[str]) -> Question:
 
 
 def _could_be_id(sheet: Sheet, header: str) -> bool:
+    if is_false_site(sheet, header):
+        return True
     if is_radiomic(header) or header.startswith("diagnostics_") or describes_acquisition(header):
         return False
     texts = sheet.texts(header)
@@ -92,6 +95,16 @@ def _could_be_id(sheet: Sheet, header: str) -> bool:
     if header == sheet.headers[0] or NUMBERING.occur_in(header):
         return True
     return len(filled) >= _FEWEST_TO_JUDGE_BY and not any(map(is_number, filled))
+
+
+def is_false_site(sheet: Sheet, header: str) -> bool:
+    """Named like a site, as ``hospital_id`` is, but with a value for nearly every patient: a record number."""
+    return bool(site_kind(header)) and sheet.declaration(header).role != "site" and _is_personal(sheet.texts(header))
+
+
+def _is_personal(texts: Sequence[str]) -> bool:
+    filled = [text for text in texts if not is_blank(text)]
+    return len(filled) >= _FEWEST_TO_JUDGE_BY and len(set(filled)) > _MOST_SITES_TO_A_PATIENT * len(filled)
 
 
 def _counts_rows(texts: Sequence[str]) -> bool:
@@ -132,7 +145,7 @@ def is_private(declaration: Declaration, texts: Sequence[str]) -> bool:
         return not stage_letter(header, texts)
     filled = [text for text in texts if not is_blank(text)]
     if not filled or describes_acquisition(header):
-        return False
+        return bool(site_kind(header)) and _is_personal(filled)
     dates = [text for text in filled if DATE.fullmatch(text)]
     if 2 * len(dates) > len(filled):
         return _are_birth_dates(dates)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from rectal_radiomics.imaging.acquisition import SCANNER_COLUMN, acquisition_column
 from rectal_radiomics.names import VISITS
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, read_number_list
+from rectal_radiomics.tables.vocabulary import PRIVATE
 
 Row = Mapping[str, str | float]
 
@@ -37,7 +38,7 @@ def site_kind(header: str) -> str | None:
     """``centre`` or ``scanner`` for a column named like one."""
     key = re.sub(rf"^({'|'.join(VISITS)})_", "", header_key(header))
     for kind, pattern in _KINDS.items():
-        if pattern.fullmatch(key):
+        if pattern.fullmatch(key) and not PRIVATE.occur_in(key):  # a hospital number is a patient's
             return kind
     return None
 

@@ -128,6 +128,7 @@ def test_categories_skewed_numbers_and_codes_for_unknown():
     assert coded("stage", ["IV", "IIIb", "I", "IIIa", "IV", "II"])[1].tolist() == [4, 3, 0, 2, 4, 1]
     assert coded("cea", ["1", "2,5", "3", "2", "4", "1", "250"])[0].transform == "log1p"
     np.testing.assert_array_equal(coded("bmi", ["21", "30", "-99", "25"])[1], [21, 30, NAN, 25])
+    assert coded("bmi", ["21", "30", "-99", "25"])[0].missing == (-99,)
     assert coded("centre", ["A", "a ", ""])[0] is None
 
 

@@ -11,9 +11,20 @@ from scipy.stats import skew
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm
 from rectal_radiomics.tables.columns import Column
+from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.numbers import familiar_measure
 from rectal_radiomics.tables.units import without_unit
-from rectal_radiomics.tables.values import NO, YES, StageLetter, header_key, plain, read_number, read_stage, spelling
+from rectal_radiomics.tables.values import (
+    NO,
+    YES,
+    StageLetter,
+    header_key,
+    is_blank,
+    plain,
+    read_number,
+    read_stage,
+    spelling,
+)
 
 FEWEST_IN_A_STAGE = 5
 _MOST_LEVELS = 12
@@ -42,7 +53,8 @@ def code_column(column: Column) -> NumberTerm | CategoryTerm | None:
     if len(set(filled)) < 2:
         return None
     if declaration.type == "number":
-        return _number(column.name, declaration.unit or "", np.array(filled, dtype=float))
+        term = _number(column.name, declaration.unit or "", np.array(filled, dtype=float))
+        return term.model_copy(update={"missing": _codes_for_unknown(declaration) or None})
     if declaration.stage:
         levels = _stage_levels(filled, declaration.stage)
     else:
@@ -50,6 +62,12 @@ def code_column(column: Column) -> NumberTerm | CategoryTerm | None:
     if len(levels) < 2:
         return None
     return CategoryTerm(name=column.name, label=label_for(column.name), levels=tuple(levels), stage=declaration.stage)
+
+
+def _codes_for_unknown(declaration: Declaration) -> tuple[float, ...]:
+    answered = [code for code, meaning in (declaration.levels or {}).items() if is_blank(meaning)]
+    numbers = map(read_number, [*(declaration.missing or ()), *answered])
+    return tuple(sorted({number for number in numbers if number is not None}))
 
 
 def label_for(name: str, unit: str = "") -> str:

@@ -32,8 +32,6 @@ from rectal_radiomics.training.data.visits import follow_up_visits
 from rectal_radiomics.training.statistics.arrays import Flags, Floats
 from rectal_radiomics.wording import counted, listed
 
-__all__ = ["FEWEST_OF_AN_OUTCOME", "Endpoint", "Roster", "Sample"]
-
 FEWEST_OF_AN_OUTCOME = 5
 _USUAL_HORIZON = 5.0
 
