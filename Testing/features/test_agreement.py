@@ -11,7 +11,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rectal_radiomics.features.extraction import extract_patient
+from rectal_radiomics.features.patch import Patch
 from rectal_radiomics.features.protocol import Extraction, load_protocol
+from rectal_radiomics.features.resampling import resampled
+from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.scan_files import ScanFiles
@@ -149,3 +152,15 @@ def test_every_feature_is_within_1e_6_without_filters(pyradiomics):
 def test_recorded_values(case):
     expected = json.loads(recorded.RECORD.read_text())[case]
     assert_agreement(features_of(*recorded.inputs(case), recorded.CASES[case]), expected)
+
+
+@given(
+    pixel=st.sampled_from([0.25, 0.3, 0.375, 0.49, 0.5, 0.6, 0.75, 0.9375, 1.8]),
+    asked=st.sampled_from([0.8, 1, 1.2, 1.5]),
+    margin=st.integers(0, 12),
+)
+def test_a_mask_is_resampled_as_itk_does_it_ties_included(pixel, asked, margin):
+    mask = np.pad(np.random.default_rng(0).random((5, 23, 37)) < 0.5, margin)
+    patch = Patch(mask.view(np.uint8), mask, axial(mask, (0.5, pixel, pixel)).grid)
+    both = resampled(patch, Settings(resampledPixelSpacing=[asked] * 3, interpolator="sitkNearestNeighbor"))
+    assert np.array_equal(both.mask, both.raw)  # an image of integers goes through ITK

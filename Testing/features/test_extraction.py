@@ -74,20 +74,19 @@ def test_only_the_named_images_and_classes_are_computed(monkeypatch):
     assert [request.names for request in seen] == [["wavelet-LHH_gldm_DependenceEntropy"]] * 2
 
 
-def test_standard_needs_no_scipy_or_pywavelets():
+def test_the_default_needs_no_large_library():
     script = """if True:
         import sys
         import numpy as np
         from rectal_radiomics.features.protocol import load_protocol
-        extraction = load_protocol("standard").extraction
-        assert "SimpleITK" not in sys.modules
+        extraction = load_protocol("robust").extraction
         from rectal_radiomics.features.extraction import extract_patient
         from rectal_radiomics.imaging.scan import Scan
         from rectal_radiomics.imaging.volume import Grid, Volume
         image = Volume(np.random.default_rng(0).random((6, 9, 9)), Grid((6, 9, 9), np.diag([3, 0.7, 0.7, 1])))
         scan = Scan.of({"t2w": image}, {"tumour": image.with_array(image.array > 0.2)})
         assert not extract_patient({"pre": scan}, extraction).reasons
-        print([name for name in ("scipy.ndimage", "scipy.spatial", "pywt", "radiomics") if name in sys.modules])
+        print([name for name in ("scipy", "skimage", "SimpleITK", "pywt", "radiomics") if name in sys.modules])
     """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=Path.home(), check=True)
     assert result.stdout.strip() == "[]"

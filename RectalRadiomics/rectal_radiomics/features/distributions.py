@@ -171,4 +171,5 @@ def power(values: Floats, order: int) -> Floats:
 
 def ratio(above: Any, below: Any, otherwise: float, least: float = 0) -> Floats:
     """``otherwise`` where the divisor is no more than ``least`` in size."""
-    return np.divide(above, below, out=np.full(np.shape(below), otherwise, float), where=~(np.abs(below) <= least))
+    small = np.abs(below) <= least
+    return np.where(small, otherwise, above / np.where(small, 1.0, below))

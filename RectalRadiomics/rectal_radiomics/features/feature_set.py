@@ -71,6 +71,10 @@ class FeatureSet(Sparse):
     """Empty stands for each class of pyradiomics', and a class without features for its default ones."""
     variants: dict[Annotated[str, StringConstraints(pattern=r"^[a-z0-9]+$")], Variant] = Field(default={})
 
+    def __hash__(self) -> int:
+        """By identity, so that its plan can be kept: equal sets may list their classes in another order."""
+        return id(self)
+
     @field_validator("imageType")
     @classmethod
     def _known_image_types(cls, image_types: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -1,8 +1,8 @@
 """What a feature set asks for, spelt out image by image and class by class. Names follow from the protocol alone."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, product
 from typing import Self
 
@@ -61,7 +61,8 @@ class Request:
         return replace(self, features=tuple(feature for feature in self.features if feature in features))
 
 
-def plan(feature_set: FeatureSet) -> list[Request]:
+@lru_cache(maxsize=32)
+def plan(feature_set: FeatureSet) -> tuple[Request, ...]:
     """Shape first, and then one image after another. Raises ValueError for settings that contradict each other."""
     shapes, others = {}, {}
     for name, features in feature_set.classes.items():
@@ -80,7 +81,7 @@ def plan(feature_set: FeatureSet) -> list[Request]:
         varied = {suffix: settings.model_copy(update=variant.setting) for suffix, variant in variants.items()}
         for image, (suffix, variant) in product(_images(kind, settings), variants.items()):
             requests += _requests(image, varied[suffix], variant.featureClass, suffix)
-    return requests
+    return tuple(requests)
 
 
 def names_of(feature_set: FeatureSet) -> list[str]:
@@ -90,7 +91,7 @@ def names_of(feature_set: FeatureSet) -> list[str]:
     return names
 
 
-def narrowed(requests: list[Request], names: Collection[str]) -> list[Request]:
+def narrowed(requests: Iterable[Request], names: Collection[str]) -> list[Request]:
     """Only what gives these names."""
     kept = []
     for request in requests:

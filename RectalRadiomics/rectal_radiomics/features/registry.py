@@ -4,7 +4,7 @@ import pkgutil
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any, Literal
 
@@ -57,7 +57,7 @@ class FeatureClass:
     per_slice: bool = False
     planar: bool = False
 
-    @property
+    @cached_property
     def formulas(self) -> Formulas:
         return {**self.default, **self.on_request, **self.added}
 

@@ -1,9 +1,10 @@
 """Resampling onto pyradiomics' grid: aligned with the image's corner, and cut to the region with some padding."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import SimpleITK as sitk
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.patch import Array, Patch
@@ -11,7 +12,7 @@ from rectal_radiomics.features.preparation import widened
 from rectal_radiomics.features.separable import along, columns_used, from_taps
 from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.imaging.grids import Box, bounding_box, crop
-from rectal_radiomics.imaging.volume import Volume
+from rectal_radiomics.imaging.volume import Grid, Volume
 
 MAX_VOXELS = 50_000_000
 
@@ -26,9 +27,10 @@ def resampled(patch: Patch, settings: Settings) -> Patch:
         if settings.preCrop:
             return _cropped(patch, box, settings.padDistance)
         return patch
-    mask = Volume(patch.mask, patch.grid).to_sitk()
     start, stop = np.array([(span.start, span.stop) for span in box]).T
-    old, asked = np.array(mask.GetSpacing()[::-1]), np.array(settings.resampledPixelSpacing[::-1])
+    old, asked = patch.grid.spacing, np.array(settings.resampledPixelSpacing[::-1])
+    if patch.grid.stored:
+        old = np.array(patch.grid.stored[0][::-1])
     new = np.where((asked == 0) | (stop - start == 1), old, asked)  # a single slice keeps its thickness
     if np.allclose(old, new):
         return _cropped(patch, box, settings.padDistance)
@@ -43,21 +45,62 @@ def resampled(patch: Patch, settings: Settings) -> Patch:
             f"above the limit of {MAX_VOXELS // 10**6} million; use a coarser spacing."
         )
     origin = 0.5 * (new - old) / old + first / ratio
-    resampler = sitk.ResampleImageFilter()
-    resampler.SetSize([int(size) for size in shape[::-1]])
-    resampler.SetOutputSpacing(new[::-1].tolist())
-    resampler.SetOutputDirection(mask.GetDirection())
-    resampler.SetOutputOrigin(mask.TransformContinuousIndexToPhysicalPoint(origin[::-1].tolist()))
-    resampler.SetInterpolator(sitk.sitkNearestNeighbor)
-    region = Volume.from_sitk(resampler.Execute(mask))
+    places = [origin[axis] + np.arange(shape[axis]) / ratio[axis] for axis in range(3)]
+    to_old = np.diag([*(1 / ratio), 1])
+    to_old[:3, 3] = origin
+    grid = Grid(tuple(map(len, places)), patch.grid.affine @ to_old)
+    itk = partial(_with_itk, source=patch.grid, origin=origin, spacing=new, shape=grid.shape)
 
+    # Halfway between two voxels, and where integers are truncated, the last bit of ITK's own arithmetic decides.
+    if np.array_equal(patch.grid.affine[2::-1], np.diag([*old, 1])[:3]) and not patch.grid.stored:
+        mask = _nearest(patch.mask, _itk_places(origin, old, new, grid.shape))
+    elif any((np.abs(each % 1 - 0.5) < 1e-6).any() for each in places):
+        mask = itk(patch.mask, "sitkNearestNeighbor").view(bool)
+    else:
+        mask = _nearest(patch.mask, places)
     if settings.interpolator == "sitkBSpline" and patch.dtype.kind == "f":
-        places = [origin[axis] + np.arange(shape[axis]) / ratio[axis] for axis in range(3)]
         image = _spline(patch, places).astype(patch.dtype, copy=False)
-    else:  # integers are truncated, where the last bit of ITK's own arithmetic decides
-        resampler.SetInterpolator(getattr(sitk, settings.interpolator))
-        image = sitk.GetArrayFromImage(resampler.Execute(Volume(patch.intensities(), patch.grid).to_sitk()))
-    return Patch(image, region.array.view(bool), region.grid)
+    else:
+        image = itk(patch.intensities(), settings.interpolator)
+    stored = None
+    if patch.grid.stored:
+        stored = tuple(new[::-1].tolist()), patch.grid.stored[1]
+    return Patch(image, mask, replace(grid, stored=stored))
+
+
+def _with_itk(
+    array: Array, interpolator: str, source: Grid, origin: Array, spacing: Array, shape: Sequence[int]
+) -> Array:
+    import SimpleITK as sitk
+
+    image = Volume(array, source).to_sitk()
+    resampler = sitk.ResampleImageFilter()
+    resampler.SetSize(shape[::-1])
+    resampler.SetOutputSpacing(spacing[::-1].tolist())
+    resampler.SetOutputDirection(image.GetDirection())
+    resampler.SetOutputOrigin(image.TransformContinuousIndexToPhysicalPoint(origin[::-1].tolist()))
+    resampler.SetInterpolator(getattr(sitk, interpolator))
+    return sitk.GetArrayFromImage(resampler.Execute(image))
+
+
+def _itk_places(origin: Array, old: Array, new: Array, shape: Sequence[int]) -> list[Array]:
+    """On a grid with no turn or shift, rounded as ITK rounds them: it interpolates between the ends of each row."""
+    places = [
+        (origin[axis] * old[axis] + new[axis] * np.arange(shape[axis] + 1)) * (1 / old[axis]) for axis in range(3)
+    ]
+    row = places[2][0] + np.arange(shape[2]) / shape[2] * (places[2][-1] - places[2][0])
+    return [places[0][:-1], places[1][:-1], row]
+
+
+def _nearest(mask: Array, places: list[Array]) -> Array:
+    """Nothing lies beyond the image."""
+    nearest = [np.floor(each + 0.5).astype(np.intp) for each in places]
+    box = tuple(slice(max(each[0], 0), each[-1] + 1) for each in nearest)
+    sizes, mask = mask.shape, mask[box]
+    for axis in (2, 1, 0):
+        mask = mask.take(nearest[axis] - box[axis].start, axis, mode="clip")
+        np.moveaxis(mask, axis, 0)[(nearest[axis] < 0) | (nearest[axis] >= sizes[axis])] = False
+    return mask
 
 
 def _cropped(patch: Patch, box: Box, padding: int) -> Patch:

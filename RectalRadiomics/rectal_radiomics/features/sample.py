@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.features.settings import LocalSettings
+from rectal_radiomics.features.texture.counting import Counts, tally
 from rectal_radiomics.features.texture.discretisation import discretise
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
 from rectal_radiomics.features.texture.matrices import Texture
@@ -50,9 +51,9 @@ class Sample:
         return levels
 
     @property
-    def level_counts(self) -> NDArray[np.intp]:
+    def level_counts(self) -> Counts:
         """How many voxels have each level, from 0."""
-        return np.bincount(self.levels)
+        return tally(self.levels, int(self.levels.max()) + 1)
 
     @property
     def texture(self) -> Texture:

@@ -43,10 +43,10 @@ def along(array: Array, matrix: Array, axis: int) -> Array:
     shape[axis] = len(matrix)
     result = np.empty(shape, array.dtype)
     matrix = matrix.astype(array.dtype, copy=False)
-    for start in range(0, len(matrix), _ROWS):
-        rows = slice(start, start + _ROWS)
-        used = np.flatnonzero(matrix[rows].any(axis=0))
-        band = slice(used[0], used[-1] + 1) if used.size else slice(0, 1)
+    read = np.logical_or.reduceat(matrix != 0, np.arange(0, len(matrix), _ROWS))
+    firsts, stops = read.argmax(axis=1).tolist(), (read.shape[1] - read[:, ::-1].argmax(axis=1)).tolist()
+    for number, band in enumerate(map(slice, firsts, stops)):
+        rows = slice(number * _ROWS, (number + 1) * _ROWS)
         block = matrix[rows, band]
         if axis == 0:
             np.matmul(block, array.reshape(len(array), -1)[band], out=result.reshape(len(result), -1)[rows])

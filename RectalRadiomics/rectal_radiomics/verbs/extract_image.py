@@ -1,13 +1,13 @@
 """Features of one image and one mask that a program holds in memory."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import SimpleITK as sitk
 
 from rectal_radiomics.features.extraction import PatientFeatures, check_engine, measure_region
-from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL
+from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, Extraction
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.verbs.in_memory import chosen_protocol, names_for, placed
 
@@ -19,12 +19,17 @@ class ImageFeatures(Mapping[str, float]):
     Attributes:
         features: The same as a plain dictionary. A value that cannot be computed is NaN.
         reasons: Why, for each NaN.
-        fingerprint: That of the protocol, as features tables and models carry it.
+        extraction: The protocol's settings.
     """
 
     features: dict[str, float]
     reasons: dict[str, str]
-    fingerprint: str
+    extraction: Extraction = field(repr=False)
+
+    @property
+    def fingerprint(self) -> str:
+        """That of the protocol, as features tables and models carry it."""
+        return self.extraction.fingerprint
 
     def __getitem__(self, name: str) -> float:
         return self.features[name]
@@ -64,4 +69,4 @@ def extract_image(
     names = names_for(extraction, sequence)
     source, region = placed(image, mask, extraction, sequence, label)
     found = PatientFeatures.of(measure_region(source, region, sequence, extraction, names, engine))
-    return ImageFeatures(found.values, found.reasons, extraction.fingerprint)
+    return ImageFeatures(found.values, found.reasons, extraction)

@@ -1,22 +1,37 @@
 """What ``extract_image`` and ``map_image`` share."""
 
+import pickle
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 import SimpleITK as sitk
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.preparation import Source
-from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, protocol_from
+from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, protocol_from, shipped_protocols
+from rectal_radiomics.features.registry import added_classes
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.volume import Volume
 
 
 def chosen_protocol(protocol: StrPath | Mapping[str, Any]) -> Protocol:
+    """Programs call in a loop, and reading a protocol takes as long as measuring a small tumour. A file may change."""
     if isinstance(protocol, Mapping):
-        return protocol_from(dict(protocol), "parameters", "The protocol")
+        return _from_content(pickle.dumps(dict(protocol)), *added_classes())
+    if protocol in shipped_protocols():
+        return _shipped(protocol)
     return load_protocol(protocol)
+
+
+_shipped = cache(load_protocol)
+
+
+@lru_cache(maxsize=8)
+def _from_content(pickled: bytes, *classes: str) -> Protocol:
+    """The classes are part of the key, since a set that lists none takes them all."""
+    return protocol_from(pickle.loads(pickled), "parameters", "The protocol")
 
 
 def names_for(extraction: Extraction, sequence: str) -> set[str]:

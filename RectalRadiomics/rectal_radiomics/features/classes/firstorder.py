@@ -27,7 +27,7 @@ class Intensities:
 
     @cached_property
     def ordered(self) -> Floats:
-        return np.sort(self.values, axis=0)
+        return np.sort(self._sample.values).astype(float, copy=False)  # narrower numbers sort sooner
 
     @cached_property
     def mean(self) -> Any:

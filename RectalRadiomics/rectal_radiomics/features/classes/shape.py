@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ class Shape:
     """From a mask cropped to its bounding box. In 2D, ``content`` is an area and ``boundary`` a perimeter."""
 
     def __init__(self, mask: NDArray[np.bool_], spacing: Floats) -> None:
-        self.mask = np.pad(mask, 1)
+        self.mask = np.zeros(np.add(mask.shape, 2), bool)
+        self.mask[(slice(1, -1),) * mask.ndim] = mask
         self.spacing = spacing
         self.counted = np.count_nonzero(mask) * float(np.prod(spacing))
 
@@ -41,8 +43,7 @@ class Shape:
     @cached_property
     def axes(self) -> Floats:
         """Lengths of the principal axes, longest first."""
-        indices = np.unravel_index(np.flatnonzero(self.mask), self.mask.shape)
-        variances = np.linalg.eigvalsh(np.cov(indices, bias=True) * np.outer(self.spacing, self.spacing))[::-1]
+        variances = np.linalg.eigvalsh(_covariance(self.mask) * np.outer(self.spacing, self.spacing))[::-1]
         return 4 * np.sqrt(np.where(variances > 1e-12 * variances[0], variances, 0))  # one slice has no thickness
 
     @cached_property
@@ -56,6 +57,19 @@ class Shape:
         if self.mask.ndim == 2:
             return float(2 * np.sqrt(np.pi * self.content) / self.boundary)
         return float(np.cbrt(36 * np.pi * self.content**2) / self.boundary)
+
+
+def _covariance(mask: NDArray[np.bool_]) -> Floats:
+    """Of the voxels' indices, from the mask's shadow on the plane of each two axes."""
+    covariance = np.empty((mask.ndim, mask.ndim))
+    for first, second in combinations(range(mask.ndim), 2):
+        others = tuple({*range(mask.ndim)} - {first, second})
+        shadow = mask.view(np.uint8).sum(axis=others, dtype=np.uint16) / np.count_nonzero(mask)
+        rows, columns = shadow.sum(axis=1), shadow.sum(axis=0)
+        y, x = (np.arange(each.size) - each @ np.arange(each.size) for each in (rows, columns))
+        covariance[first, first], covariance[second, second] = rows @ y**2, columns @ x**2
+        covariance[first, second] = covariance[second, first] = y @ shadow @ x
+    return covariance
 
 
 Formulas = dict[str, Callable[[Shape], Any]]

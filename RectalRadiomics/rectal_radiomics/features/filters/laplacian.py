@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-import SimpleITK as sitk
 
 from rectal_radiomics.features.patch import Array, Patch
 from rectal_radiomics.features.plan import Image
@@ -41,6 +40,8 @@ def laplacian(patch: Patch, box: Box, image: Image) -> Array:
 @lru_cache(maxsize=32)
 def _gaussian_matrices(size: int, spacing: float, sigma: float) -> Array:
     """ITK's recursive Gaussian and its second derivative times sigma squared, from filtering an identity matrix."""
+    import SimpleITK as sitk
+
     identity = sitk.GetImageFromArray(np.eye(size, dtype=np.float32))
     identity.SetSpacing((spacing, spacing))
     pair = np.array([sitk.GetArrayFromImage(sitk.RecursiveGaussian(identity, sigma, True, n, 0)).T for n in (0, 2)])

@@ -46,11 +46,12 @@ class PairCounts:
     def __init__(self, counts: NDArray[Any], symmetric: bool) -> None:
         self.size: int = counts.shape[1]
         self._symmetric = symmetric
-        if symmetric:
-            counts = counts + counts.transpose(0, 2, 1)
-        self._p = counts * (1 / counts.sum(axis=(1, 2), keepdims=True))
+        self._p: Floats = (counts + counts.transpose(0, 2, 1) if symmetric else counts).astype(float)
         self._ones = np.ones(self.size)
-        self.y = Histogram(self._ones @ self._p, np.arange(1.0, self.size + 1))
+        margins = self._ones @ self._p
+        shares = 1 / margins.sum(axis=1, keepdims=True)
+        self._p *= shares[:, None]
+        self.y = Histogram(margins * shares, np.arange(1.0, self.size + 1))
         self.x = self.y if symmetric else Histogram(self._p @ self._ones, self.y.values)
         self.joint = Histogram(self._p.reshape(len(counts), -1))
 

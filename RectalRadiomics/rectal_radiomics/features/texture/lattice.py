@@ -1,4 +1,8 @@
-"""A region laid out in one flat padded array, where a step in any direction is a fixed shift."""
+"""A region laid out in one flat padded array, where a step in any direction is a fixed shift.
+
+Most of that array lies outside the region, so work is done on *slots*: the few neighbouring places that are fetched
+together, wherever one of them is inside. The levels one step away from every slot are then one cheap gather.
+"""
 
 from functools import cache, cached_property
 from itertools import product
@@ -12,8 +16,7 @@ Offset = tuple[int, ...]
 MERGED: Offset = (0, 0, 0)
 """The direction of a matrix that sums all the others."""
 
-_KEPT_PLACES = 25_000_000
-"""How many voxels' worth of line orders are kept for the next image: 200 MB."""
+_TOGETHER = 8
 
 
 @cache
@@ -32,14 +35,19 @@ class Lattice:
     def __init__(self, mask: NDArray[np.bool_], reach: int, flat_axis: int | None) -> None:
         self.flat_axis = flat_axis
         self._mask = mask
-        self._reach = [0 if axis == flat_axis else reach for axis in range(3)]
-        padded = np.pad(mask, [(0, extra) for extra in self._reach])
-        self._strides = (padded.shape[1] * padded.shape[2], padded.shape[2], 1)
-        self.inside = np.pad(padded.ravel(), self.shift(tuple(self._reach)))
-        self.places = np.flatnonzero(self.inside)
-        """Where each of the region's voxels lies, in the order of ``image[mask]``."""
-        self._neighbours: dict[tuple[int, ...], NDArray[np.float64]] = {}
-        self._lines: dict[Offset, NDArray[np.intp]] = {}
+        self._reach = [reach * (axis != flat_axis) for axis in range(3)]
+        depth, height, width = (size + extra for size, extra in zip(mask.shape, self._reach, strict=True))
+        self._strides = (height * width, width, 1)
+        self._margin = 2 * self.shift(tuple(self._reach))
+        self._groups = -(-depth * height * width // _TOGETHER)
+        self._flat = np.zeros(self._groups * _TOGETHER + 2 * self._margin, bool)
+        box = self._flat[self._margin : self._margin + depth * height * width].reshape(depth, height, width)
+        box[: mask.shape[0], : mask.shape[1], : mask.shape[2]] = mask
+        self._places = np.flatnonzero(self._flat)
+        self._used = np.flatnonzero(self._grouped(self._flat, 0).view(f"u{_TOGETHER}") != 0)
+        self.inside = self.gather(self._flat)
+        """Whether each slot is in the region."""
+        self._neighbours: dict[tuple[int, ...], NDArray[Any]] = {}
         self._crossed: dict[Offset, bool] = {}
 
     def shift(self, offset: Offset) -> int:
@@ -49,27 +57,29 @@ class Lattice:
         """One of each two opposite steps to the neighbours at these chessboard distances."""
         return list(offsets_at(distances, step, self.flat_axis))
 
-    def lines(self, offset: Offset) -> NDArray[np.intp]:
-        """The region's places line by line along an offset, with one outside place before and after each stretch."""
-        if offset in self._lines:
-            return self._lines[offset]
-        shift = self.shift(offset)
-        length = -(-self.inside.size // shift)
-        visited = np.zeros(length * shift, bool)
-        visited[: self.inside.size] = self.inside
-        visited[shift : self.inside.size] |= self.inside[:-shift]
-        visited[0] = True
-        order = np.flatnonzero(visited.reshape(length, shift).T)  # each column is a chain of steps
-        order = order * shift - order // length * (length * shift - 1)
-        if (len(self._lines) + 1) * order.size <= _KEPT_PLACES:
-            self._lines[offset] = order
-        return order
-
     def spread(self, values: NDArray[Any], dtype: Any) -> NDArray[Any]:
-        """A value per voxel put in its place, with 0 outside the region."""
-        spread = np.zeros(self.inside.size, dtype)
-        spread[self.places] = values
+        """The flat array, from a value for each voxel in the order of ``image[mask]``; 0 outside the region."""
+        spread = np.zeros(self._flat.size, dtype)
+        spread[self._places] = values.astype(dtype, copy=False)
         return spread
+
+    def gather(self, spread: NDArray[Any], shift: int = 0) -> NDArray[Any]:
+        """For each slot, the value that lies a shift further."""
+        return self._grouped(spread, shift).take(self._used, axis=0, mode="wrap").ravel()
+
+    @cached_property
+    def places(self) -> NDArray[np.intp]:
+        """Of each slot in the flat array."""
+        return np.repeat(self._used * _TOGETHER + self._margin, _TOGETHER) + (
+            np.arange(self.inside.size) & _TOGETHER - 1
+        )
+
+    @cached_property
+    def slots(self) -> NDArray[np.intp]:
+        """At each of those places, its slot."""
+        slots = np.empty(self._flat.size, np.intp)
+        slots[self.places] = np.arange(self.inside.size)
+        return slots
 
     @cached_property
     def slices(self) -> NDArray[np.intp]:
@@ -80,29 +90,33 @@ class Lattice:
     def voxels_by_slice(self) -> list[NDArray[np.intp]]:
         return np.split(np.argsort(self.slices, kind="stable"), np.cumsum(np.bincount(self.slices))[:-1])
 
-    def neighbour_sums(self, spread: NDArray[Any], distances: tuple[int, ...]) -> NDArray[Any]:
-        """For each voxel, the sum over its neighbours: a shell is one box less the next smaller one."""
-        widest = int(spread.max()) * (2 * max(distances) + 1) ** 3
-        spread = spread.astype(np.min_scalar_type(widest), copy=False)
-        shells = (self._box_sums(spread, radius) - self._box_sums(spread, radius - 1) for radius in set(distances))
-        return np.asarray(sum(shells)).take(self.places)
+    def neighbour_sums(self, spread: NDArray[Any], highest: int, distances: tuple[int, ...]) -> NDArray[Any]:
+        """For each slot, the sum over its neighbours: a shell is one box less the next smaller one."""
+        spread = spread.astype(np.min_scalar_type(highest * (2 * max(distances) + 1) ** 3), copy=False)
+        sums = np.zeros(self.inside.size, spread.dtype)
+        for radius in set(distances):
+            sums += self.gather(self._box_sums(spread, radius)) - self.gather(self._box_sums(spread, radius - 1))
+        return sums
 
-    def neighbour_counts(self, distances: tuple[int, ...]) -> NDArray[np.float64]:
+    def neighbour_counts(self, distances: tuple[int, ...]) -> NDArray[Any]:
         if distances not in self._neighbours:
-            self._neighbours[distances] = self.neighbour_sums(self.inside.view(np.uint8), distances).astype(float)
+            self._neighbours[distances] = self.neighbour_sums(self._flat.view(np.uint8), 1, distances)
         return self._neighbours[distances]
 
     def is_crossed(self, offset: Offset) -> bool:
         """Whether any line of such steps meets the region twice."""
         if offset not in self._crossed:
-            shift = self.shift(offset)
-            crossed = bool((self.inside[:-shift] & self.inside[shift:]).any())
+            crossed = bool((self.inside & self.gather(self._flat, self.shift(offset))).any())
             if not crossed:
                 voxels, axis = np.argwhere(self._mask), np.flatnonzero(offset)[0]
                 lines = voxels - np.outer(voxels[:, axis] // offset[axis], offset)
                 crossed = len(np.unique(lines, axis=0)) < len(voxels)
             self._crossed[offset] = crossed
         return self._crossed[offset]
+
+    def _grouped(self, spread: NDArray[Any], shift: int) -> NDArray[Any]:
+        start = self._margin + shift
+        return spread[start : start + self._groups * _TOGETHER].reshape(-1, _TOGETHER)
 
     def _box_sums(self, spread: NDArray[Any], radius: int) -> NDArray[Any]:
         for stride, reach in zip(self._strides, self._reach, strict=True):

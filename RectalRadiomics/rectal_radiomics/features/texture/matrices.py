@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rectal_radiomics.features.texture.counting import Counts, Indices, table, tally, where_true
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
-from rectal_radiomics.features.texture.zones import zones
+from rectal_radiomics.features.texture.zones import zone_sizes
 
-Counts = NDArray[np.intp]
-
-_DIRECTIONS = 13
-"""Pairs and runs share this many; pairs at longer distances have many more, and use each once."""
+_KEPT = 26
+"""Runs, zones and dependence share the comparisons with this many neighbours."""
 
 
 class Texture:
@@ -20,109 +19,140 @@ class Texture:
         self.lattice = lattice
         self.levels = levels
         self.count = int(levels.max())
-        self.spread = lattice.spread(levels, np.min_scalar_type(self.count))
+        self._spread = lattice.spread(levels, np.min_scalar_type(self.count + 1))
+        self._own = lattice.gather(self._spread)
+        self._unlike_outside = self._own + ~lattice.inside * self._own.dtype.type(self.count + 1)
         self.slices = 1
-        self._rows = levels - 1
-        """Each voxel's row in the matrices of all slices, stacked."""
+        self._rows = self._own
+        """Each slot's row in the matrices of all slices, stacked. Row 0 is for the outside."""
         if per_slice:
             self.slices = int(lattice.slices.max()) + 1
-            self._rows += lattice.slices * self.count
-        self._lines: dict[Offset, tuple[NDArray[Any], NDArray[Any]]] = {}
+            self._rows = lattice.gather(lattice.spread(levels + lattice.slices * self.count, np.uint32))
+        self._height = self.slices * self.count + 1
         self._equal: dict[int, NDArray[np.bool_]] = {}
+        self._equal_counts: dict[Offset, Counts] = {}
 
-    def pairs(self, offsets: list[Offset]) -> NDArray[np.int32]:
+    def pairs(self, offsets: list[Offset]) -> Counts:
         """Co-occurrences, shaped (offset, slice, level, level of the voxel one offset further)."""
         side = self.count + 1
-        counts = np.empty((len(offsets), (self.slices * self.count + 1) * side), np.int32)
-        for matrix, offset in zip(counts, offsets, strict=True):
-            levels, rows = self._along(offset)
-            cells = np.multiply(rows[:-1], side, dtype=np.min_scalar_type(matrix.size))
-            cells += levels[1:]
-            matrix[:] = np.bincount(cells, minlength=matrix.size)
-        # The first row and column are for the outside.
-        return counts[:, side:].reshape(len(offsets), self.slices, self.count, side)[..., 1:]
+        # With few levels, one count of the combinations serves several offsets.
+        together = 1
+        while self._height * side ** (together + 1) <= self._own.size // 4:
+            together += 1
+        dtype = np.min_scalar_type(self._height * side**together)
+        firsts = self._rows.astype(dtype) * dtype.type(side)
+        counts = np.empty((len(offsets), self.slices, self.count, self.count), np.int32)
+        for start in range(0, len(offsets), together):
+            some = offsets[start : start + together]
+            cells = firsts + self._further(some[0])
+            for offset in some[1:]:
+                cells *= dtype.type(side)
+                cells += self._further(offset)
+            combinations = tally(cells, self._height * side ** len(some))
+            for number in range(len(some)):
+                matrix = combinations.reshape(self._height, side**number, side, -1)
+                if len(some) > 1:
+                    matrix = np.einsum("rajb->rj", matrix)
+                counts[start + number] = matrix.reshape(-1, side)[1:, 1:].reshape(counts.shape[1:])
+        diagonals = counts.diagonal(axis1=2, axis2=3).reshape(len(offsets), -1).copy()
+        self._equal_counts.update(zip(offsets, diagonals, strict=True))
+        return counts
 
     def runs(self, offsets: list[Offset]) -> Counts:
         """Shaped (offset, slice, level, length - 1)."""
-        rows_in_all = self._histogram.size
-        tallies = []
-        for offset in offsets:
-            levels, rows = self._along(offset)
-            repeats = levels[1:] == levels[:-1]
-            ends = np.flatnonzero(repeats[1:] != repeats[:-1])
-            first, last = ends[::2], ends[1::2]
-            tallies.append(np.bincount((last - first) * rows_in_all + rows.take(last) - 1))
-        longest = max(tally.size - 1 for tally in tallies) // rows_in_all + 1 or 1
-        counts = np.zeros((len(offsets), longest, rows_in_all), np.intp)
-        for matrix, tally in zip(counts, tallies, strict=True):
-            matrix.ravel()[: tally.size] = tally
-        # Most runs are single voxels. They are not searched for, but are what the longer ones leave.
-        counts[:, 0] = self._histogram - np.arange(1, longest + 1) @ counts
-        return counts.transpose(0, 2, 1).reshape(len(offsets), self.slices, self.count, longest)
+        # By length, how many runs are at least that long. Those of one and two voxels are not searched for: they
+        # are what the longer ones leave of the voxels, and of the pairs of equal neighbours.
+        longer = self._runs_reaching([self.lattice.shift(offset) for offset in offsets])
+        counts = np.zeros((len(longer) + 2, len(offsets), self._height - 1), np.int32)
+        counts[2:] = longer
+        equal_pairs = np.array([self._equal_pairs(offset) for offset in offsets])
+        counts[1] = equal_pairs - longer.sum(axis=0)
+        counts[0] = self._histogram - equal_pairs
+        counts[:-1] -= counts[1:]
+        return counts.transpose(1, 2, 0).reshape(len(offsets), self.slices, self.count, -1)
 
-    def zones(self) -> tuple[Counts, Counts]:
+    def zones(self) -> tuple[Counts, Indices]:
         """Counts shaped (slice, level, size), and the sizes that occur."""
-        voxels, sizes = zones(self.lattice, self.equal)
-        occurs = np.bincount(sizes) > 0
-        columns = np.cumsum(occurs) - 1
-        return self._tally(self._rows.take(voxels), columns.take(sizes)), np.flatnonzero(occurs)
+        slots, sizes = zone_sizes(self.lattice, self.equal)
+        occurs = np.zeros(sizes.max() + 1, bool)
+        occurs[sizes] = True
+        occurring = np.flatnonzero(occurs)
+        columns = np.zeros(occurs.size, np.uint16)
+        columns[occurring] = np.arange(occurring.size)
+        return self._by_slice(self._rows.take(slots), columns.take(sizes), occurring.size), occurring
 
     def dependence(self, distances: tuple[int, ...], tolerance: int) -> Counts:
         """Shaped (slice, level, number of neighbours within the tolerance)."""
-        offsets = self.lattice.offsets(distances)
-        alike = np.zeros(self.spread.size, np.min_scalar_type(2 * len(offsets)))
-        for offset in offsets:
-            shift = self.lattice.shift(offset)
-            shared = not tolerance and max(map(abs, offset)) == 1
-            pairs = (self.equal(shift) if shared else self._alike(shift, tolerance)).view(np.uint8)
-            alike += pairs
-            alike[shift:] += pairs[:-shift]
-        return self._tally(self._rows, alike.take(self.lattice.places))
+        shifts = [self.lattice.shift(offset) for offset in self.lattice.offsets(distances)]
+        alike = np.zeros(self._own.size, np.min_scalar_type(2 * len(shifts)))
+        for shift in shifts:
+            alike += self._alike(shift, tolerance).view(np.uint8)
+            alike += self._alike(-shift, tolerance).view(np.uint8)
+        return self._by_slice(self._rows, alike, int(alike.max()) + 1)
 
     def tones(self, distances: tuple[int, ...]) -> tuple[Counts, NDArray[Any]]:
         """Per level, its voxel count and those voxels' summed distance from their neighbours' mean level."""
         neighbours = self.lattice.neighbour_counts(distances)
-        differences = self.levels * neighbours
-        differences -= self.lattice.neighbour_sums(self.spread, distances)
+        sums = self.lattice.neighbour_sums(self._spread, self.count, distances)
+        own = np.multiply(self._own, neighbours, dtype=sums.dtype)
+        differences = (np.maximum(own, sums) - np.minimum(own, sums)).astype(float)
         differences /= np.maximum(neighbours, 1)
-        return self._histogram, np.bincount(self._rows, np.abs(differences, out=differences))
+        return self._histogram, np.bincount(self._rows, differences)[1:]
 
     def equal(self, shift: int) -> NDArray[np.bool_]:
-        """Where a voxel of the region has the same level as the one a shift further."""
-        if shift not in self._equal:
-            self._equal[shift] = self._alike(shift, 0)
-        return self._equal[shift]
+        """Whether each slot is in the region, and has the same level as the voxel a shift further."""
+        if shift in self._equal:
+            return self._equal[shift]
+        return self._compared(shift, self.lattice.gather(self._spread, shift))
+
+    def _compared(self, shift: int, levels: NDArray[Any]) -> NDArray[np.bool_]:
+        equal: NDArray[np.bool_] = levels == self._unlike_outside
+        if len(self._equal) < _KEPT:
+            self._equal[shift] = equal
+        return equal
+
+    def _further(self, offset: Offset) -> NDArray[Any]:
+        shift = self.lattice.shift(offset)
+        levels = self.lattice.gather(self._spread, shift)
+        self._compared(shift, levels)
+        return levels
 
     def _alike(self, shift: int, tolerance: int) -> NDArray[np.bool_]:
-        here, there = self.spread[:-shift], self.spread[shift:]
-        alike = np.zeros(self.spread.size, bool)
-        if tolerance:
-            alike[:-shift] = (np.maximum(here, there) - np.minimum(here, there) <= tolerance) & (there > 0)
-        else:
-            np.equal(here, there, out=alike[:-shift])
-        alike &= self.lattice.inside
-        return alike
+        if not tolerance:
+            return self.equal(shift)
+        there = self.lattice.gather(self._spread, shift)
+        return np.asarray((np.maximum(self._own, there) - np.minimum(self._own, there) <= tolerance) & (there > 0))
+
+    def _equal_pairs(self, offset: Offset) -> Counts:
+        """By row. They are the co-occurrence matrix's diagonal, if that has been counted."""
+        if offset in self._equal_counts:
+            return self._equal_counts[offset]
+        return tally(self._rows.take(where_true(self.equal(self.lattice.shift(offset)))), self._height)[1:]
+
+    def _runs_reaching(self, shifts: list[int]) -> Counts:
+        """How many runs have a third voxel, a fourth and so on, shaped (length - 3, shift, row - 1)."""
+        each_seconds, each_kinds = [], []
+        for number, shift in enumerate(shifts):
+            inner = self.equal(shift) & self.equal(-shift)
+            inner &= self.lattice.gather(self._spread, -2 * shift) != self._own
+            each_seconds.append(where_true(inner))
+            each_kinds.append(np.add(self._rows.take(each_seconds[-1]), number * self._height, dtype=np.int32))
+        # A run's kind is its shift and row, which tell its step and level.
+        kinds = np.concatenate(each_kinds, dtype=np.intp)
+        steps = np.repeat(shifts, self._height)
+        places = self.lattice.places.take(np.concatenate(each_seconds)) + steps.take(kinds)
+        levels = np.tile((np.arange(self._height) - 1) % self.count + 1, len(shifts)).astype(self._spread.dtype)
+        reaching = []
+        while kinds.size:
+            reaching.append(tally(kinds, steps.size))
+            places += steps.take(kinds, mode="wrap")
+            going = (self._spread.take(places, mode="wrap") == levels.take(kinds, mode="wrap")).nonzero()[0]
+            kinds, places = kinds.take(going, mode="wrap"), places.take(going, mode="wrap")
+        return np.array(reaching, np.int32).reshape(-1, len(shifts), self._height)[..., 1:]
 
     @cached_property
     def _histogram(self) -> Counts:
-        return np.bincount(self._rows, minlength=self.slices * self.count)
+        return tally(self._rows, self._height)[1:]
 
-    @cached_property
-    def _spread_rows(self) -> NDArray[Any]:
-        return self.lattice.spread(self._rows + 1, np.min_scalar_type(self.slices * self.count))
-
-    def _along(self, offset: Offset) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The levels line by line, and their rows counted from 1; both are 0 between stretches of the region."""
-        if offset in self._lines:
-            return self._lines[offset]
-        order = self.lattice.lines(offset)
-        levels = self.spread.take(order)
-        lines = levels, levels if self.slices == 1 else self._spread_rows.take(order)
-        if len(self._lines) < _DIRECTIONS:
-            self._lines[offset] = lines
-        return lines
-
-    def _tally(self, rows: Counts, columns: NDArray[Any]) -> Counts:
-        width = int(columns.max()) + 1
-        counts = np.bincount(rows * width + columns, minlength=self.slices * self.count * width)
-        return counts.reshape(self.slices, self.count, width)
+    def _by_slice(self, rows: NDArray[Any], columns: NDArray[Any], width: int) -> Counts:
+        return table(rows, columns, self._height, width)[1:].reshape(self.slices, self.count, width)

@@ -4,9 +4,11 @@ import numpy as np
 
 from rectal_radiomics.features.distributions import Floats, ratio
 
-_STEPS = 32
-_WORTHWHILE = 90
+_WORTHWHILE = 64
 """From this many levels, finding all eigenvalues takes longer than the search for one."""
+_FIRST_STEPS = 26
+_RESIDUAL = 2e-6
+"""A bound on the error, which is usually about its square."""
 
 
 def second_singular_value(p: Floats, px: Floats, py: Floats, symmetric: bool) -> Floats:
@@ -19,32 +21,48 @@ def second_singular_value(p: Floats, px: Floats, py: Floats, symmetric: bool) ->
 
 def second_eigenvalue(p: Floats, px: Floats) -> Floats:
     """The second largest in size of p(i, j) / sqrt(px(i) px(j)). The largest is 1, with the eigenvector sqrt(px)."""
+    used = np.flatnonzero(px.any(axis=0))
+    if 1 < used.size < 0.8 * px.shape[1]:
+        p, px = p.take(used, axis=1).take(used, axis=2), px[:, used]
     scale = ratio(1, np.sqrt(px), 0)
-    values, unsure = np.zeros(len(p)), np.ones(len(p), bool)
     if px.shape[1] >= _WORTHWHILE:
-        values, error_bounds = _lanczos(p, np.sqrt(px), scale)
-        unsure = error_bounds > 1e-7
-    if unsure.any():
-        symmetric = p[unsure] * scale[unsure, None] * scale[unsure, :, None]
-        values[unsure] = np.sort(np.abs(np.linalg.eigvalsh(symmetric)))[:, -2]
+        return _lanczos(p, np.sqrt(px), scale)
+    return np.sort(np.abs(np.linalg.eigvalsh(p * scale[:, None] * scale[:, :, None])))[:, -2]
+
+
+def _lanczos(p: Floats, first: Floats, scale: Floats) -> Floats:
+    """Project each matrix on the span of its powers times a vector, at right angles to the first eigenvector."""
+    count, size = first.shape
+    basis = np.empty((count, size + 1, size))
+    basis[:, 0] = first
+    diagonal, lengths = np.zeros((2, count, size + 1))
+    vector = np.sin(np.arange(1.0, size + 1) ** 2) * (scale > 0)  # irregular, and the same in every run
+    next_look = _FIRST_STEPS
+    for n in range(size):
+        if n:
+            diagonal[:, n] = np.vecdot(vector, basis[:, n])
+            vector -= diagonal[:, n, None] * basis[:, n] + lengths[:, n - 1, None] * basis[:, n - 1] * (n > 1)
+        # Rounding brings back what has been taken out, above all the first eigenvector.
+        earlier = basis[:, : n + 1]
+        vector -= (np.vecdot(earlier, vector[:, None])[:, None] @ earlier)[:, 0]
+        lengths[:, n] = np.sqrt(np.vecdot(vector, vector))
+        lengths[lengths[:, n] < 1e-10, n] = 0  # the span is complete
+        if n in (next_look, size - 1):
+            values, residuals = _largest(diagonal[:, 1 : n + 1], lengths[:, 1 : n + 1])
+            if residuals.max() < _RESIDUAL:
+                break
+            next_look += next_look // 3
+        basis[:, n + 1] = vector / np.where(lengths[:, n], lengths[:, n], np.inf)[:, None]
+        vector = scale * (p @ (scale * basis[:, n + 1])[..., None])[..., 0]
     return values
 
 
-def _lanczos(p: Floats, first: Floats, scale: Floats) -> tuple[Floats, Floats]:
-    """Project each matrix on the span of its powers times a vector, at right angles to the first eigenvector."""
-    basis = np.zeros((len(p), _STEPS + 1, first.shape[1]))
-    basis[:, 0] = first
-    projected = np.zeros((len(p), _STEPS + 1, _STEPS + 1))
-    vector = np.sin(np.arange(1.0, first.shape[1] + 1) ** 2) * (scale > 0)  # irregular, and the same in every run
-    for n in range(_STEPS + 1):
-        for _ in range(2):  # twice keeps the basis orthogonal in floating point
-            shares = np.vecdot(basis[:, : n + 1], vector[:, None])
-            vector = vector - (shares[:, None] @ basis[:, : n + 1])[:, 0]
-            projected[:, n, : n + 1] += shares
-        length = np.sqrt(np.vecdot(vector, vector))
-        if n < _STEPS:
-            basis[:, n + 1] = vector / np.where(length > 1e-10, length, np.inf)[:, None]
-            vector = scale * (p @ (scale * basis[:, n + 1])[..., None])[..., 0]
-    values, vectors = np.linalg.eigh(projected[:, 1:, 1:])
-    each, largest = np.arange(len(p)), np.abs(values).argmax(axis=1)
-    return np.abs(values[each, largest]), np.abs(length * vectors[each, -1, largest])
+def _largest(diagonal: Floats, lengths: Floats) -> tuple[Floats, Floats]:
+    """Of the projected matrices, which are tridiagonal: the largest eigenvalue in size, and its residual."""
+    count, size = diagonal.shape
+    projected = np.zeros((count, size * size))
+    projected[:, :: size + 1] = diagonal
+    projected[:, size :: size + 1] = lengths[:, :-1]
+    values, vectors = np.linalg.eigh(projected.reshape(count, size, size))
+    each, largest = np.arange(count), np.abs(values).argmax(axis=1)
+    return np.abs(values[each, largest]), np.abs(lengths[:, -1] * vectors[each, -1, largest])

@@ -1,74 +1,98 @@
 """Zones: connected voxels of one grey level.
 
-Labelling the image with a library visits the whole box and takes several times as long as joining the few links that
-are left once those implied by others are dropped.
+Labelling the image with a library visits the whole box, once for each level. Here each voxel points at one equal
+neighbour that comes before it, which already joins most of a zone, and the few links that are left join the rest.
 """
 
 from collections.abc import Callable
-from itertools import product
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rectal_radiomics.features.texture.counting import Indices, tally, where_true
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
 
-Indices = NDArray[np.intp]
 Equal = Callable[[int], NDArray[np.bool_]]
 
 
-def zones(lattice: Lattice, equal: Equal) -> tuple[Indices, Indices]:
-    """One voxel of each zone, and the zone's size."""
+def zone_sizes(lattice: Lattice, equal: Equal) -> tuple[Indices, NDArray[np.int32]]:
+    """One slot of each zone, and the zone's size."""
     offsets = lattice.offsets()
-    # Runs along rows are connected already, so they are the nodes.
-    if (0, 0, 1) in offsets:
-        offsets.remove((0, 0, 1))
-        opens = ~equal(1).take(lattice.places - 1)
-    else:
-        opens = np.ones(lattice.places.size, bool)
-    firsts = np.flatnonzero(opens)
-    node = lattice.spread(np.cumsum(opens, dtype=np.int32) - 1, np.int32)
-    links = [(np.flatnonzero(_needed(lattice, equal, offset)), lattice.shift(offset)) for offset in offsets]
-    low = np.concatenate([node.take(places) for places, _ in links], dtype=np.intp)
-    high = np.concatenate([node[shift:].take(places) for places, shift in links], dtype=np.intp)
-    sizes = np.bincount(_roots(firsts.size, low, high), np.diff(firsts, append=opens.size))
-    roots = np.flatnonzero(sizes > 0)
-    return firsts.take(roots), sizes.take(roots).astype(np.intp)
+    shifts = [lattice.shift(offset) for offset in offsets]
+    # A bit for each earlier neighbour that has the same level.
+    bits = np.zeros(lattice.inside.size, np.uint16)
+    for shift in reversed(shifts):
+        bits += bits
+        bits += equal(-shift).view(np.uint8)
+    patterns = bits.astype(np.intp)
+    first, *others = _neighbours_to_join(tuple(offsets))
+    steps_back = np.array([*shifts, 0])
+
+    trees = _flattened(lattice.slots.take(lattice.places - steps_back.take(first).take(patterns)))
+    sizes = tally(trees, trees.size)
+    slots, here, there = np.arange(0), [], []
+    for number, further in enumerate(others):
+        has_more = where_true((further < len(shifts)).take(patterns))
+        slots = slots.take(has_more) if number else has_more
+        patterns = patterns.take(has_more)
+        here.append(trees.take(slots))
+        there.append(
+            trees.take(lattice.slots.take(lattice.places.take(slots) - steps_back.take(further.take(patterns))))
+        )
+    joined, roots = _joined(trees.size, np.concatenate(here), np.concatenate(there))
+    parts = sizes.take(joined)
+    sizes[joined] = 0
+    np.add.at(sizes, roots, parts)
+    zones = where_true((sizes > 0) & lattice.inside)
+    return zones, sizes.take(zones)
 
 
-def _needed(lattice: Lattice, equal: Equal, offset: Offset) -> NDArray[np.bool_]:
-    """The links along an offset whose ends are not joined by shorter or earlier links anyway."""
-    needed = equal(lattice.shift(offset)).copy()
-    for part in product(*({0, step} for step in offset)):
-        if any(part) and part != offset:  # a diagonal with an equal voxel at its corner
-            shift = lattice.shift(part)
-            target = needed[max(-shift, 0) :]
-            np.greater(target, equal(abs(shift))[: target.size], out=target)
-    if sum(map(abs, offset)) == 1:  # the far side of an equal square
-        for side in ((0, 0, 1), (0, 1, 0)):
-            if side < offset and side.index(1) != lattice.flat_axis:
-                shift = lattice.shift(side)
-                np.greater(needed[shift:], (equal(shift) & equal(lattice.shift(offset)))[:-shift], out=needed[shift:])
-    return needed
+@cache
+def _neighbours_to_join(offsets: tuple[Offset, ...]) -> list[NDArray[np.uint8]]:
+    """For each pattern, the first neighbour of each group of touching ones, in as many tables as there can be groups.
+
+    Earlier neighbours that touch are in one zone already. Where a pattern has no more groups, the table holds the
+    number of offsets.
+    """
+    patterns = np.arange(1 << len(offsets))
+    touching = np.abs(np.array(offsets)[:, None] - offsets).max(axis=2) <= 1
+    grown = np.zeros_like(patterns)
+    for bit, neighbours in enumerate(touching @ (1 << np.arange(len(offsets)))):
+        grown |= (patterns >> bit & 1) * neighbours
+    tables = []
+    while patterns.any():
+        group = patterns & -patterns
+        tables.append(np.bitwise_count((group - 1) & (patterns.size - 1)))
+        for _ in offsets:
+            group = grown.take(group) & patterns
+        patterns = patterns & ~group
+    return tables
 
 
-def _roots(count: int, low: Indices, high: Indices) -> Indices:
-    """Union-find on all links at once: hook each node to its lowest neighbour, then do the same for the trees."""
-    parent = np.arange(count)
-    np.minimum.at(parent, high, low)
-    higher = parent.take(parent)
-    while not np.array_equal(higher, parent):
-        parent = higher.take(higher)
-        higher = parent.take(parent)
-    low, high = parent.take(low), parent.take(high)
-    apart = np.flatnonzero(low != high)
+def _flattened(parents: Indices) -> Indices:
+    """From each node's parent to its tree's root."""
+    while True:
+        higher = parents.take(parents, mode="wrap")
+        parents = higher.take(higher, mode="wrap")
+        if (higher == parents).all():
+            return parents
+
+
+def _joined(count: int, here: Indices, there: Indices) -> tuple[Indices, Indices]:
+    """The nodes that links touch, and the root of each. Each is hooked to its lowest neighbour, and then each tree."""
+    apart = where_true(here != there)
     if not apart.size:
-        return parent
-    low, high = low.take(apart), high.take(apart)
+        return apart, apart
+    here, there = here.take(apart), there.take(apart)
     linked = np.zeros(count, bool)
-    linked[low] = linked[high] = True
-    trees = np.flatnonzero(linked)
-    renamed = np.arange(count)
-    renamed[trees] = np.arange(trees.size)
-    low, high = renamed.take(low), renamed.take(high)
-    renamed[trees] = trees.take(_roots(trees.size, np.minimum(low, high), np.maximum(low, high)))
-    return renamed.take(parent)
+    linked[here] = linked[there] = True
+    nodes = where_true(linked)
+    numbers = np.empty(count, np.intp)
+    numbers[nodes] = parents = np.arange(nodes.size)
+    here, there = numbers.take(here), numbers.take(there)
+    np.minimum.at(parents, np.maximum(here, there), np.minimum(here, there))
+    trees = _flattened(parents)
+    joined, roots = _joined(nodes.size, trees.take(here), trees.take(there))
+    trees[joined] = roots
+    return nodes, nodes.take(trees.take(trees))
