@@ -112,7 +112,7 @@ def _signature_findings(value: TermValue, *, judge_by_ranges: bool) -> Iterator[
 def _domain_findings(model: Model, terms: Sequence[TermValue]) -> Iterator[Finding]:
     if model.domain is None:
         return
-    known = {}
+    known: dict[str, float] = {}
     for value in terms:
         known |= {each.column: each.comparable for each in value.features}
         if isinstance(value.term, NumberTerm) and value.value is not None:

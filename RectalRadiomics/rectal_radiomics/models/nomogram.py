@@ -79,7 +79,7 @@ def nomogram(model: Model, prediction: Prediction | None = None) -> Nomogram:
     if any(model.site_offsets.values()):
         site = _site_term(model)
         terms.append(site)
-        patients.append(prediction and _site_value(site, model, prediction))
+        patients.append(_site_value(site, model, prediction))
 
     effects = [_effects(term) for term in terms]
     points_per_logit = 100 / (max((max(found) - min(found) for found in effects), default=0.0) or 1.0)
@@ -103,7 +103,9 @@ def _site_term(model: Model) -> CategoryTerm:
     return CategoryTerm.model_construct(name="site", label="Site", levels=levels, typical=other)
 
 
-def _site_value(term: CategoryTerm, model: Model, prediction: Prediction) -> TermValue:
+def _site_value(term: CategoryTerm, model: Model, prediction: Prediction | None) -> TermValue | None:
+    if prediction is None:
+        return None
     if prediction.site in model.site_offsets:
         return TermValue(term, prediction.site)
     return TermValue(term, term.typical)

@@ -187,7 +187,7 @@ def _scored(model: Model, unscored: Prediction) -> Prediction:
         unscored,
         probability=float(predictions.probability[0]),
         linear_predictor=linear,
-        interval=interval(scorer.link, model.covariance and model.covariance[0]),
+        interval=interval(scorer.link, next(iter(model.covariance or ()), None)),
         horizons=tuple(horizons),
     )
     if np.isnan(predictions.cutoff[0]):

@@ -48,7 +48,7 @@ class Combat:
         names, position = np.unique(sites, return_inverse=True)
         if not 1 < len(names) < len(x) or (when == "auto" and sites_differ_p(x, position) >= _LEVEL):
             return plain
-        within = sum(Moments.of(x[sites == name]).squares for name in names)
+        within = np.sum([Moments.of(x[sites == name]).squares for name in names], axis=0)
         return cls(overall.mean, _sd(within, overall)).adapted(x, sites)
 
     def adapted(self, x: Floats, sites: SiteNames) -> Self:

@@ -44,9 +44,9 @@ class Inputs:
 
     def with_columns(self, more: Floats) -> Self:
         """Followed by columns that have no gaps, and are the same at every reading of the contours."""
-        readings = []
+        readings: list[Floats] = []
         for pair in self.context.readings:
-            agreeing = np.broadcast_to(np.arange(pair.shape[1])[:, None], (*pair.shape[:2], more.shape[1]))
+            agreeing = np.broadcast_to(np.arange(pair.shape[1], dtype=float)[:, None], (*pair.shape[:2], more.shape[1]))
             readings.append(np.concatenate([pair, agreeing], axis=2))
         context = replace(self.context, readings=tuple(readings))
         return replace(self, x=np.hstack([self.x, more]), fills=np.r_[self.fills, more.mean(axis=0)], context=context)
