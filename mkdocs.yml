@@ -83,6 +83,7 @@ nav:
       - benchmarks/dicom.md
       - benchmarks/nnunet.md
       - benchmarks/models.md
+      - benchmarks/validation.md
       - benchmarks/tables.md
       - benchmarks/slicer.md
   - Contributing:
