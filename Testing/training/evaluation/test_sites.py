@@ -63,7 +63,9 @@ def test_site_effects_without_signal_make_no_ready_model(run):
 
 
 def test_a_signal_holds_at_unseen_sites_even_beside_one_with_a_single_outcome(run):
-    frame = site_cohort(1, 50, [0.3, 0.4, 0.5, 1e-9], effect=1.5, shift=0.3, features=10)
+    frame = site_cohort(1, 50, [0.4] * 4, effect=0, shift=0.1, features=10)[:156]
+    frame["pcr"] = np.r_[np.tile([0, 0, 0, 1, 1], 30), np.zeros(6, dtype=int)]
+    frame.iloc[:, 0] += 2 * frame["pcr"]
     trained = run(frame)
     assert (trained.status, verdict(trained, "holds_elsewhere").answer) == ("ready", "Yes")
     assert [site["unseen_auc"] is None for site in trained.metrics["sites"]] == [False, False, False, True]
@@ -76,6 +78,12 @@ def test_a_signal_that_each_site_shows_in_its_own_feature_does_not_hold(run):
         frame[column] += 3 * frame["pcr"] * (frame["centre"] == site)
     trained = run(frame)
     assert [verdict(trained, question).answer for question in ("predicts", "holds_elsewhere")] == ["Yes", "No"]
+
+
+def test_a_site_whose_rate_the_model_misses_holds_only_in_part(run):
+    holds = verdict(run(site_cohort(1, 70, [0.1, 0.7], effect=1.5, shift=0, features=10)), "holds_elsewhere")
+    assert holds.auc.low > 0.6
+    assert (holds.answer, holds.biased_sites) == ("In part", ("Site 1", "Site 2"))
 
 
 def test_an_outcome_that_is_the_site_proves_nothing(run):

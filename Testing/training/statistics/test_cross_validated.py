@@ -87,6 +87,13 @@ def test_noise_seldom_beats_chance_or_other_noise():
     assert np.mean(claims, axis=0).max() <= 0.05
 
 
+def test_many_features_double_the_variance():
+    random = np.random.default_rng(6)
+    scores, folds = random.normal(size=(3, len(Y))), stratified_folds(random, Y, 3, 10)
+    ratio = width(auc_interval(Y, scores, folds, many_features=True)) / width(auc_interval(Y, scores, folds))
+    assert ratio**2 == pytest.approx(2 / (1 / 3 + 10 / 9))
+
+
 def test_the_weighted_auc_and_its_curve_match_scikit_learn():
     random = np.random.default_rng(4)
     scores, weights = (random.normal(size=len(Y)) + Y).round(1), random.uniform(0.5, 3, len(Y))

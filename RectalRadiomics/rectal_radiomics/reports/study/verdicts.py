@@ -135,8 +135,10 @@ def _holds_elsewhere(verdict: HoldsElsewhere) -> str:
     reason += "."
     if verdict.adapted_auc:
         reason += f" Adapted to each site without its outcomes, it is {in_sentence(verdict.adapted_auc)}."
+    if verdict.biased_sites:
+        reason += f" As it is, its probabilities are too high or too low at {listed(verdict.biased_sites)}."
     if verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05:
-        reason += f" It differs between the sites ({p_phrase(verdict.heterogeneity_p)})."
+        reason += f" The AUC differs between the sites ({p_phrase(verdict.heterogeneity_p)})."
     return reason
 
 

@@ -72,7 +72,7 @@ def _standard_error(scored: Scored, true_auc: float) -> float:
     """At least that of a model with this AUC, since one that mostly ties has hardly any error of its own."""
     expected = binormal_variance(true_auc, scored.events, scored.patients - scored.events)
     seen = (scored.auc.value - scored.auc.low) / Z_95
-    return max(math.sqrt(expected * refitting_factor(scored.folds)), seen)
+    return max(math.sqrt(expected * refitting_factor(scored.folds, many_features=scored.many_features)), seen)
 
 
 def _large_enough(result: StudyResult) -> LargeEnough:

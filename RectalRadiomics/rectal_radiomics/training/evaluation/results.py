@@ -267,7 +267,9 @@ class StudyResult:
 
     def held_out(self, comparator: Comparator) -> Scored:
         predictions = comparator.held_out
-        scored = replace(self.of_one_fit(predictions), folds=self.folds)
+        # The final model sought a signature even where it kept none.
+        radiomic = self.settings.candidates > 0 and (bool(comparator.columns) or comparator.name == self.final.name)
+        scored = replace(self.of_one_fit(predictions), folds=self.folds, many_features=radiomic)
         if comparator.members is None:
             return scored
         return scored.among(comparator.members)

@@ -31,10 +31,17 @@ class Scored:
     sites: Indices | None = None
     seen: bool = False
     """The model was fitted on these patients."""
+    many_features: bool = False
+    """Each fold's model chose among radiomic features, which widens the AUC's interval."""
 
     def among(self, patients: Flags) -> "Scored":
-        part = Scored(
-            self.outcome[patients], self.probability[..., patients], self.cutoff[..., patients], self.weights[patients]
+        part = replace(
+            self,
+            outcome=self.outcome[patients],
+            probability=self.probability[..., patients],
+            cutoff=self.cutoff[..., patients],
+            weights=self.weights[patients],
+            sites=None,
         )
         if self.folds is not None:
             part = replace(part, folds=self.folds[:, patients])
@@ -58,13 +65,26 @@ class Scored:
     def prevalence(self) -> float:
         return float(np.average(self.outcome, weights=self.weights))
 
+    @property
+    def mean_probability(self) -> float:
+        return float(np.average(np.atleast_2d(self.probability).mean(axis=0), weights=self.weights))
+
     @cached_property
     def auc(self) -> Estimate:
-        return auc_interval(self.outcome, self.probability, self.folds, self.weights, self.sites)
+        return auc_interval(
+            self.outcome, self.probability, self.folds, self.weights, self.sites, many_features=self.many_features
+        )
 
     def bootstrap_auc(self, seed: int, resamples: int = RESAMPLES) -> Estimate:
         return auc_bootstrap(
-            self.outcome, self.probability, self.folds, self.weights, self.sites, seed=seed, resamples=resamples
+            self.outcome,
+            self.probability,
+            self.folds,
+            self.weights,
+            self.sites,
+            seed=seed,
+            resamples=resamples,
+            many_features=self.many_features,
         )
 
     def auc_difference(self, other: "Scored") -> Estimate:

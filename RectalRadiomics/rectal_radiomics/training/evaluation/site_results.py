@@ -16,6 +16,9 @@ from rectal_radiomics.training.statistics.discrimination import CHANCE, binormal
 SMALL_SITE = 15
 _MOST_LISTED = 20
 _TOLERATED_LOSS = 0.05
+FEWEST_TO_JUDGE_A_SITE = 20
+TOLERATED_BIAS = 0.1
+"""Between a site's mean probability and its share of the outcome."""
 
 
 def listed_sites(sites: StudySites) -> dict[str, Flags]:
@@ -45,35 +48,49 @@ def heterogeneity_p(sites: Sequence[Scored], common_auc: float) -> float | None:
 
 def holds_elsewhere(result: StudyResult) -> HoldsElsewhere:
     sites = result.sites
-    if sites is None or sites.unseen is None or np.isnan(sites.unseen.probability).all():
+    if sites is None or sites.unseen is None:
         return HoldsElsewhere(answer="Not tested")
     tested = ~np.isnan(sites.unseen.probability.ravel())
+    if not tested.any():
+        return HoldsElsewhere(answer="Not shown")
     everyone = result.of_one_fit(sites.unseen)
     auc = everyone.among(tested).auc
-    parts = [everyone.among(members & tested) for members in listed_sites(sites).values() if (members & tested).any()]
+    groups = {name: members & tested for name, members in listed_sites(sites).items()}
+    parts = {name: everyone.among(members) for name, members in groups.items() if members.any()}
+    in_turn = result.kind == "train"
     verdict = HoldsElsewhere(
         answer="Not shown",
         sites=len(set(sites.index[tested])),
         auc=auc,
-        heterogeneity_p=heterogeneity_p(parts, auc.value),
+        in_turn=in_turn,
+        biased_sites=tuple(name for name, site in parts.items() if _is_biased(site, beyond_chance=in_turn)),
+        heterogeneity_p=heterogeneity_p(list(parts.values()), auc.value),
     )
     if sites.adapted:
         verdict = replace(verdict, adapted_auc=result.of_one_fit(sites.adapted).among(tested).auc)
-    if result.kind == "validate":
+    if not in_turn:
         verdict = replace(verdict, auc_at_home=result.model.origin.auc)
         return replace(verdict, answer=_answer(verdict))
     at_home = result.held_out(result.final).among(tested).auc
-    verdict = replace(verdict, in_turn=True, auc_at_home=at_home.value)
+    verdict = replace(verdict, auc_at_home=at_home.value)
     if at_home.low > CHANCE:  # or else there is nothing that could hold
         verdict = replace(verdict, answer=_answer(verdict))
     return verdict
+
+
+def _is_biased(site: Scored, *, beyond_chance: bool) -> bool:
+    """A scanner that shifts every probability leaves the AUC as it was. Among many sites, some are off by chance."""
+    if site.patients < FEWEST_TO_JUDGE_A_SITE or abs(site.mean_probability - site.prevalence) <= TOLERATED_BIAS:
+        return False
+    intercept = site.calibration.intercept
+    return not (beyond_chance and intercept.low < 0 < intercept.high)
 
 
 def _answer(verdict: HoldsElsewhere) -> Answer:
     at_home = verdict.auc_at_home or CHANCE
     uneven = verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05
     if verdict.auc.low > CHANCE:
-        if uneven or verdict.auc.value < at_home - _TOLERATED_LOSS:
+        if uneven or verdict.biased_sites or verdict.auc.value < at_home - _TOLERATED_LOSS:
             return "In part"
         return "Yes"
     if verdict.adapted_auc and verdict.adapted_auc.low > CHANCE:

@@ -19,6 +19,7 @@ from rectal_radiomics.training.statistics.weights import standardise
 _MOST_FITS = 10
 _MOST_FEATURES = 200
 _TREES = 30
+_FEWEST_TO_DETECT = 5
 
 
 def validate_sites(sites: StudySites, trainer: Trainer, trial: Trial) -> StudySites:
@@ -42,9 +43,7 @@ def validate_sites(sites: StudySites, trainer: Trainer, trial: Trial) -> StudySi
         sites = replace(sites, unseen=predictions_of(unseen, rows))
         if final.uses_signature:
             sites = replace(sites, adapted=predictions_of(adapted, rows))
-        if trainer.data.columns:
-            sites = replace(sites, detection=_detection(trial, index, trainer.seed))
-    return sites
+        return replace(sites, detection=_detection(trial, index, trainer.seed))
 
 
 def _batches(index: Indices) -> list[Flags]:
@@ -63,16 +62,21 @@ def _fill(predictions: Predictions, fitted: FittedModel, rows: Flags) -> None:
     predictions.cutoff[rows] = found.cutoff[rows]
 
 
-def _detection(trial: Trial, index: Indices, seed: int) -> SiteDetection:
+def _detection(trial: Trial, index: Indices, seed: int) -> SiteDetection | None:
     """In the folds of the first repeat, each with the harmonisation that it learned."""
-    final, folds = trial.whole.detail[0], trial.folds[0]
-    count = len(final.data.columns)
-    columns = np.random.default_rng(seed).permutation(count)[:_MOST_FEATURES]
+    final, rows = trial.whole.detail[0], np.bincount(index)[index] >= _FEWEST_TO_DETECT
+    index, folds = index[rows], trial.folds[0, rows]
+    if not final.data.columns or len(set(index)) < 2:
+        return None
+    columns = np.random.default_rng(seed).permutation(len(final.data.columns))[:_MOST_FEATURES]
+    cells = np.ix_(rows, columns)
     fits = [fit.detail[0] for fit in trial.in_folds[0]]
-    raw = _site_auc([final.data.x[:, columns]] * len(fits), index, folds, seed)
+    raw = _site_auc([final.data.x[cells]] * len(fits), index, folds, seed)
+    if np.isnan(raw):
+        return None
     if not final.harmonised:
         return SiteDetection(raw, None)
-    return SiteDetection(raw, _site_auc([fit.harmonised_features()[:, columns] for fit in fits], index, folds, seed))
+    return SiteDetection(raw, _site_auc([fit.harmonised_features()[cells] for fit in fits], index, folds, seed))
 
 
 def _site_auc(features_by_fold: list[Floats], index: Indices, folds: Indices, seed: int) -> float:
@@ -83,6 +87,8 @@ def _site_auc(features_by_fold: list[Floats], index: Indices, folds: Indices, se
     for fold, x in enumerate(features_by_fold):
         x = standardise(np.nan_to_num(x), np.ones(len(x))).values  # the trees work in single precision
         training = folds != fold
+        if training.all():
+            continue
         trees = ExtraTreesClassifier(_TREES, min_samples_leaf=2, random_state=seed).fit(x[training], index[training])
         votes[np.ix_(~training, trees.classes_)] = trees.predict_proba(x[~training])
     areas = np.array([auc(index == site, votes[:, site], folds) for site in range(votes.shape[1])])

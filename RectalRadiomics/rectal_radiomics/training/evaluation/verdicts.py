@@ -87,6 +87,7 @@ class HoldsElsewhere:
         adapted_auc: The same after harmonising each from its features alone, without outcomes.
         auc_at_home: The cross-validated AUC, at sites that the model had seen.
         in_turn: The sites were held out one by one in training, and are not those of an external cohort.
+        biased_sites: Those whose patients' mean probability is far from their share of the outcome.
         heterogeneity_p: For the sites having one true AUC.
     """
 
@@ -97,6 +98,7 @@ class HoldsElsewhere:
     adapted_auc: Estimate | None = None
     auc_at_home: float | None = None
     in_turn: bool = False
+    biased_sites: tuple[str, ...] = ()
     heterogeneity_p: float | None = None
 
 

@@ -29,7 +29,13 @@ def auc(
 
 
 def auc_interval(
-    y: np.ndarray, scores: np.ndarray, folds: ArrayOrNone = None, weights: ArrayOrNone = None, sites: ArrayOrNone = None
+    y: np.ndarray,
+    scores: np.ndarray,
+    folds: ArrayOrNone = None,
+    weights: ArrayOrNone = None,
+    sites: ArrayOrNone = None,
+    *,
+    many_features: bool = False,
 ) -> Estimate:
     """With DeLong's interval, and a test against 0.5."""
     scores = np.atleast_2d(scores)
@@ -38,7 +44,9 @@ def auc_interval(
     if area in (0, 1):
         return _perfect(area, comparison.separate_pairs())
     # Chance is a model that gives everyone one score.
-    variance = comparison.variance(scores, np.zeros(scores.shape)) * refitting_factor(folds)
+    variance = comparison.variance(scores, np.zeros(scores.shape)) * refitting_factor(
+        folds, many_features=many_features
+    )
     return wald(area - CHANCE, variance).shifted(CHANCE).within(0, 1)
 
 
@@ -66,6 +74,7 @@ def auc_bootstrap(
     *,
     seed: int = 0,
     resamples: int = RESAMPLES,
+    many_features: bool = False,
 ) -> Estimate:
     """With a percentile interval from resampling events and non-events apart."""
     scores = np.atleast_2d(scores)
@@ -86,7 +95,8 @@ def auc_bootstrap(
         wins, pairs = _wins_and_pairs(scores[repeat], comparison.repeats[repeat], counts * comparison.weights)
         areas = wins / np.where(pairs, pairs, np.nan)
         deviations.append(areas[1:] - areas[0])
-    low, high = area + np.nanquantile(deviations, [0.025, 0.975]) * math.sqrt(refitting_factor(folds))
+    widening = math.sqrt(refitting_factor(folds, many_features=many_features))
+    low, high = area + widening * np.nanquantile(deviations, [0.025, 0.975])
     return Estimate(area, low, high).within(0, 1)
 
 

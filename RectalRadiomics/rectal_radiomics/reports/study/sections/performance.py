@@ -74,6 +74,8 @@ def calibration_cells(scored: Scored) -> list[str]:
 
 def _summary(result: StudyResult, models: Mapping[str, Scored]) -> str:
     (name, final), *rivals = models.items()
+    if math.isnan(final.auc.value):
+        return "No two patients with different outcomes could be compared, so there is no AUC."
     text = f"The {validation_name(result.folds)} AUC of “{name}” was {in_sentence(final.auc)}"
     if final.sites is not None:
         text += " within sites"

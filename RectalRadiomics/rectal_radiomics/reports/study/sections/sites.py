@@ -54,7 +54,7 @@ def acquisition(result: StudyResult) -> Iterator[Part]:
 def _summary(result: StudyResult, sites: StudySites) -> str:
     final = result.held_out(result.final)
     text = f"Sites were told apart by {sites.source}, and patients were compared only within a site. Across sites, the "
-    text += f"AUC would be {decimal(final.across_sites().auc.value)} in place of {decimal(final.auc.value)}"
+    text += f"AUC would be {decimal(final.across_sites().auc.value)}"
     rival = result.comparator("acquisition")
     if rival:
         text += f", and site and acquisition alone would reach {in_sentence(result.held_out(rival).across_sites().auc)}"
@@ -80,9 +80,10 @@ def _by_site(result: StudyResult, sites: StudySites, groups: Mapping[str, np.nda
     rows = []
     for name, members in groups.items():
         here = final.among(members)
-        expected = float(np.average(here.probability.mean(axis=0), weights=here.weights))
         areas = [_auc_among(scored, members) for scored in columns.values()]
-        rows.append(Row((name, patients_cell(here), f"{percent(here.prevalence)} / {percent(expected)}", *areas)))
+        rows.append(
+            Row((name, patients_cell(here), f"{percent(here.prevalence)} / {percent(here.mean_probability)}", *areas))
+        )
     headers = ("Site", "Patients (positive)", "Observed / predicted", *columns)
     return Table("sites", f"“{result.final.name}” by site", headers, rows, note)
 

@@ -133,8 +133,7 @@ def _over_time(result: StudyResult, survival: Survival) -> Iterator[Part]:
     yield Figure("calibration-over-time", partial(calibration_curves, times), caption)
     rows = []
     for time, scored in times.items():
-        expected = float(np.average(scored.probability.mean(axis=0), weights=scored.weights))
-        survived = f"{percent(scored.prevalence)} / {percent(expected)}"
+        survived = f"{percent(scored.prevalence)} / {percent(scored.mean_probability)}"
         figures = (with_interval(scored.auc, 3), decimal(scored.brier, 3), with_interval(scored.calibration.slope))
         rows.append(Row((time, f"{scored.patients - scored.events:,}", survived, *figures)))
     yield Table(
