@@ -70,7 +70,8 @@ def test_the_extending_pages_feature_class(monkeypatch):
     voxels = np.zeros((4, 8, 8), np.float32)
     voxels[0] = 100
     image, mask = sitk.GetImageFromArray(voxels), sitk.GetImageFromArray(np.ones(voxels.shape, np.uint8))
-    assert rr.extract_image(image, mask, {"featureClass": {"bright": []}})["original_bright_Share"] == 0.25
+    found = rr.extract_image(image, mask, {"featureClass": {"bright": []}}, check=False)
+    assert found["original_bright_Share"] == 0.25
 
 
 def test_the_extending_pages_step_changes_a_stored_models_predictions(study, monkeypatch):

@@ -31,7 +31,7 @@ def compare(image, name, classes, planar, radius, millilitres):
     setting = {"normalize": True, "normalizeScale": 100, "binWidth": 10, "force2D": planar, "additionalInfo": False}
     kernel = {"kernelRadius": radius, "voxelBatch": 2000}
     parameters, region = {"setting": setting, "featureClass": classes, "voxelSetting": kernel}, mask.to_sitk()
-    ours, found = cpu_seconds(lambda: map_image(image, region, parameters), repeats=3)
+    ours, found = cpu_seconds(lambda: map_image(image, region, parameters, check=False), repeats=3)
     extractor = RadiomicsFeatureExtractor(parameters)
     theirs, expected = cpu_seconds(lambda: extractor.execute(image, region, voxelBased=True), repeats=1)
     agree = [np.isclose(*map(sitk.GetArrayFromImage, (found[key], expected[key])), atol=1e-7).mean() for key in found]

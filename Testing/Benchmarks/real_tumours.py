@@ -9,6 +9,7 @@ and resampled to 1 mm. The two take turns, and each one's fastest run counts.
 import argparse
 import logging
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,17 +39,19 @@ def tumours(data):
 
 
 def compare(image, mask, setting):
-    """Each engine's seconds, and the largest relative difference between their values."""
+    """Milliseconds of the engine, of the same with its checks and of pyradiomics; and the largest relative error."""
     extractor = RadiomicsFeatureExtractor({"setting": setting | {"additionalInfo": False}})
-    engines = (lambda: extract_image(image, mask, {"setting": setting}), lambda: extractor.execute(image, mask))
-    seconds, results, began = [np.inf, np.inf], [None, None], time.process_time()
-    while time.process_time() - began < 1:
-        for engine in (0, 0, 0, 1):
+    ours = partial(extract_image, image, mask, {"setting": setting})
+    engines = (partial(ours, check=False), ours, partial(extractor.execute, image, mask))
+    seconds, results, began = np.full(3, np.inf), [None] * 3, time.process_time()
+    while time.process_time() - began < 0.8:
+        for engine in (0, 1, 0, 1, 2):
             start = time.process_time()
             results[engine] = engines[engine]()
             seconds[engine] = min(seconds[engine], time.process_time() - start)
-    ours, theirs = results
-    return *seconds, max(abs(ours[name] - value) / max(abs(value), 1e-9) for name, value in theirs.items())
+    return *1000 * seconds, max(
+        abs(results[0][name] - value) / max(abs(value), 1e-9) for name, value in results[2].items()
+    )
 
 
 if __name__ == "__main__":
@@ -59,13 +62,15 @@ if __name__ == "__main__":
     one_thread()
     logging.getLogger("radiomics").setLevel(logging.ERROR)
     print(
-        "| Tumour | Voxels |", " | ".join(f"{name}: builtin ms, pyradiomics ms, ratio, error" for name in SETTINGS), "|"
+        "| Tumour | Voxels |",
+        " | ".join(f"{name}: ms, pyradiomics ms, ratio, with checks, error" for name in SETTINGS),
+        "|",
     )
     for name, image, mask in tumours(arguments.data):
         if any(part in name for part in arguments.only):
             region = carry_mask(mask.with_array(mask.array > 0), image.grid)
             cells = [name, str(region.array.sum())]
             for setting in SETTINGS.values():
-                ours, theirs, error = compare(image.to_sitk(), region.to_sitk(), setting)
-                cells.append(f"{1000 * ours:.1f}, {1000 * theirs:.0f}, {theirs / ours:.1f}, {error:.0e}")
+                ours, checked, theirs, error = compare(image.to_sitk(), region.to_sitk(), setting)
+                cells.append(f"{ours:.1f}, {theirs:.0f}, {theirs / ours:.1f}, {theirs / checked:.1f}, {error:.0e}")
             print("|", " | ".join(cells), "|", flush=True)

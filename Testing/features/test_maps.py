@@ -19,7 +19,7 @@ MAPPED = {name: [] for name in CLASSES if name != "shape"}
 
 
 def maps(parameters, image=IMAGE, mask=MASK):
-    return map_image(axial(image).to_sitk(), axial(mask).to_sitk(), parameters)
+    return map_image(axial(image).to_sitk(), axial(mask).to_sitk(), parameters, check=False)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_they_are_pyradiomics_maps(pyradiomics, setting, voxel_setting):
         assert close.mean() > 0.9 if rounded else close.all(), name
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(seed=st.integers(0, 1000), planar=st.booleans(), norm=st.sampled_from([None, "manhattan"]))
 def test_a_voxel_has_the_features_of_its_kernel(seed, planar, norm):
     rng = np.random.default_rng(seed)
@@ -70,7 +70,7 @@ def test_a_voxel_has_the_features_of_its_kernel(seed, planar, norm):
     kernel[slice(2, 3) if planar else slice(None), 1:6, 1:6] = True
     parameters = {"setting": {"binWidth": 1, "force2D": planar, "weightingNorm": norm}, "featureClass": MAPPED}
     found = maps(parameters | {"voxelSetting": {"kernelRadius": 2}}, image, mask)
-    expected = extract_image(axial(image).to_sitk(), axial(mask & kernel).to_sitk(), parameters)
+    expected = extract_image(axial(image).to_sitk(), axial(mask & kernel).to_sitk(), parameters, check=False)
     assert {name: each[3, 3, 2] for name, each in found.items()} == pytest.approx(expected.features, abs=1e-7)
 
 

@@ -44,3 +44,13 @@ def test_what_cannot_be_used_is_refused():
         extract_image(IMAGE, MASK, "delta", sequence="adc")
     with pytest.raises(InputError, match="SimpleITK image"):
         extract_image(textured(), MASK)
+
+
+def test_it_passes_the_gate():
+    stray = np.pad(lump(), [(0, 12), (0, 0), (0, 0)])
+    stray[-1, 20, 20] = True
+    image, mask = axial(textured(stray.shape)).to_sitk(), axial(stray).to_sitk()
+    with pytest.raises(InputError) as refusal:
+        extract_image(image, mask, MEAN)
+    assert refusal.value.kind == "stray"
+    assert [finding.accepted for finding in extract_image(image, mask, MEAN, accept="stray").findings] == [True]

@@ -52,8 +52,12 @@ class Sample:
 
     @property
     def level_counts(self) -> Counts:
-        """How many voxels have each level, from 0."""
-        return tally(self.levels, int(self.levels.max()) + 1)
+        """How many voxels have each level, from 1."""
+        key = "counts", self.settings.binWidth, self.settings.binCount
+        if key not in self.of_image:
+            self.of_image[key] = tally(self.levels, int(self.levels.max()) + 1)[1:]
+        counts: Counts = self.of_image[key]
+        return counts
 
     @property
     def texture(self) -> Texture:
@@ -61,7 +65,7 @@ class Sample:
         settings, lattice = self.settings, self._lattice()
         key = lattice, settings.binWidth, settings.binCount, settings.perSlice
         if key not in self.of_image:
-            self.of_image[key] = Texture(lattice, self._texture_levels(lattice), settings.perSlice)
+            self.of_image[key] = self._new_texture(lattice)
         texture: Texture = self.of_image[key]
         return texture
 
@@ -72,18 +76,20 @@ class Sample:
             self.of_region[key] = Lattice(self.mask, reach, self.settings.flat_axis)
         return self.of_region[key]
 
-    def _texture_levels(self, lattice: Lattice) -> NDArray[np.intp]:
-        if not (self.settings.perSlice and self.settings.binCount):
-            return self.levels
+    def _new_texture(self, lattice: Lattice) -> Texture:
+        if not self.settings.perSlice:
+            return Texture(lattice, self.levels, self.level_counts)
+        if not self.settings.binCount:
+            return Texture(lattice, self.levels, None)
         levels = np.empty(self.values.size, np.intp)
         for voxels in lattice.voxels_by_slice:
             levels[voxels] = discretise(self.values[voxels], self.settings)
-        return levels
+        return Texture(lattice, levels, None)
 
 
 def occupied(offsets: list[Offset], counts: NDArray[Any]) -> Stack:
     """From counts shaped (offset, slice, row, column) to one stack of the matrices that hold anything."""
-    held = counts.any(axis=(2, 3))
+    held = counts.max(axis=(2, 3)) > 0
     directions = [offsets[n] for n in np.nonzero(held)[0]]
     if held.all():
         return Stack(counts.reshape(-1, *counts.shape[2:]), directions)

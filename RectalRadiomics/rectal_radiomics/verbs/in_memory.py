@@ -1,17 +1,21 @@
 """What ``extract_image`` and ``map_image`` share."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
 import SimpleITK as sitk
 
+from rectal_radiomics.cohort.gate.acceptance import flagged_keys
+from rectal_radiomics.cohort.gate.visit import judge_scan
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.preparation import Source
 from rectal_radiomics.features.protocol import Extraction, Protocol, load_protocol, protocol_from, shipped_protocols
 from rectal_radiomics.features.registry import added_classes
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.findings import Finding, refuse_everyone, stops
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.volume import Volume
 
@@ -41,14 +45,36 @@ def names_for(extraction: Extraction, sequence: str) -> set[str]:
     return names
 
 
+@dataclass(frozen=True)
+class Placed:
+    """An image, and its region on the same grid."""
+
+    source: Source
+    region: Volume
+    findings: tuple[Finding, ...]
+
+
 def placed(
-    image: sitk.Image, mask: sitk.Image, extraction: Extraction, sequence: str, label: int | None
-) -> tuple[Source, Volume]:
-    """The image, and the mask on its grid."""
+    image: sitk.Image,
+    mask: sitk.Image,
+    extraction: Extraction,
+    sequence: str,
+    label: int | None,
+    accept: str | Sequence[str],
+    check: bool,
+) -> Placed:
+    """Read as files are, and refused where the gate would stop them."""
     labels = {}
     if label is not None:
         labels["tumour"] = str(label)
     # Only ADC is read by rules of its own, which settle its unit.
     column = "adc" if sequence == "adc" else "image"
     scan = Scan.from_sitk({column: image}, {"tumour": mask}, labels=labels)
-    return Source(scan.image(column), extraction.axes == "patient"), scan.mask("tumour", column)
+    findings = []
+    if check:
+        # The visit is unknown. After treatment a region may be empty.
+        findings = judge_scan(scan, "post", accepted=flagged_keys(accept, [""]).get("", ()))
+    if stops(findings):
+        refuse_everyone(findings)
+    source = Source(scan.image(column), extraction.axes == "patient")
+    return Placed(source, scan.mask("tumour", column), tuple(replace(each, visit="") for each in findings))

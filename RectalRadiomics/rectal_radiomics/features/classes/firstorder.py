@@ -23,7 +23,9 @@ class Intensities:
 
     @cached_property
     def histogram(self) -> Distribution:
-        return Histogram(self._sample.level_counts[None] / self.count)  # type: ignore[union-attr]
+        if isinstance(self._sample, Kernels):
+            return Items(self._sample.levels, self._sample.inside)
+        return Histogram(self._sample.level_counts[None] / self.count)
 
     @cached_property
     def ordered(self) -> Floats:
@@ -74,18 +76,13 @@ class KernelIntensities(Intensities):
 
     def __init__(self, kernels: Kernels) -> None:
         super().__init__(kernels)
-        self._kernels = kernels
         self._inside = ~np.isnan(kernels.values)
         self.values = np.where(self._inside, kernels.values, 0)
         self.count = self._inside.sum(axis=0)
 
     @cached_property
-    def histogram(self) -> Distribution:
-        return Items(self._kernels.levels, self._inside)
-
-    @cached_property
     def ordered(self) -> Floats:
-        return np.sort(self._kernels.values, axis=0)  # NaN comes last
+        return np.sort(self._sample.values, axis=0)  # NaN comes last
 
     @cached_property
     def deviations(self) -> Floats:

@@ -27,7 +27,7 @@ def point_filtered(patch: Patch, box: Box, kind: str) -> Array:
 
 
 def gradient(patch: Patch, box: Box, use_spacing: bool) -> Array:
-    """ITK's: central differences with the edge voxels repeated, in single precision unless the image has double."""
+    """ITK's: central differences with the edge voxels repeated, rounded to single precision."""
     lines = [
         np.arange(span.start - 1, span.stop + 1).clip(0, size - 1)
         for span, size in zip(box, patch.raw.shape, strict=True)

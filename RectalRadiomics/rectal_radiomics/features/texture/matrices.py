@@ -1,6 +1,5 @@
 """The texture matrices of one discretised image. Their axis for slices has length 1 unless they are per slice."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,8 @@ _KEPT = 26
 
 
 class Texture:
-    def __init__(self, lattice: Lattice, levels: NDArray[np.intp], per_slice: bool) -> None:
+    def __init__(self, lattice: Lattice, levels: NDArray[np.intp], histogram: Counts | None) -> None:
+        """From each voxel's level, and how many have each. Without that count, the matrices are per slice."""
         self.lattice = lattice
         self.levels = levels
         self.count = int(levels.max())
@@ -25,10 +25,11 @@ class Texture:
         self.slices = 1
         self._rows = self._own
         """Each slot's row in the matrices of all slices, stacked. Row 0 is for the outside."""
-        if per_slice:
+        if histogram is None:
             self.slices = int(lattice.slices.max()) + 1
             self._rows = lattice.gather(lattice.spread(levels + lattice.slices * self.count, np.uint32))
         self._height = self.slices * self.count + 1
+        self._histogram = tally(self._rows, self._height)[1:] if histogram is None else histogram
         self._equal: dict[int, NDArray[np.bool_]] = {}
         self._equal_counts: dict[Offset, Counts] = {}
 
@@ -97,7 +98,9 @@ class Texture:
         own = np.multiply(self._own, neighbours, dtype=sums.dtype)
         differences = (np.maximum(own, sums) - np.minimum(own, sums)).astype(float)
         differences /= np.maximum(neighbours, 1)
-        return self._histogram, np.bincount(self._rows, differences)[1:]
+        sums = np.zeros(self._height)
+        np.add.at(sums, self._rows.astype(np.intp), differences)
+        return self._histogram, sums[1:]
 
     def equal(self, shift: int) -> NDArray[np.bool_]:
         """Whether each slot is in the region, and has the same level as the voxel a shift further."""
@@ -149,10 +152,6 @@ class Texture:
             going = (self._spread.take(places, mode="wrap") == levels.take(kinds, mode="wrap")).nonzero()[0]
             kinds, places = kinds.take(going, mode="wrap"), places.take(going, mode="wrap")
         return np.array(reaching, np.int32).reshape(-1, len(shifts), self._height)[..., 1:]
-
-    @cached_property
-    def _histogram(self) -> Counts:
-        return tally(self._rows, self._height)[1:]
 
     def _by_slice(self, rows: NDArray[Any], columns: NDArray[Any], width: int) -> Counts:
         return table(rows, columns, self._height, width)[1:].reshape(self.slices, self.count, width)
