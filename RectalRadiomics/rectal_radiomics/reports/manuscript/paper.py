@@ -68,12 +68,14 @@ def _methods(paper: WordFile, report: Report) -> None:
 
     paper.heading("Feature extraction", 2)
     extraction = [part.text for part in sections.get("extraction", ()) if isinstance(part, Paragraph)]
-    if extraction:
-        paper.paragraph(" ".join(extraction))
-    else:
+    if extraction and "extraction" in labels:
+        extraction[0] += f" {labels['extraction']} lists the features."
+    for text in extraction:
+        paper.paragraph(text)
+    if not extraction:
         paper.for_the_authors("the software and settings behind any radiomic features, which the model lacks.")
-    if "extraction" in labels:
-        paper.paragraph(f"{labels['extraction']} has the details.")
+        if "extraction" in labels:
+            paper.paragraph(f"{labels['extraction']} gives the settings that the features table records.")
 
     *modelling, statistics = [part.text for part in sections["methods"] if isinstance(part, Paragraph)]
     paper.heading("Modelling and validation", 2)
@@ -84,14 +86,23 @@ def _methods(paper: WordFile, report: Report) -> None:
 
 
 def _parts(paper: WordFile, parts: Sequence[Part], figures: Path) -> None:
-    """The opening paragraph cites the section's tables and figures. Lists of patients stay out."""
-    cited = [part.label for part in parts if isinstance(part, Table | Figure)]
+    """The opening paragraph cites the section's tables and figures. Lists of patients and advice stay out."""
+    parts = [part for part in parts if not (isinstance(part, Paragraph) and part.advice)]
+    cited = "; ".join(filter(None, (_citation(parts, Table), _citation(parts, Figure))))
     for position, part in enumerate(parts):
         if isinstance(part, Paragraph) and position == 0 and cited and part.text.endswith("."):
-            paper.paragraph(f"{part.text[:-1]} ({', '.join(sorted(cited, key=lambda label: label[0] == 'F'))}).")
+            paper.paragraph(f"{part.text[:-1]} ({cited}).")
         elif isinstance(part, Paragraph):
             paper.paragraph(part.text)
         elif isinstance(part, Table):
             paper.table(part)
         elif isinstance(part, Figure):
             paper.figure(part, figure_path(part, figures, ".png"), width_mm(part))
+
+
+def _citation(parts: Sequence[Part], kind: type[Table] | type[Figure]) -> str:
+    """As a range, where there are several."""
+    labels = [part.label for part in parts if isinstance(part, kind)]
+    if len(labels) < 2:
+        return "".join(labels)
+    return f"{labels[0].replace(' ', 's ')}–{labels[-1].split()[-1]}"

@@ -16,6 +16,8 @@ from rectal_radiomics.reports.study.verdicts import Worded
 class Paragraph:
     kind: ClassVar[str] = "paragraph"
     text: str
+    advice: bool = False
+    """It tells the researcher how to use this program, so it does not belong in a manuscript."""
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,10 @@ def _steps(feature_set: FeatureSet) -> Iterator[str]:
     elif feature_set.has_texture:
         yield "Texture was computed in 3D."
     yield f"The classes were {_joined(list(_class_counts(feature_set)))}."
-    yield f"The images were {_joined(_image_types(feature_set))}."
+    if list(feature_set.image_types) == ["Original"]:
+        yield "No filter was applied."
+    else:
+        yield f"They were computed on the {_joined(_image_types(feature_set))} images."
 
 
 def _preparation(settings: Settings) -> Iterator[str]:
