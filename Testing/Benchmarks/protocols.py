@@ -18,6 +18,7 @@ from rectal_radiomics.models.store import load_model
 from rectal_radiomics.names import VISITS
 
 REASONS = {
+    "robust": "as standard, and shading is estimated for each region",
     "standard": "few features share the cost of finding and resampling each region",
     "nodes": "one slice has too few voxels to spread the fixed costs over",
     "perineural": "one slice has too few voxels to spread the fixed costs over",
@@ -58,9 +59,8 @@ def main():
         rows[name] = len(result.values), seconds, 1e9 * seconds / voxels_times_features(scans, extraction)
     print("| Protocol | Columns | CPU s | ns per voxel and feature | Why slower than delta |\n|---|---:|---:|---:|---|")
     for name, (columns, seconds, rate) in rows.items():
-        print(
-            f"| {name} | {columns} | {seconds:.2f} | {rate:.1f} | {REASONS[name] if rate > rows['delta'][2] else ''} |"
-        )
+        reason = REASONS.get(name, "") if rate > rows["delta"][2] else ""
+        print(f"| {name} | {columns} | {seconds:.2f} | {rate:.1f} | {reason} |")
 
     print("\n| Published model | Its features | CPU s for those | CPU s for its whole protocol |\n|---|---:|---:|---:|")
     for model in map(load_model, ("survival", "response", "perineural")):

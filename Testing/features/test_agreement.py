@@ -10,6 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from rectal_radiomics import extract_image
 from rectal_radiomics.features.extraction import extract_patient
 from rectal_radiomics.features.patch import Patch
 from rectal_radiomics.features.protocol import Extraction, load_protocol
@@ -164,3 +165,11 @@ def test_a_mask_is_resampled_as_itk_does_it_ties_included(pixel, asked, margin):
     patch = Patch(mask.view(np.uint8), mask, axial(mask, (0.5, pixel, pixel)).grid)
     both = resampled(patch, Settings(resampledPixelSpacing=[asked] * 3, interpolator="sitkNearestNeighbor"))
     assert np.array_equal(both.mask, both.raw)  # an image of integers goes through ITK
+
+
+def test_a_2d_image(pyradiomics):
+    image, mask = (axial(array, (3, 0.9, 0.6)).to_sitk()[:, :, 4] for array in (textured(), lump()))
+    classes = {name.replace("shape", "shape2D"): [] for name in CLASSES}
+    parameters = {"imageType": {"Original": {}, "Gradient": {}, "Wavelet": {}}, "featureClass": classes}
+    ours = extract_image(image, mask, parameters | {"setting": {"force2D": True}})
+    assert_agreement(ours.features, from_pyradiomics(image, mask, parameters))

@@ -58,7 +58,7 @@ def extract_image(
     """The features of one region on one image, equal to those that ``extract`` gives for the same files.
 
     Args:
-        image: A 3D image.
+        image: A 3D image, or a 2D one, which counts as one slice.
         mask: The region. It may lie on another grid, as it meets the image in patient space.
         protocol: A shipped protocol's name, a protocol or pyradiomics parameter file, or such a file's content.
         sequence: What the image is, which chooses among the protocol's sets: ``t2w``, ``t1w``, ``adc``, ``dwi``,

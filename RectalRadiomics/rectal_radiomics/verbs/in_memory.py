@@ -69,7 +69,7 @@ def placed(
         labels["tumour"] = str(label)
     # Only ADC is read by rules of its own, which settle its unit.
     column = "adc" if sequence == "adc" else "image"
-    scan = Scan.from_sitk({column: image}, {"tumour": mask}, labels=labels)
+    scan = Scan.from_sitk({column: _with_slices(image)}, {"tumour": _with_slices(mask)}, labels=labels)
     findings = []
     if check:
         # The visit is unknown. After treatment a region may be empty.
@@ -78,3 +78,10 @@ def placed(
         refuse_everyone(findings)
     source = Source(scan.image(column), extraction.axes == "patient")
     return Placed(source, scan.mask("tumour", column), tuple(replace(each, visit="") for each in findings))
+
+
+def _with_slices(image: sitk.Image) -> sitk.Image:
+    """A 2D image becomes one slice, 1 mm thick."""
+    if isinstance(image, sitk.Image) and image.GetDimension() == 2:
+        return sitk.JoinSeries(image)
+    return image

@@ -25,7 +25,7 @@ def map_image(
     """Feature maps of one region on one image, as pyradiomics gives with ``voxelBased=True``.
 
     Args:
-        image: A 3D image.
+        image: A 3D image, or a 2D one, which counts as one slice.
         mask: The region.
         protocol: As for ``extract_image``. A parameter file's ``voxelSetting`` is honoured.
         sequence: What the image is, which chooses among the protocol's sets.
