@@ -77,6 +77,13 @@ def study_result(strengths, *, patients=200, columns=COLUMNS, name="stage", seed
         subgroups=(results.Subgroup(f"{name} T2", stage.values == 0), results.Subgroup("others", stage.values > 0)),
         readings=((stage, stage),),
         survival=results.Survival(
-            5, years, ~y, comparators[0].held_out, folds, (Variable("Signature", score), stage, age)
+            5,
+            years,
+            ~y,
+            comparators[0].held_out,
+            folds,
+            (Variable("Signature", score), stage, age),
+            split_test=np.arange(patients) >= 0.7 * patients,
+            split={comparators[0].name: comparators[0].split},
         ),
     )

@@ -132,7 +132,7 @@ def _short_model(trainer: Trainer, trial: Trial, comparators: Sequence[Comparato
     """None where the final model's signature is no longer, or the short one earned no place."""
     final = trial.whole.detail[0]
     for comparator, fitted in zip(comparators, trial.whole.detail, strict=True):
-        if comparator.role == "short" and fitted.uses_signature and not np.array_equal(fitted.scores, final.scores):
+        if comparator.role == "short" and fitted.uses_signature and np.any(fitted.scores != final.scores):
             return stored_model(trainer.data, trainer.recipe, fitted, name=None, protocol=None)
     return None
 

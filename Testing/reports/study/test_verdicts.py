@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit, logit
 
 from rectal_radiomics.reports.study.verdicts import worded
+from rectal_radiomics.training.evaluation.cutoffs import Target, with_target_cutoff
 from rectal_radiomics.training.evaluation.judging import judge
 from support.study_results import study_result
 
@@ -61,6 +62,12 @@ def test_a_stored_model_that_ranks_backwards_questions_the_outcome():
     result = study_result({"stored": -1.5})
     result = replace(result, kind="validate", folds=None)
     assert "which outcome value counts as the event" in verdict(result)[0]
+
+
+def test_a_target_cutoff_also_makes_the_risk_groups():
+    result = with_target_cutoff(study_result({"signature": 1.5}), Target("sensitivity", 0.95))
+    assert result.survival.held_out.cutoff == pytest.approx(result.final.held_out.cutoff)
+    assert result.survival.held_out.cutoff.max() < 0.25
 
 
 def test_a_rival_below_chance_counts_as_chance():

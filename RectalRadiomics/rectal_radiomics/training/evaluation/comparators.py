@@ -135,7 +135,7 @@ def _stage(predictor: Predictor) -> str | None:
 
 def _can_predict(variable: Variable) -> bool:
     known = variable.values[~np.isnan(variable.values)]
-    return 2 * len(known) >= len(variable.values) and np.ptp(known) > 0 and len(variable.levels) <= _MOST_LEVELS
+    return 2 * len(known) >= len(variable.values) and len(set(known)) > 1 and len(variable.levels) <= _MOST_LEVELS
 
 
 def _predictor(variable: Variable) -> Predictor:

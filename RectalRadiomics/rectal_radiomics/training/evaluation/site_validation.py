@@ -69,7 +69,7 @@ def _detection(trial: Trial, index: Indices, seed: int) -> SiteDetection | None:
     if not final.data.columns or len(set(index)) < 2:
         return None
     columns = np.random.default_rng(seed).permutation(len(final.data.columns))[:_MOST_FEATURES]
-    cells = np.ix_(rows, columns)
+    cells = np.ix_(np.flatnonzero(rows), columns)
     fits = [fit.detail[0] for fit in trial.in_folds[0]]
     raw = _site_auc([final.data.x[cells]] * len(fits), index, folds, seed)
     if np.isnan(raw):

@@ -21,7 +21,7 @@ def with_later_scans(trainer: Trainer, final: ModelPlan) -> Iterator[Comparator]
     data = trainer.data
     if not data.later_columns:
         return
-    scanned = ~np.isnan(data.later_x).all(axis=1)
+    scanned = np.isfinite(data.later_x).sum(axis=1) > 0
     if not _enough(trainer, scanned):
         return
     wider = replace(

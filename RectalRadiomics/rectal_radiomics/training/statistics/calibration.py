@@ -96,7 +96,8 @@ def smooth_calibration(
     fit = fit_logistic(_spline(logits, knots)[:, 1:], outcomes, weights=shared, may_penalise=False)
     if not fit.converged:
         return None
-    grid = np.linspace(*np.quantile(logits, [0.01, 0.99]), 60)
+    lowest, highest = np.quantile(logits, [0.01, 0.99])
+    grid = np.linspace(lowest, highest, 60)
     basis = _spline(grid, knots)
     curve = basis @ fit.coefficients
     margin = Z_95 * np.sqrt((basis @ fit.covariance * basis).sum(axis=1) * refitting_factor(folds))

@@ -1,6 +1,7 @@
 """ROC, calibration and decision curves."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -20,7 +21,7 @@ from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.calibration import net_benefit, smooth_calibration
 
 _UNIT = (-0.01, 1.01)
-_DIAGONAL = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
+_DIAGONAL: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
 
 
 def roc_curves(models: Mapping[str, Scored]) -> Figure:
@@ -66,7 +67,7 @@ def calibration_curves(models: Mapping[str, Scored]) -> Figure:
     axes.plot((0, 1), (0, 1), **_DIAGONAL)
     lines = []
     for index, scored in enumerate(models.values()):
-        style = line_style(index) | {"linewidth": 1.6}
+        style: dict[str, Any] = line_style(index) | {"linewidth": 1.6}
         smooth = smooth_calibration(scored.outcome, scored.probability, scored.folds, scored.weights)
         if smooth:
             axes.fill_between(smooth.predicted, smooth.low, smooth.high, color=style["color"], alpha=0.12, linewidth=0)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -29,7 +30,9 @@ def forest_plot(rows: Sequence[ForestRow]) -> Figure:
     axes.plot((0.5, 0.5), (-0.5, len(rows)), color=GREY, linewidth=0.8, linestyle=":")
 
     def cells(y: float, name: str, patients: str, area: str, *, bold: bool) -> None:
-        style = {"va": "center", "fontweight": {True: "bold", False: "normal"}[bold]}
+        style: dict[str, Any] = {"va": "center"}
+        if bold:
+            style["fontweight"] = "bold"
         axes.text(-1.18, y, name, **style)
         axes.text(-0.03, y, patients, ha="right", **style)
         axes.text(1.04, y, area, **style)

@@ -14,7 +14,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
     gaps = np.array([np.isnan(variable.values) for variable in result.clinical])
     if not gaps.any():
         return
-    y, complete = result.outcome, ~gaps.any(axis=0)
+    y, complete = result.outcome, gaps.sum(axis=0) == 0
     yield Paragraph(
         f"{count_and_share(int((~complete).sum()), len(y))} of the patients lacked one or more clinical values. They "
         "were kept, with those values imputed from each fold's training patients."

@@ -83,8 +83,9 @@ def _tables(sides: Mapping[str, Models]) -> Iterator[Table]:
     headers = ("Model", "AUC (95% CI)", *SHARE_HEADERS, "Accuracy", "F1")
     yield Table("split", "Performance in the single split", headers, performance, "Cut-offs were set in training.")
     note = "Hosmer and Lemeshow's test has a degree of freedom for each group, and two fewer in training."
-    headers = ("Model", *CALIBRATION_HEADERS)
-    yield Table("split-calibration", "Calibration in the single split", headers, calibration, note)
+    yield Table(
+        "split-calibration", "Calibration in the single split", ("Model", *CALIBRATION_HEADERS), calibration, note
+    )
     yield Table("split-confusion", "Confusion matrices in the single split", ("Model", *COUNT_HEADERS), counts)
     if len(sides["test"]) > 1:
         yield against_each(
