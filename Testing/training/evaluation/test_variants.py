@@ -39,8 +39,9 @@ def test_the_printed_short_model_gives_the_probabilities_of_the_stored_one(run):
     full, tables = run(frame)
     features, model = tables["short-signature"], tables["short-model"].frame["Coefficient"].map(number)
     score = number(features.note.split()[3])
-    for name, weight, centre, scale in features.frame.to_numpy():
-        score += number(weight) * (frame[name.partition(": ")[2]] - number(centre)) / number(scale)
+    for name, weight, centre, scale, limits in features.frame.to_numpy():
+        values = frame[name.partition(": ")[2]].clip(*map(number, limits.split(" to ")))
+        score += number(weight) * (values - number(centre)) / number(scale)
 
     short, _ = run(frame, most_features=10)
     assert len(features.rows) == 10

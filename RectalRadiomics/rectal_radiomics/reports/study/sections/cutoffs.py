@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from rectal_radiomics.reports.study.parts import Part, Row, Table
+from rectal_radiomics.reports.study.parts import Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.sections.performance import SHARE_HEADERS, share_cells
 from rectal_radiomics.reports.study.wording import decimal
 from rectal_radiomics.training.evaluation.cutoffs import USUAL_TARGETS, at_target, cutoff_for
@@ -16,6 +16,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
     if not result.model.terms:
         return
     yield _targets(result)
+    if result.kind == "train":
+        yield Paragraph("To store one of these, train with an option such as --cutoff sensitivity=0.9.", advice=True)
     models = {comparator.name: result.held_out(comparator) for comparator in result.main_comparators}
     rows = list(count_rows(models))
     note = f"Positive means “{result.outcome_labels[1]}”."
@@ -43,7 +45,5 @@ def _targets(result: StudyResult) -> Table:
     note = "The cut-offs were set on these same patients, so the figures beside them are optimistic."
     if result.folds is not None:
         note = "For the figures beside it, each cut-off was set again without the patient's fold."
-    if result.kind == "train":
-        note += " To store one, train with an option such as --cutoff sensitivity=0.9."
     caption = f"Cut-offs of “{result.final.name}” for a target sensitivity or specificity"
     return Table("target-cutoffs", caption, ("Target", "Cut-off", *SHARE_HEADERS), rows, note)

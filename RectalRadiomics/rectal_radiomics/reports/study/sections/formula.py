@@ -14,6 +14,10 @@ MOST_IN_FORMULA = 25
 def weight_table(name: str, caption: str, term: SignatureTerm, stability: Mapping[str, float]) -> Table:
     headers = ["Feature", "Weight", "Centre", "Scale"]
     note = f"The score is {_intercept(term)} plus each weight × (value − centre) / scale."
+    limited = all(map(_is_limited, term.features))
+    if limited:
+        headers.append("Limits")
+        note += " A value beyond its limits counts as that limit."
     if not is_plain(term):
         note += " Each value is first transformed as the model file says."
     if any(feature.harmonisation and feature.harmonisation.sites for feature in term.features):
@@ -25,6 +29,8 @@ def weight_table(name: str, caption: str, term: SignatureTerm, stability: Mappin
     for number, feature in enumerate(term.features, 1):
         cells = [f"F{number}: {feature.column}", measurement(feature.weight, _DIGITS)]
         cells += [_on_scale(feature.centre, feature), measurement(feature.scale, _DIGITS)]
+        if limited and feature.curve:
+            cells.append(" to ".join(_on_scale(limit, feature) for limit, _ in feature.curve))
         if stability:
             cells.append(percent(stability[feature.column]))
         rows.append(Row(cells))
@@ -38,12 +44,21 @@ def formula(term: SignatureTerm) -> Paragraph:
         if feature.weight < 0:
             sign = "−"
         text += f" {sign} {measurement(abs(feature.weight), _DIGITS)} × z{number}"
-    return Paragraph(f"{text}, where z1 is (F1 − its centre) / its scale, as in the table, and so on.")
+    text += ", where z1 is (F1 − its centre) / its scale, as in the table, and so on."
+    if all(map(_is_limited, term.features)):
+        text += " Each feature is first held between its limits."
+    return Paragraph(text)
 
 
 def is_plain(term: SignatureTerm) -> bool:
-    """Whether it is a weighted sum of the features themselves."""
-    return not any(feature.curve or feature.transforms for feature in term.features)
+    """Whether it is a weighted sum of the features themselves, perhaps each held between two limits."""
+    if any(feature.transforms for feature in term.features):
+        return False
+    return all(map(_is_limited, term.features)) or not any(feature.curve for feature in term.features)
+
+
+def _is_limited(feature: SignatureFeature) -> bool:
+    return feature.curve is not None and len(feature.curve) == 2 and all(x == y for x, y in feature.curve)
 
 
 def _intercept(term: SignatureTerm) -> str:

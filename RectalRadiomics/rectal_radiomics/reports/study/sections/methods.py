@@ -58,7 +58,7 @@ def _statistics(result: StudyResult) -> Iterator[str]:
             "many repeats there were, and variances were widened for the overlap of training sets as Nadeau and Bengio "
             "describe."
         )
-    if result.held_out(result.final).many_features:
+    if result.folds is not None and result.held_out(result.final).many_features:
         yield "The variance of a radiomic model's cross-validated AUC was at least twice that of a fixed model's."
     if result.kind == "train" and result.sites and result.sites.unseen:
         yield "Each site was also held out in turn, and the sites' AUCs were compared by Cochran's Q."

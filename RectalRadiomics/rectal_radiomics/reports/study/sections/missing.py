@@ -16,8 +16,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
         return
     y, complete = result.outcome, gaps.sum(axis=0) == 0
     yield Paragraph(
-        f"{count_and_share(int((~complete).sum()), len(y))} of the patients lacked one or more clinical values. They "
-        "were kept, with those values imputed from each fold's training patients."
+        f"One or more clinical values were missing for {count_and_share(int((~complete).sum()), len(y))} of the "
+        "patients. They were kept, with those values imputed from each fold's training patients."
     )
     rows = []
     for variable, gap in zip(result.clinical, gaps, strict=True):

@@ -69,10 +69,10 @@ def characteristics(
 
 def _summary(result: StudyResult) -> str:
     patients, events = len(result.patients), int(result.outcome.sum())
-    text = f"{counted(patients, 'patient')} were analysed"
+    text = f"The analysis included {counted(patients, 'patient')}"
     if result.site_index is not None:
-        text += f", from {len(set(result.site_index))} sites"
-    text += f"; {count_and_share(events, patients)} had the outcome ({result.outcome_labels[1]})."
+        text += f" from {len(set(result.site_index))} sites"
+    text += f", of whom {count_and_share(events, patients)} had the outcome ({result.outcome_labels[1]})."
     left_out = [f"{len(group.patients):,} who {group.reason}" for group in result.exclusions if group.patients]
     if left_out:
         text += f" Left out were {listed(left_out)}."

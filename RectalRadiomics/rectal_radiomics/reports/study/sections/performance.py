@@ -73,14 +73,16 @@ def calibration_cells(scored: Scored) -> list[str]:
 
 
 def _summary(result: StudyResult, models: Mapping[str, Scored]) -> str:
-    (name, final), *rivals = models.items()
+    name, final = result.final.name, models[result.final.name]
+    # Within a site, knowing the site can only give 0.5.
+    rivals = [rival.name for rival in result.main_comparators[1:] if rival.role != "acquisition"]
     if math.isnan(final.auc.value):
         return "No two patients with different outcomes could be compared, so there is no AUC."
     text = f"The {validation_name(result.folds)} AUC of “{name}” was {in_sentence(final.auc)}"
     if final.sites is not None:
         text += " within sites"
     if rivals:
-        text += ", against " + listed([f"{decimal(scored.auc.value)} for “{rival}”" for rival, scored in rivals], 12)
+        text += ", against " + listed([f"{decimal(models[rival].auc.value)} for “{rival}”" for rival in rivals], 12)
     text += f". Its Brier score was {decimal(final.brier, 3)}"
     if math.isfinite(final.calibration.slope.value):
         text += f" and its calibration slope {in_sentence(final.calibration.slope)}"

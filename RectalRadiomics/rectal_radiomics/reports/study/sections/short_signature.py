@@ -28,7 +28,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
     if result.short_model is None:
         yield Paragraph(f"{text} The short signature is the one that was stored.")
         return
-    yield Paragraph(f"{text} To store this model instead, train with --most-features {SHORT}.")
+    yield Paragraph(text)
+    yield Paragraph(f"To store this model instead, train with --most-features {SHORT}.", advice=True)
     (term,) = result.short_model.signatures
     yield formula(term)
     yield weight_table("short-signature", "The short signature's features", term, {})

@@ -28,6 +28,7 @@ from rectal_radiomics.wording import listed
 
 _ALL = "All, within sites"
 _MOST_SITE_COLUMNS = 4
+_TRACE_OF_SITE = 0.6
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
@@ -64,6 +65,12 @@ def _summary(result: StudyResult, sites: StudySites) -> str:
         if sites.detection.harmonised is not None:
             text += f" before harmonisation, and {decimal(sites.detection.harmonised)} after it"
         text += "."
+    if sites.detection and (sites.detection.harmonised or 0) > _TRACE_OF_SITE:
+        text += (
+            " Harmonisation aligns only each feature's mean and spread, so its shape and correlations can still give "
+            "the site away. That cannot raise an AUC within sites; whether the model travels is shown by the sites "
+            "held out."
+        )
     return text
 
 

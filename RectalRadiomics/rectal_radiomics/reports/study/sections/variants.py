@@ -21,8 +21,9 @@ def later_scans(result: StudyResult) -> Iterator[Part]:
     yield Paragraph(
         f"The model is for use {result.moment}, so features from later scans were kept out of it. With them the "
         f"cross-validated AUC would be {in_sentence(scored.auc)} in place of {decimal(final.auc.value)}: a gain of "
-        f"{in_sentence(gain, signed=True)}, {p_phrase(gain.p)}. To use them, train with a later --moment."
+        f"{in_sentence(gain, signed=True)}, {p_phrase(gain.p)}."
     )
+    yield Paragraph("For a model that takes them, train with a later --moment.", advice=True)
     models = {result.final.name: final, later.name: scored}
     yield side_by_side(
         "later-scans", f"Without and with later scans, in the {scored.patients:,} patients who had them", models
