@@ -59,8 +59,7 @@ def test_how_to_pages(study, page):
 
 
 def test_the_python_page(study):
-    for block in blocks("python.md", "python"):
-        exec(block, {})
+    exec("\n".join(blocks("python.md", "python")), {})
     assert (study / "python-result/predictions.csv").is_file()
 
 

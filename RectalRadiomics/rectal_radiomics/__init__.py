@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Finding
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Finding",

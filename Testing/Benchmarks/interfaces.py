@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from dicom import SOURCE, copy_patients
+from dicom import copy_patients
 
 import rectal_radiomics
 from rectal_radiomics.imaging.grids import carry_mask, resample
@@ -21,9 +21,14 @@ from support.marks import outlines
 from support.visits import synthetic_scan
 
 SEED = 2027
+SOURCE = Path(__file__).resolve().parents[3] / "shared/data/prostatex/dicom"
 PATIENTS = {"small": 30, "usual": 100, "tenfold": 1000}
 DICOM_PATIENTS = {"small": 2, "usual": 20, "tenfold": 200}
 PIXELS = {"small": 0.5, "usual": 1, "tenfold": 10**0.5}
+PEAK = """import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)"""
 
 
 def write_marked_image(folder, factor):
@@ -38,12 +43,13 @@ def write_marked_image(folder, factor):
 
 def calls(size, inputs, out):
     """Each row's name, verb, positional arguments and options. Each interface writes under its own ``out``."""
-    cohort, features, model = out / "cohort/cohort.csv", out / "features.csv", out / "model"
+    cohort, features, model = inputs / "cohort/cohort.csv", out / "features.csv", out / "model"
     synthetic = {"seed": SEED, "sequences": "t2w,adc", "visits": "pre"}
-    yield "phantom", "phantom", [], synthetic | {"patients": PATIENTS[size], "out": cohort.parent}
+    if not cohort.exists():  # Both interfaces then read the same patients.
+        yield "phantom", "phantom", [], synthetic | {"patients": PATIENTS[size], "out": cohort.parent}
     if SOURCE.is_dir():
         yield "import", "import", [inputs / "dicom"], {"out": out / "imported"}
-    yield "check", "check", [cohort], {}
+    yield "check", "check", [cohort], {"out": out / "checked"}
     yield "segment", "segment", [inputs / "t2w.nrrd"], {"marks": inputs / "marks.seg.nrrd", "out": out / "s.seg.nrrd"}
     yield "extract", "extract", [cohort], {"out": features}
     yield "train", "train", [features], {"outcome": "pcr", "clinical": "cea", "out": model}
@@ -60,8 +66,11 @@ def calls(size, inputs, out):
 
 def in_shell(verb, arguments, options):
     flags = [str(word) for name, value in options.items() for word in (f"--{name}", value)]
-    finished = subprocess.run([sys.executable, "-m", "rectal_radiomics", verb, *arguments, *flags], capture_output=True)
+    command = [sys.executable, "-m", "rectal_radiomics", verb, *arguments, *flags]
+    # A small process in between, since a child's peak memory starts at that of its parent.
+    finished = subprocess.run([sys.executable, "-c", PEAK, *command], capture_output=True, text=True)
     assert finished.returncode in (0, 1), finished.stderr
+    return int(finished.stdout) // 1024
 
 
 def in_python(verb, arguments, options):
@@ -73,23 +82,25 @@ def main():
     parser.add_argument("sizes", nargs="*", default=list(PATIENTS), help=f"some of {', '.join(PATIENTS)}")
     sizes = parser.parse_args().sizes
     seconds = defaultdict(lambda: defaultdict(list))
-    for number, size in enumerate(sizes):
+    peaks = defaultdict(int)
+    for name in rectal_radiomics.__all__:
+        getattr(rectal_radiomics, name)
+    for size in sizes:
         with tempfile.TemporaryDirectory() as name:
             inputs = Path(name)
             write_marked_image(inputs, PIXELS[size])
             if SOURCE.is_dir():
-                copy_patients(inputs / "dicom", DICOM_PATIENTS[size])
-            for _, *call in calls(size, inputs, inputs / "warm-up") if number == 0 else ():
-                in_python(*call)
+                copy_patients(SOURCE, inputs / "dicom", DICOM_PATIENTS[size])
             for interface in (in_shell, in_python):
                 for row, *call in calls(size, inputs, inputs / interface.__name__):
                     start = time.perf_counter()
-                    interface(*call)
+                    peaks[row] = max(peaks[row], interface(*call) or 0)
                     seconds[row][size].append(f"{time.perf_counter() - start:.1f}")
-                    print(size, row, seconds[row][size], file=sys.stderr)
-    print(f"| Seconds, shell / Python | {' | '.join(map(str.capitalize, sizes))} |\n|---{'|---' * len(sizes)}|")
+                    print(size, row, seconds[row][size], peaks[row], file=sys.stderr)
+    print(f"| Seconds, shell / Python | {' | '.join(map(str.capitalize, sizes))} | Peak MB |")
+    print("|---" * (len(sizes) + 2) + "|")
     for row, times in seconds.items():
-        print(f"| {row} | {' | '.join(' / '.join(times[size]) for size in sizes)} |")
+        print(f"| {row} | {' | '.join(' / '.join(times[size]) for size in sizes)} | {peaks[row]} |")
 
 
 if __name__ == "__main__":

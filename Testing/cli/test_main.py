@@ -12,6 +12,12 @@ from support.small_cohorts import write_cohort
 COMMAND = [sys.executable, "-m", "rectal_radiomics"]
 
 
+@pytest.mark.parametrize("name", [name for name in rectal_radiomics.__all__ if name.islower()])
+def test_every_parameter_of_a_verb_is_documented(name):
+    verb = inspect.unwrap(getattr(rectal_radiomics, name))
+    assert [each for each in inspect.signature(verb).parameters if f"{each}:" not in verb.__doc__] == []
+
+
 def test_exit_status_is_0_when_done_and_1_when_some_patients_failed(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for second_length, status in (("3", 0), ("", 1)):
