@@ -147,6 +147,8 @@ def test_awkward_tumours_come_in_turn(tmp_path):
     cohort = rectal_radiomics.phantom(3, tmp_path, **options).cohort
     assert {row["scanner"] for row in read_sheet(cohort).rows} == {"Synthetic B 1.5T"}
     small, vanished, oblique = (patient.scans() for patient in read_cohort(cohort).patients)
+    acquisition = small["pre"].acquisition("t2w")
+    assert (acquisition.scanner, acquisition.echo_ms) == ("Synthetic B 1.5T", 80)
     assert 0 < volume_ml(small["pre"].region("tumour")) < 2
     assert volume_ml(vanished["post"].region("tumour")) == 0
     assert abs(oblique["pre"].image("t2w").grid.directions[2, 0]) < np.cos(np.radians(30))

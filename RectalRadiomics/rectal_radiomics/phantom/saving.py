@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from rectal_radiomics.imaging.acquisition import SCANNER_COLUMN
-from rectal_radiomics.imaging.writing import write_frames, write_segmentation, write_volume
+from rectal_radiomics.imaging.volume import Volume
+from rectal_radiomics.imaging.writing import write_frames, write_segmentation
 from rectal_radiomics.phantom.case import Case
 from rectal_radiomics.phantom.machines import machine_for
 from rectal_radiomics.phantom.scanner import Visit, adc_map
@@ -28,18 +29,22 @@ def save_patient(
 
 
 def _save_visit(visit: Visit, paths: dict[str, Path]) -> None:
-    # Noise barely compresses, and trying would take longer than making the image.
     t2w = visit.acquire("t2w")
     write_segmentation({name.capitalize(): mask for name, mask in t2w.regions.items()}, paths["segmentation"])
     if "t2w" in paths:
-        write_volume(t2w.frames[0], paths["t2w"], compress=False)
+        _write(t2w.frames, paths["t2w"])
     if "t1w" in paths:
-        write_volume(visit.acquire("t1w").frames[0], paths["t1w"], compress=False)
+        _write(visit.acquire("t1w").frames, paths["t1w"])
     if paths.keys() & {"dwi", "adc"}:
         diffusion = visit.acquire("dwi").frames
         if "dwi" in paths:
-            write_frames(diffusion, paths["dwi"], b_values=B_VALUES, compress=False)
+            _write(diffusion, paths["dwi"], b_values=B_VALUES)
         if "adc" in paths:
-            write_volume(adc_map(diffusion), paths["adc"], compress=False)
+            _write([adc_map(diffusion)], paths["adc"])
     if "dce" in paths:
-        write_frames(visit.acquire("dce").frames, paths["dce"], times=DCE_TIMES, compress=False)
+        _write(visit.acquire("dce").frames, paths["dce"], times=DCE_TIMES)
+
+
+def _write(frames: list[Volume], path: Path, b_values: Sequence[float] = (), times: Sequence[float] = ()) -> None:
+    # Noise barely compresses, and trying would take longer than making the image.
+    write_frames(frames, path, b_values=b_values, times=times, compress=False, source=frames[0].source)
