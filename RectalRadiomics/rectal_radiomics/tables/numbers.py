@@ -18,6 +18,7 @@ from rectal_radiomics.tables.vocabulary import Measure, measures_named
 UNKNOWN = "unknown"
 
 _BOUND = re.compile(r"(?P<side>[<>≤≥])=?\s*(?P<number>.+)")
+_ACCOUNTING = re.compile(r"^\((\d[\d.,]*)\)$|^(\d[\d.,]*)-$")
 _MOSTLY = 0.9
 
 
@@ -99,7 +100,11 @@ def _read_bounds(texts: Sequence[str], values: list[float | None]) -> None:
 def feature_texts(sheet: Sheet, header: str) -> list[str]:
     """A column of features with plain decimal points. Most tables have nothing to change, and are not searched."""
     texts = sheet.texts(header)
-    if not sheet.decimal_comma and "," not in "".join(texts):
+    joined = " ".join([*texts, ""])
+    if "(" in joined or "- " in joined:
+        # A spreadsheet's accounting format. In a clinical column, brackets could as well mean doubt.
+        texts = [_ACCOUNTING.sub(r"-\1\2", text) for text in texts]
+    if not sheet.decimal_comma and "," not in joined:
         return texts
     decimal = _decimal_mark(sheet.borrowed.get(header, sheet), sheet.declaration(header), texts)
     return [sheet.with_decimal_point(with_point(text, decimal)) for text in texts]

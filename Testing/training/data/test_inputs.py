@@ -175,6 +175,11 @@ def test_features_with_marked_thousands_are_read_or_asked_about():
     assert '"c".decimal = ","' in offered(table.numbers, ["c"])
 
 
+def test_a_features_negatives_in_a_spreadsheets_accounting_format():
+    table = read_feature_table(pd.DataFrame({"patient": list("ABCD"), "a": ["(0.25)", "1.5-", "-2", "3"]}))
+    assert table.numbers(["a"]).ravel().tolist() == [-0.25, -1.5, -2, 3]
+
+
 def test_coarse_values_that_agree_by_chance_are_not_one_person():
     assert same_people(list(map(str, range(500))), np.random.default_rng(0).integers(2, 20, (500, 2)) * 1.0) == []
 
