@@ -17,6 +17,9 @@ from rectal_radiomics.features.region import Region
 from rectal_radiomics.features.sample import Sample
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
 
+# Once it has freed a block this large, glibc keeps freed memory instead of paging it in again for every array.
+np.empty(31 * 2**20, np.uint8)
+
 
 def compute(region: Region, requests: list[Request]) -> dict[str, float]:
     values: dict[str, float] = {}

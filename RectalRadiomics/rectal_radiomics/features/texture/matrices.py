@@ -134,16 +134,17 @@ class Texture:
 
     def _runs_reaching(self, shifts: list[int]) -> Counts:
         """How many runs have a third voxel, a fourth and so on, shaped (length - 3, shift, row - 1)."""
-        each_seconds, each_kinds = [], []
+        each_thirds, each_kinds = [], []
         for number, shift in enumerate(shifts):
             inner = self.equal(shift) & self.equal(-shift)
             inner &= self.lattice.gather(self._spread, -2 * shift) != self._own
-            each_seconds.append(where_true(inner))
-            each_kinds.append(np.add(self._rows.take(each_seconds[-1]), number * self._height, dtype=np.int32))
+            seconds = where_true(inner)
+            each_thirds.append(self.lattice.places.take(seconds) + shift)
+            each_kinds.append(np.add(self._rows.take(seconds), number * self._height, dtype=np.int32))
         # A run's kind is its shift and row, which tell its step and level.
         kinds = np.concatenate(each_kinds, dtype=np.intp)
         steps = np.repeat(shifts, self._height)
-        places = self.lattice.places.take(np.concatenate(each_seconds)) + steps.take(kinds)
+        places = np.concatenate(each_thirds)
         levels = np.tile((np.arange(self._height) - 1) % self.count + 1, len(shifts)).astype(self._spread.dtype)
         reaching = []
         while kinds.size:

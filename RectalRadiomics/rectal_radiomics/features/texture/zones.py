@@ -21,11 +21,12 @@ def zone_sizes(lattice: Lattice, equal: Equal) -> tuple[Indices, NDArray[np.int3
     offsets = lattice.offsets()
     shifts = [lattice.shift(offset) for offset in offsets]
     # A bit for each earlier neighbour that has the same level.
-    bits = np.zeros(lattice.inside.size, np.uint16)
-    for shift in reversed(shifts):
-        bits += bits
-        bits += equal(-shift).view(np.uint8)
-    patterns = bits.astype(np.intp)
+    low, high = np.zeros((2, lattice.inside.size), np.uint8)
+    for number, shift in reversed(list(enumerate(shifts))):
+        byte = high if number >= 8 else low
+        byte += byte
+        byte += equal(-shift).view(np.uint8)
+    patterns = (high.astype(np.uint16) << 8 | low).astype(np.intp)
     first, *others = _neighbours_to_join(tuple(offsets))
     steps_back = np.array([*shifts, 0])
 
