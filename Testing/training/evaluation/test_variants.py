@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit, logit
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from rectal_radiomics import InputError, train
 from rectal_radiomics.cli.protocol import Done
@@ -12,7 +12,7 @@ from rectal_radiomics.reports.study.contents import build_report
 from rectal_radiomics.training.statistics.instability import instability
 from rectal_radiomics.training.statistics.sample_size import patients_to_beat_chance
 from rectal_radiomics.verbs.study_results import Trained
-from support.study_tables import clinic, recipe_file
+from support.study_tables import QUICK, clinic, recipe_file
 
 
 @pytest.fixture
@@ -77,6 +77,19 @@ def test_a_reader_is_a_rival_at_the_readers_own_call(run):
     (true_low, false_high), (false_low, true_high) = confusion_matrix(frame["pcr"], call)
     expected = ("Reader alone", *map(str, (true_high, false_low, false_high, true_low)))
     assert tables["confusion"].rows[1].cells == expected
+
+
+def test_a_recipes_stage_rival_has_its_stages_and_nothing_else(run, tmp_path):
+    frame = clinic()
+    rivals = "comparisons: [{name: T alone, stages: [T]}, {name: T and N, stages: [T, N]}]"
+    (tmp_path / "rivals.yaml").write_text(QUICK + rivals)
+    trained, tables = run(frame, clinical="cT,cea", subgroups="cT", recipe=tmp_path / "rivals.yaml")
+    models = trained.comparison.set_index("name")
+    assert models.loc["T alone", "apparent_auc"] == pytest.approx(
+        1 - roc_auc_score(frame["pcr"], frame["cT"].str[-1].astype(int))
+    )
+    assert "T and N" not in models.index
+    assert [row.cells[0] for row in tables["subgroups"].rows if not row.indented] == ["cT2", "cT3-4"]
 
 
 def test_a_target_cutoff_is_stored_and_reaches_its_target(run):

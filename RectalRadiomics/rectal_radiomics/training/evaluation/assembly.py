@@ -1,6 +1,7 @@
 """From arrays over a sample's rows to a result over its patients."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -41,9 +42,20 @@ def predictions_of(predictions: Predictions, rows: Indices) -> Predictions:
     return Predictions(predictions.probability[..., rows], predictions.cutoff[..., rows])
 
 
+def group_name(term: str, levels: Sequence[str]) -> str:
+    """A run of stages is named by its ends, as in ymrT0-2."""
+    if not all(re.fullmatch(r"[TN]\d(-\d)?", level) for level in levels):
+        return f"{term} {' or '.join(levels)}"
+    letter, first, last = levels[0][0], levels[0][1], levels[-1][-1]
+    span = "-".join(dict.fromkeys((first, last)))
+    if term.endswith(letter):
+        return f"{term}{span}"
+    return f"{term} {letter}{span}"
+
+
 def subgroups_of(strata: Sequence[Stratum], sample: Sample) -> tuple[Subgroup, ...]:
     rows = analysed_rows(sample)
-    return tuple(Subgroup(f"{group.term} {', '.join(group.levels)}", group.members[rows]) for group in strata)
+    return tuple(Subgroup(group_name(group.term, group.levels), group.members[rows]) for group in strata)
 
 
 def patient_fields(

@@ -46,7 +46,7 @@ def plan_comparators(data: StudyData, recipe: Recipe, asked: Sequence[str] = ())
 
 
 def _usual(data: StudyData, recipe: Recipe) -> Iterator[ComparatorPlan]:
-    candidates = matching(data.columns, recipe.features or ()) or data.columns
+    candidates = matching(data.columns, recipe.features or ["*"]) or data.columns
     signature = _signature(data, candidates, recipe.steps)
     if candidates and data.clinical:
         yield ComparatorPlan("Combined", "combined", ModelPlan(signature, screened=True))
@@ -69,13 +69,15 @@ def _usual(data: StudyData, recipe: Recipe) -> Iterator[ComparatorPlan]:
 
 def _of_recipe(data: StudyData, recipe: Recipe) -> Iterator[ComparatorPlan]:
     for comparison in recipe.comparisons:
-        features = matching(data.columns, comparison.features)
         stages = [each for each in data.clinical if _stage(each) in comparison.stages]
+        if not comparison.features:
+            if set(map(_stage, stages)) == set(comparison.stages):
+                yield ComparatorPlan(comparison.name, "other", ModelPlan(fixed=stages))
+            continue
+        features = matching(data.columns, comparison.features)
         if features:
             signature = _signature(data, features, comparison.steps or recipe.steps)
             yield ComparatorPlan(comparison.name, "other", ModelPlan(signature, fixed=stages))
-        elif not comparison.features and set(map(_stage, stages)) == set(comparison.stages):
-            yield ComparatorPlan(comparison.name, "other", ModelPlan(fixed=stages))
 
 
 def _asked_for(data: StudyData, asked: Sequence[str]) -> Iterator[ComparatorPlan]:

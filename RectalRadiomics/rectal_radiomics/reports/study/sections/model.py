@@ -17,6 +17,7 @@ from rectal_radiomics.reports.study.wording import (
     step_of,
     years_phrase,
 )
+from rectal_radiomics.training.evaluation.assembly import group_name
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.estimate import wald
 from rectal_radiomics.wording import counted, listed
@@ -94,7 +95,7 @@ def _cutoffs(model: Model) -> str:
     for cutoff in model.cutoffs:
         text = decimal(cutoff.probability, 3)
         if cutoff.term:
-            text += f" for {cutoff.term} {'/'.join(cutoff.levels)}"
+            text += f" for {group_name(cutoff.term, cutoff.levels)}"
         elif len(model.cutoffs) > 1:
             text += " for anyone else"
         cutoffs.append(text)

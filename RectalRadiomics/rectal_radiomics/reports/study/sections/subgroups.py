@@ -70,10 +70,14 @@ def parts(result: StudyResult) -> Iterator[Part]:
     yield Table("confusion-subgroups", f"{kind} confusion matrices by subgroup", ("Subgroup", *COUNT_HEADERS), counts)
 
     curves = {subgroup.name: result.held_out(result.final).among(subgroup.members) for subgroup in subgroups}
+    figures: list[Figure] = []
+    for number, subgroup in enumerate(subgroups, 1):
+        figures += _in_split(result, subgroup, number)
+    yield from sorted(
+        figures, key=lambda figure: figure.name.startswith("roc")
+    )  # so that figures of a kind stand side by side
     caption = f"{kind} ROC curves of “{result.final.name}” by subgroup."
     yield Figure("roc-subgroups", partial(roc_curves, curves), caption)
-    for number, subgroup in enumerate(subgroups, 1):
-        yield from _in_split(result, subgroup, number)
 
 
 def patients_cell(scored: Scored) -> str:
@@ -90,7 +94,7 @@ def _groups(variable: Variable) -> dict[str, np.ndarray]:
     }
 
 
-def _in_split(result: StudyResult, subgroup: Subgroup, number: int) -> Iterator[Part]:
+def _in_split(result: StudyResult, subgroup: Subgroup, number: int) -> Iterator[Figure]:
     if result.split is None or result.final.split is None:
         return
     sides = {"Training": subgroup.members & ~result.split.test, "Test": subgroup.members & result.split.test}
