@@ -23,6 +23,7 @@ from rectal_radiomics.training.evaluation.assembly import (
 )
 from rectal_radiomics.training.evaluation.results import Settings, StudyResult
 from rectal_radiomics.training.evaluation.scored import Scored
+from rectal_radiomics.training.evaluation.site_results import FEWEST_TO_JUDGE_A_SITE, TOLERATED_BIAS
 from rectal_radiomics.training.fitting.methods import CENSORING
 from rectal_radiomics.training.statistics.arrays import Flags
 from rectal_radiomics.training.statistics.discrimination import CHANCE
@@ -36,10 +37,6 @@ from rectal_radiomics.training.updating.comparison import (
     variables_of_kind,
 )
 from rectal_radiomics.wording import counted, listed
-
-_FEWEST_TO_VALIDATE = 20
-_TOLERATED_BIAS = 0.1
-"""Between a site's mean probability and its share of events."""
 
 
 def validate_model(model: Model, source: Source, endpoint: Endpoint) -> StudyResult:
@@ -124,11 +121,11 @@ def _with_evidence(result: StudyResult, cases: Cases) -> StudyResult:
 
 def _holds(everyone: Scored, members: Flags) -> bool:
     """A scanner that shifts every probability leaves the AUC as it was, so the level has to be right too."""
-    if members.sum() < _FEWEST_TO_VALIDATE:
+    if members.sum() < FEWEST_TO_JUDGE_A_SITE:
         return False
     site = everyone.among(members)
     bias = np.average(site.probability.ravel() - site.outcome, weights=site.weights)
-    return site.auc.low > CHANCE and abs(bias) <= _TOLERATED_BIAS
+    return site.auc.low > CHANCE and abs(bias) <= TOLERATED_BIAS
 
 
 def _site_notes(passed: Sequence[str], failed: Sequence[str]) -> list[str]:
