@@ -16,6 +16,7 @@ from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.tables.sheet import read_sheet
 from rectal_radiomics.training.steps import Step
+from support.study_tables import without_report
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -43,6 +44,7 @@ def study(tmp_path_factory):
     """The folder that the tutorial leaves, in which the other pages' examples run."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder := tmp_path_factory.mktemp("study"))
+        without_report(patch)
         run_page("shell-tutorial.md")
         yield folder
 
