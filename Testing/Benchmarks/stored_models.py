@@ -1,9 +1,10 @@
 """Whether a stored model can be trusted, on simulated cohorts whose truth is known.
 
-    python Testing/Benchmarks/stored_models.py [interval] [calibration] [null] [sites] [short] [domain]
+    python Testing/Benchmarks/stored_models.py [interval] [calibration] [cox] [null] [sites] [short] [domain]
 
 interval     How often the 95% interval holds a fresh patient's true probability, and how many the domain refuses.
 calibration  The calibration slope on fresh patients, under every recipe for a yes-or-no outcome.
+cox          Both of those for five-year survival under the recipe `cox`.
 null         How many cohorts of pure noise end `ready`.
 sites        The AUC within sites, with and without site effects on the same patients.
 short        What a signature of ten features costs on real tables. Needs ../shared/data.
@@ -32,6 +33,7 @@ from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipe
 from rectal_radiomics.training.fitting.stored import stored_model
 from rectal_radiomics.training.fitting.training import Training
 from rectal_radiomics.training.statistics.calibration import brier, calibration
+from rectal_radiomics.training.statistics.cox import fit_cox_model
 from rectal_radiomics.training.statistics.discrimination import auc
 from rectal_radiomics.training.statistics.folds import draw_folds
 from rectal_radiomics.training.study import StudyOptions, run_study
@@ -57,16 +59,18 @@ def with_site_effects(x, site, seed):
 
 
 def study_data(frame, recipe=STANDARD):
-    source = Source(frame)
-    return read_study_data(read_source(source, ["pcr"]), source, Endpoint("pcr"), Choices(), recipe)
+    source, endpoint = Source(frame), Endpoint("pcr")
+    if "death" in frame:
+        endpoint = Endpoint("death", time="years", horizon=5)
+    return read_study_data(read_source(source, [endpoint.column]), source, endpoint, Choices(), recipe)
 
 
-def trained(frame):
+def trained(frame, recipe=STANDARD):
     """The model that train stores, without its validation."""
-    data = study_data(frame)
-    plan = ModelPlan(SignaturePlan(tuple(range(len(data.columns))), STANDARD.steps))
-    whole = Learner(data, STANDARD, 0).fit([plan], Training.of(data.sample, np.ones(len(data.x), dtype=bool)))[0]
-    return stored_model(data, STANDARD, whole, name=None, protocol=None)
+    data = study_data(frame, recipe)
+    plan = ModelPlan(SignaturePlan(tuple(range(len(data.columns))), recipe.steps))
+    whole = Learner(data, recipe, 0).fit([plan], Training.of(data.sample, np.ones(len(data.x), dtype=bool)))[0]
+    return stored_model(data, recipe, whole, name=None, protocol=None)
 
 
 def interval():
@@ -106,6 +110,31 @@ def calibrated():
                 papers.append(calibration(y[patients:], paper[patients:]).slope.value)
         medians = [np.median(found) for found in (*slopes.values(), np.concatenate(list(slopes.values())))]
         row(name, *medians, np.median(papers) if papers else "", f"{dropped} of 48")
+
+
+def cox():
+    heading("Signal", "Patients", "Coverage", "Width", "Median slope")
+    for signal, patients in product(("sparse", "dense"), SIZES):
+        figures, slopes = [], []
+        for seed in range(8):
+            x, _, logit = cohort(signal, patients + 100, seed)
+            hazard, random = 0.15 * np.exp(logit / 2), np.random.default_rng(seed)
+            lives, leaves = random.exponential(1 / hazard), random.uniform(2, 9, len(x))
+            frame = feature_frame(x, lives <= leaves).rename(columns={"pcr": "death"})
+            frame["years"] = np.minimum(lives, leaves)
+            model = trained(frame[:patients], load_recipe("cox"))
+            rows = frame[patients:].to_dict("records")
+            found = [predict_row(model, each, synthetic=False, despite_doubts=True) for each in rows]
+            low, high = np.transpose([prediction.interval for prediction in found])
+            truth = np.exp(-5 * hazard[patients:])
+            figures.append([np.mean((low <= truth) & (truth <= high)), np.mean(high - low)])
+            if model.signatures:
+                linear = np.array([prediction.linear_predictor for prediction in found])
+                # Many lives for each fresh patient, so that the slope's own error is small.
+                times, ones = random.exponential(1 / np.tile(hazard[patients:], 50)), np.ones(5000)
+                x, years, died = np.tile(linear, 50)[:, None], np.minimum(times, 5), times < 5
+                slopes.append(fit_cox_model(x, years, died, weights=ones, offset=0 * ones).coefficients[1])
+        row(signal, patients, *np.mean(figures, axis=0), np.median(slopes))
 
 
 def null():
@@ -169,6 +198,7 @@ if __name__ == "__main__":
     parts = {
         "interval": interval,
         "calibration": calibrated,
+        "cox": cox,
         "null": null,
         "sites": several_sites,
         "short": short,
