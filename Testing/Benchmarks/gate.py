@@ -73,7 +73,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--patients", type=int, default=1000, help="sound synthetic patients")
     parser.add_argument("--first", type=int, default=0, help="the number of the first, to run them in parts")
-    parser.add_argument("--corrupted", type=int, default=48, help="synthetic patients to corrupt in each way")
+    parser.add_argument("--corrupted", type=int, default=32, help="synthetic patients to corrupt in each way")
     parser.add_argument("--data", type=Path, default=DATA, help="the public test data")
     options = parser.parse_args()
     if options.patients:

@@ -22,12 +22,14 @@ OFF_EDGES = 1.4
 _ACROSS_MM = 1.5
 _ASIDE_MM = 5.0
 _FEWEST_STEPS, _MOST_STEPS = 300, 800
+_MOST_SLICES = 8
 _FLIPS = {"rows": (1,), "columns": (2,), "rows and columns": (1, 2), "slices": (0,), "three axes": (0, 1, 2)}
 
 
-def judge_mirroring(scan: Scan, contour: Contour) -> Iterator[Finding]:
-    """For an untreated tumour: the edges of a treated one are too faint to tell by."""
-    if contour.key != "tumour" or contour.drawn_on not in ANATOMICAL or not contour.voxels:
+def judge_mirroring(scan: Scan, contour: Contour, visit: str) -> Iterator[Finding]:
+    """For the mesorectum and an untreated tumour. The edges of a treated one are too faint to tell by."""
+    has_edges = contour.key == "mesorectum" or (contour.key == "tumour" and visit == "pre")
+    if not has_edges or contour.drawn_on not in ANATOMICAL or not contour.voxels:
         return
     image = scan.image(contour.drawn_on)
     if contour.stored_on.shape != image.grid.shape or not same_grid(contour.mask.grid, image.grid):
@@ -38,7 +40,7 @@ def judge_mirroring(scan: Scan, contour: Contour) -> Iterator[Finding]:
     fits = {name: outline.fit(axes) for name, axes in _FLIPS.items()}
     best = max(fits, key=fits.__getitem__)
     if fits[best] > ON_EDGES:
-        cause = f"The tumour follows no edge in the {contour.drawn_on} image, but would with its {best} reversed"
+        cause = f"The {contour.key} follows no edge in the {contour.drawn_on} image, but would with its {best} reversed"
         remedy = "export the mask again from where it was drawn."
         yield doubt("mirrored", cause, remedy, place=contour.centre, **contour.about)
 
@@ -51,12 +53,14 @@ class Outline:
         self._image, spacing = image.array.transpose(order), image.grid.spacing[order]
         planes = mask.array.transpose(order)
         box = bounding_box(planes) or (slice(0, 0),) * 3
-        cropped, corner = planes[box], np.array([span.start for span in box])
+        every = 1 + (box[0].stop - box[0].start) // _MOST_SLICES
+        cropped, corner = planes[box][::every], np.array([span.start for span in box])
         before, after = [], []
         for axis in (1, 2):
             edges = np.diff(cropped, axis=axis, prepend=False, append=False)
             found = np.flatnonzero(edges)
-            beyond = np.transpose(np.unravel_index(found[:: 1 + 2 * len(found) // _MOST_STEPS], edges.shape)) + corner
+            beyond = np.transpose(np.unravel_index(found[:: 1 + 2 * len(found) // _MOST_STEPS], edges.shape))
+            beyond = beyond * (every, 1, 1) + corner
             step = np.eye(3, dtype=int)[axis]
             reach = max(round(_ACROSS_MM / spacing[axis]), 1)
             before.append(beyond - step * reach)

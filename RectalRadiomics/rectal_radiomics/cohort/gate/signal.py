@@ -87,13 +87,13 @@ def _padding(image: Volume, mask: Volume, values: NDArray[np.float64], about: di
         if repeats < max(PADDED_SHARE * values.size, _FEWEST_VOXELS) or not _is_filler(value, image):
             continue
         share = repeats / values.size
-        if share < _MOSTLY_CLIPPED and _is_clipped_noise(values, value):
+        padded = mask.with_array(mask.array & (image.array == value))
+        if share < _MOSTLY_CLIPPED and _is_clipped_noise(values, value) and _is_scattered(padded):
             continue
         cause = f"{share:.0%} of the {about['region']} on {about['sequence']} is exactly {value:g}, which is no signal"
         remedy = "give the image without masking or padding, or trim the contour."
         if about["sequence"] == "adc":
             remedy = "give the DWI, so that ADC is computed everywhere, or draw a contour on the ADC map."
-        padded = mask.with_array(mask.array & (image.array == value))
         return doubt("padding", cause, remedy, place=place_in(padded), **about)
     return None
 
@@ -103,6 +103,13 @@ def _is_clipped_noise(values: NDArray[np.float64], end: float) -> bool:
     distances = np.abs(values[values != end] - end)
     near = np.count_nonzero(distances < np.median(distances) / 2)
     return near > (values.size - distances.size) / 2
+
+
+def _is_scattered(mask: Volume) -> bool:
+    """Whether a mask's voxels mostly lack a neighbour in it, along the axis where they have most."""
+    turned = [np.moveaxis(mask.array, axis, 0) for axis in range(3)]
+    touching = max(np.count_nonzero(array[1:] & array[:-1]) for array in turned)
+    return touching < 0.6 * np.count_nonzero(mask.array)
 
 
 def _is_filler(value: float, image: Volume) -> bool:

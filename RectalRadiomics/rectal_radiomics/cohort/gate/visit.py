@@ -72,8 +72,7 @@ class VisitGate:
             self._gather(judge_contour_grid(self.scan, contour))
             if not self._marks:
                 self._gather(judge_outline(contour, self.visit, self.contours.get("tumour")))
-            if not self._marks and self.visit == "pre":
-                self._gather(judge_mirroring(self.scan, contour))
+                self._gather(judge_mirroring(self.scan, contour, self.visit))
         if not self._marks and {"tumour", "mesorectum"} <= self.contours.keys():
             self._gather(judge_enclosure(self.contours["tumour"], self.contours["mesorectum"]))
         for contour in self.contours.values():
