@@ -5,11 +5,13 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from sklearn.base import clone
 
 from rectal_radiomics.tables.sites import Site, Sites
 from rectal_radiomics.training.data.study_data import StudyData
 from rectal_radiomics.training.fitting.learner import Learner
 from rectal_radiomics.training.fitting.plans import ModelPlan, SignaturePlan
+from rectal_radiomics.training.fitting.recipe import load_recipe
 from rectal_radiomics.training.fitting.training import Training
 
 REAL_TABLES = ("Song2020", "Arita2018", "Li2020", "ISPY1", "Granata2024", "Petrillo2023")
@@ -94,3 +96,18 @@ def recipe_file(folder, text=QUICK):
 def without_report(monkeypatch):
     """Drawing the report takes longer than a small study, and has its own tests."""
     monkeypatch.setattr("rectal_radiomics.verbs.study_files.write_report", lambda *given: None)
+
+
+def with_quick_recipes(monkeypatch, folds):
+    """Every recipe keeps its steps, with fewer folds and no repeats."""
+
+    def quick(name):
+        recipe = load_recipe(name)
+        steps = tuple(clone(step) for step in recipe.steps)
+        for step in steps:
+            if step.step == "lasso":
+                step.set_params(folds=3, repeats=1)
+        validation = recipe.validation.model_copy(update={"folds": folds, "repeats": 1})
+        return recipe.model_copy(update={"steps": steps, "validation": validation})
+
+    monkeypatch.setattr("rectal_radiomics.verbs.train.load_recipe", quick)

@@ -19,13 +19,23 @@ from rectal_radiomics.training.evaluation.comparators import plan_comparators
 from rectal_radiomics.training.fitting.learner import Learner
 from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
 from rectal_radiomics.training.fitting.training import Training
-from support.study_tables import clinic, feature_frame, recipe_file, saved, simulated, without_report
+from support.study_tables import (
+    clinic,
+    feature_frame,
+    recipe_file,
+    saved,
+    simulated,
+    with_quick_recipes,
+    without_report,
+)
 
 without_report = pytest.fixture(without_report)
 
 
 @pytest.fixture
-def run(tmp_path, without_report):
+def run(tmp_path, without_report, monkeypatch):
+    with_quick_recipes(monkeypatch, folds=4)
+
     def train_on(frame, **options):
         options = {"outcome": "pcr", "recipe": recipe_file(tmp_path)} | options
         return train(saved(frame, tmp_path), tmp_path / "out", **options)
@@ -57,7 +67,8 @@ def test_the_command_writes_a_model_its_metrics_and_a_report(tmp_path):
 @pytest.mark.parametrize("recipe", ["standard", "nodes", "perineural"])
 def test_the_saved_model_gives_the_runs_probabilities(run, tmp_path, recipe):
     frame = clinic()
-    frame.iloc[::7, 2:5] = np.nan
+    for column in (2, 3, 4):
+        frame.iloc[column::7, column] = np.nan
     trained = run(frame, clinical="cT,cea,sex", recipe=recipe)
     predict(tmp_path / "features.csv", trained.model_path, tmp_path / "again", pages=False)
     again = probabilities(tmp_path / "again" / "model.json")
@@ -225,7 +236,8 @@ def test_the_icc_filter_uses_a_second_reading(run, tmp_path):
     assert not unstable & set(load_model(filtered.model_path).feature_columns)
 
 
-def test_delta_compares_ten_models_for_each_outcome(run, tmp_path):
+def test_delta_compares_ten_models_for_each_outcome(run, tmp_path, monkeypatch):
+    with_quick_recipes(monkeypatch, folds=2)
     frame = clinic(60, features=4).assign(mrTRG=[1, 2, 3, 4] * 15, good=[0, 1, 1] * 20)
     blocks = [f"{visit}_{region}" for visit in ("pre", "post", "delta") for region in ("tumour", "mesorectum")]
     for block, values in zip(blocks, np.random.default_rng(0).normal(size=(6, 60)), strict=True):

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.base import clone
 
 from rectal_radiomics.cli.main import main
 from rectal_radiomics.reports.study.contents import build_report
-from rectal_radiomics.training.fitting.recipe import load_recipe
+from support.study_tables import with_quick_recipes
 
 PAGES = Path(__file__).resolve().parents[3] / "docs" / "studies"
 PATIENTS = 90
@@ -60,7 +59,7 @@ def test_a_study_gives_every_table_and_figure_that_its_page_names(study, tmp_pat
     reports = []
     hook = "rectal_radiomics.verbs.study_files.write_report"
     monkeypatch.setattr(hook, lambda result, verdicts, *_: reports.append(build_report(result, verdicts)))
-    monkeypatch.setattr("rectal_radiomics.verbs.train.load_recipe", quick_recipe)
+    with_quick_recipes(monkeypatch, folds=2)
     assert main(command) == 0
 
     mapping = page.partition("## The paper's tables and figures")[2].partition("\n## ")[0]
@@ -69,14 +68,3 @@ def test_a_study_gives_every_table_and_figure_that_its_page_names(study, tmp_pat
     assert set(tables) <= {table.name for table in reports[0].tables}
     assert set(figures) <= {figure.name for figure in reports[0].figures}
     assert reports[0].verdicts[0].answer == "Yes"
-
-
-def quick_recipe(name):
-    """The study's recipe with fewer repetitions."""
-    recipe = load_recipe(name)
-    steps = tuple(clone(step) for step in recipe.steps)
-    for step in steps:
-        if step.step == "lasso":
-            step.set_params(folds=3, repeats=1)
-    validation = recipe.validation.model_copy(update={"folds": 2, "repeats": 1})
-    return recipe.model_copy(update={"steps": steps, "validation": validation})
