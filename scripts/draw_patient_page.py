@@ -14,5 +14,5 @@ with tempfile.TemporaryDirectory() as folder:
     (page,) = rectal_radiomics.predict(cohort, "demo-pcr", folder).pages.values()
     flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--hide-scrollbars"]
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    flags += [f"--user-data-dir={folder}", "--window-size=980,1580", f"--screenshot={PICTURE}"]
+    flags += [f"--user-data-dir={folder}", "--window-size=980,2120", f"--screenshot={PICTURE}"]
     subprocess.run(["chromium", *flags, page.as_uri()], check=True, capture_output=True)

@@ -9,6 +9,7 @@ from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.nomogram import Axis, nomogram
 from rectal_radiomics.models.term_values import Row, effect_of, feature_value, format_number
 from rectal_radiomics.models.terms import SignatureFeature, SignatureTerm
+from rectal_radiomics.names import volume_column
 from rectal_radiomics.reports import prediction_text as text
 from rectal_radiomics.reports.cases import Case
 from rectal_radiomics.reports.nomogram import format_points, nomogram_svg
@@ -65,9 +66,14 @@ def patient_page(model: Model, case: Case) -> str:
         details=details,
         nomogram=drawing,
         drivers=drivers,
+        staging={visit: found for visit, found in case.staging.items() if not _has_vanished(case.row, visit)},
         colours={region: colour for region, colour in COLOURS.items() if colour in drawn},
         signatures=[_signature(term, case) for term in model.signatures],
     )
+
+
+def _has_vanished(row: Row, visit: str) -> bool:
+    return row.get(volume_column(visit, "tumour")) == 0
 
 
 def _against_typical(axis: Axis) -> float | None:
