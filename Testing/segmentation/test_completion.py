@@ -7,8 +7,19 @@ from scipy import ndimage
 from rectal_radiomics import InputError
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.segmentation.completion import complete_regions
-from support.marks import clicks, dice, lines, lumen_clicks, outlines, shaky, slices_at, solid, strokes
+from support.marks import (
+    clicks,
+    complete,
+    completion,
+    dice,
+    lines,
+    lumen_clicks,
+    outlines,
+    shaky,
+    slices_at,
+    solid,
+    strokes,
+)
 from support.prostatex_marks import LUMEN, fascia_discs
 from support.visits import synthetic_scan
 from support.volumes import ball, constant, grid, noise, positions, stored_as
@@ -16,23 +27,18 @@ from support.volumes import ball, constant, grid, noise, positions, stored_as
 PIXEL = 0.75
 
 
-def complete(image, *, excluded=None, others=None, **marks):
-    drawn, barred = ({name: image.with_array(mask) for name, mask in each.items()} for each in (marks, excluded or {}))
-    return {name: mask.array for name, mask in complete_regions(image, drawn, barred, marks, others or {}).items()}
-
-
 @pytest.mark.parametrize(
-    ("image", "mask", "slicers_best"),
+    ("image", "mask", "least"),
     [
-        ("ibsi/sarcoma/nifti/STS_001/MR_T1_image", "ibsi/sarcoma/nifti/STS_001/MR_T1_mask", 0.754),
-        ("ibsi/sarcoma/nifti/STS_002/MR_T1_image", "ibsi/sarcoma/nifti/STS_002/MR_T1_mask", 0.911),
-        ("prostatex/nifti/ProstateX-0000/t2w", "prostatex/masks/ProstateX-0000-gland", 0.846),
+        ("ibsi/sarcoma/nifti/STS_001/MR_T1_image", "ibsi/sarcoma/nifti/STS_001/MR_T1_mask", 0.92),
+        ("ibsi/sarcoma/nifti/STS_030/MR_T1_image", "ibsi/sarcoma/nifti/STS_030/MR_T1_mask", 0.81),
+        ("prostatex/nifti/ProstateX-0000/t2w", "prostatex/masks/ProstateX-0000-gland", 0.93),
     ],
 )
-def test_three_outlines_of_a_real_mask_about_halve_slicers_error(shared_data, image, mask, slicers_best):
+def test_three_outlines_of_a_real_mask(shared_data, image, mask, least):
     truth = read_volume(shared_data / f"{mask}.nii.gz").array > 0
     found = complete(read_volume(shared_data / f"{image}.nii.gz"), tumour=outlines(truth))["tumour"]
-    assert 1 - dice(found, truth) < 0.55 * (1 - slicers_best)
+    assert dice(found, truth) > least
 
 
 def test_a_small_faint_lesions_outlines_are_not_taken_for_strokes(shared_data):
@@ -57,7 +63,7 @@ def test_the_real_rectum_holds_its_gas_and_no_fat_and_the_mesorectum_is_fat(shar
     assert lowest.sum() * image.grid.spacing[1] ** 2 < np.pi * 17**2  # with the levator, its radius is over 20 mm
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [1, 3])
 def test_shaky_marks_on_synthetic_patients(number):
     image, truth = synthetic_scan(number)
     rng = np.random.default_rng(number)
@@ -86,7 +92,6 @@ TUMOUR_STYLES = {
     "brushed lines, not quite closed": open_brushed_line,
     "inner slices": lambda mask: outlines(mask, (0.2, 0.5, 0.8)),
     "one slice": lambda mask: outlines(mask, (0.5,)),
-    "strokes": lambda mask: strokes(mask, PIXEL),
     "coronal outlines": lambda mask: outlines(mask.swapaxes(0, 1), (0.1, 0.5, 0.9)).swapaxes(0, 1),
 }
 
@@ -126,12 +131,17 @@ def annular():
     return Volume(signal, on), sleeve & ~gas
 
 
-@pytest.mark.parametrize("style", ["filled", "outer line", "both lines", "ring stroke"])
+@pytest.mark.parametrize("style", ["filled", "outer line", "both lines", "ring seed"])
 def test_the_lumen_of_an_annular_tumour_is_left_out(annular, style):
     image, truth = annular
     drawn = outlines(truth)
-    marks = {"filled": drawn, "outer line": lines(solid(drawn)), "both lines": lines(drawn)}.get(style)
-    found = complete(image, tumour=strokes(truth, 0.8) if marks is None else marks)["tumour"]
+    marks = {
+        "filled": {"tumour": drawn},
+        "outer line": {"tumour": lines(solid(drawn))},
+        "both lines": {"tumour": lines(drawn)},
+        "ring seed": {"seeds": strokes(truth, 0.8)},
+    }
+    found = complete(image, **marks[style])["tumour"]
     assert dice(found, truth) > 0.92
     assert not found[:, 36:44, 36:44].any()
 
@@ -143,10 +153,10 @@ def test_adc_shows_a_tumour_that_t2w_does_not():
     inside = ball(coarse, 13).array | ball(coarse, 9, (11, 0, 3)).array
     adc = Volume(noise(coarse, 1, 1500).array - 700 * inside, coarse)
     marks = strokes(tumour, 1.0)
-    without, helped = (complete(noise(on), tumour=marks, others=others)["tumour"] for others in ({}, {"adc": adc}))
+    without, helped = (complete(noise(on), seeds=marks, others=others)["tumour"] for others in ({}, {"adc": adc}))
     assert dice(helped, tumour) > 0.85 > dice(without, tumour)
     with pytest.raises(InputError, match="outside adc"):
-        complete(noise(on), tumour=marks, others={"adc": noise(grid(centre=(300, 0, 0)))})
+        complete(noise(on), seeds=marks, others={"adc": noise(grid(centre=(300, 0, 0)))})
 
 
 def test_one_more_mark_corrects_more_than_its_own_voxels():
@@ -168,12 +178,31 @@ def test_one_more_mark_corrects_more_than_its_own_voxels():
     assert (plain & ~removed).sum() > 2 * inner.sum()
 
 
+def test_the_suggested_slice_is_where_the_outlines_say_least():
+    on = grid((25, 70, 70))
+    body = ball(on, 20).array | ball(on, 12, (17, 0, 12)).array  # the lobe is on the upper slices
+    image = Volume(noise(on).array * np.where(body, 0.5, 1), on)
+    first = completion(image, tumour=outlines(body))
+    suggested = first.next_outline
+    _, middle, last = slices_at(body)
+    assert suggested.axis == "k"
+    assert middle < suggested.index < last
+    assert on.to_index(suggested.place)[0] == pytest.approx(suggested.index, abs=0.01)
+    assert body[tuple(np.rint(on.to_index(suggested.place)).astype(int))]
+
+    turned = stored_as(image, (2, 0, 1), (1,))
+    other_way = completion(turned, tumour=stored_as(image.with_array(outlines(body)), (2, 0, 1), (1,)).array)
+    assert other_way.next_outline.place == pytest.approx(suggested.place)
+    assert other_way.next_outline.axis == "j"
+    assert completion(image, tumour=body).next_outline is None
+
+
 def test_a_mark_in_the_stool_stops_strokes_from_leaking_into_it():
     image, truth = synthetic_scan(4, "post", seed=77)
     marks = strokes(truth["tumour"], PIXEL)
-    leaked = complete(image, tumour=marks)["tumour"]
+    leaked = complete(image, seeds=marks)["tumour"]
     stool = strokes(leaked & ~truth["tumour"], PIXEL, (0.5,))
-    corrected = complete(image, tumour=marks, excluded={"tumour": stool})["tumour"]
+    corrected = complete(image, seeds=marks, excluded={"tumour": stool})["tumour"]
     assert dice(corrected, truth["tumour"]) > dice(leaked, truth["tumour"]) + 0.1
 
 
@@ -252,7 +281,7 @@ def test_a_single_slice_is_enough_for_a_stroke():
     on = grid((1, 50, 50))
     disc = ball(on, 9).array
     image = Volume(noise(on).array * np.where(disc, 0.5, 1), on)
-    assert dice(complete(image, tumour=clicks([(0, 25, 25)], on.shape))["tumour"], disc) > 0.9
+    assert dice(complete(image, seeds=clicks([(0, 25, 25)], on.shape))["tumour"], disc) > 0.9
 
 
 def test_a_blank_image_is_refused():

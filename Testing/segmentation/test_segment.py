@@ -7,13 +7,16 @@ import pytest
 import rectal_radiomics
 from rectal_radiomics import InputError
 from rectal_radiomics.cli.main import main
+from rectal_radiomics.findings import Refusal
+from rectal_radiomics.imaging.contour_states import STATE_TAG, recorded_state
 from rectal_radiomics.imaging.grids import bounding_box, crop
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.regions import read_regions
 from rectal_radiomics.imaging.segments import read_segments
+from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import moved
 from rectal_radiomics.imaging.writing import write_frames, write_segmentation, write_volume
-from support.marks import clicks, dice, lines, lumen_clicks, outlines
+from support.marks import clicks, dice, lines, lumen_clicks, outlines, strokes, volumes_on
 from support.visits import later_visit, synthetic_scan
 from support.volumes import noise
 
@@ -74,6 +77,78 @@ def test_only_the_regions_asked_for_change(folder):
     assert dice(found["Tumour"], TRUTH["tumour"]) > 0.93
 
 
+@pytest.mark.parametrize(("name", "flags"), [("Tumour seed", []), ("tumor_seeds", []), ("Tumour", ["--seeds"])])
+def test_seeds_are_named_or_flagged(folder, name, flags):
+    save({name: strokes(TRUTH["tumour"], 0.75)})
+    assert main(["segment", "t2w.nrrd", "--marks", "marks.seg.nrrd", "--out", "out.seg.nrrd", *flags]) == 0
+    found = segments_in(folder / "out.seg.nrrd")
+    assert list(found) == ["Tumour"]
+    assert dice(found["Tumour"], TRUTH["tumour"]) > 0.85
+
+
+def test_the_summary_names_the_next_slice_and_what_extract_would_stop_at():
+    save({"Tumour": TUMOUR | clicks([(int(np.argwhere(TUMOUR)[0, 0]), 60, 60)], TUMOUR.shape)})
+    result = rectal_radiomics.segment("t2w.nrrd", "marks.seg.nrrd", "out.seg.nrrd")
+    assert TRUTH["tumour"][result.next_outline.index].any()
+    assert not TUMOUR[result.next_outline.index].any()
+    assert f"slice k = {result.next_outline.index}" in result.summary
+    assert [(finding.key, finding.severity) for finding in result.findings] == [("stray:tumour", "warning")]
+    assert recorded_state(result.path) == "approved"
+
+
+@pytest.mark.parametrize("one_file", [False, True])
+def test_a_corrected_draft_stays_a_draft_with_its_other_segments(folder, one_file):
+    row, column = np.argwhere(TRUTH["mesorectum"][9])[0]
+    false = clicks([(9, row, column)], TUMOUR.shape, 5) & ~TRUTH["tumour"]
+    draft = {"GTV": TRUTH["tumour"] | false, "Node": CORNER}
+    marks, options = {"Not tumour": clicks([(9, row, column)], TUMOUR.shape, 1)}, {"draft": "draft.seg.nrrd"}
+    write_segmentation(volumes_on(IMAGE, draft), "draft.seg.nrrd")
+    save(marks)
+    if one_file:
+        write_segmentation(volumes_on(IMAGE, draft | marks), "marks.seg.nrrd", tags={STATE_TAG: "draft"})
+        options = {}
+    result = rectal_radiomics.segment("t2w.nrrd", "marks.seg.nrrd", "out.seg.nrrd", **options)
+    found = segments_in(folder / "out.seg.nrrd")
+    assert list(found) == ["GTV", "Node"]
+    assert np.array_equal(found["GTV"], TRUTH["tumour"])
+    assert recorded_state(result.path) == "draft"
+
+
+def test_another_patients_marks_stop_it_until_they_are_accepted(folder):
+    write_volume(IMAGE, "t2w.nrrd", compress=False, source=Source(patient_id="A"))
+    write_segmentation(volumes_on(IMAGE, {"Tumour": TUMOUR}), "marks.seg.nrrd", source=Source(patient_id="B"))
+    with pytest.raises(Refusal, match="--accept other-patient:tumour") as refusal:
+        rectal_radiomics.segment("t2w.nrrd", "marks.seg.nrrd", "out.seg.nrrd")
+    assert not (folder / "out.seg.nrrd").exists()
+    result = rectal_radiomics.segment(
+        "t2w.nrrd", "marks.seg.nrrd", "out.seg.nrrd", accept=refusal.value.findings[0].key
+    )
+    assert [finding.accepted for finding in result.findings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("source", "marks", "kind"),
+    [
+        (Source(modality="CT"), {"Tumour": TUMOUR}, "modality"),
+        (Source(modality="MR", sequence="t1w"), {"Rectum": LUMEN}, "wrong-sequence"),
+    ],
+)
+def test_the_wrong_kind_of_image_is_refused(source, marks, kind):
+    write_volume(IMAGE, "t2w.nrrd", compress=False, source=source)
+    save(marks)
+    with pytest.raises(Refusal) as refusal:
+        rectal_radiomics.segment("t2w.nrrd", "marks.seg.nrrd", "out.seg.nrrd")
+    assert refusal.value.kind == kind
+
+
+def test_a_contour_in_the_way_is_kept_and_its_own_result_replaced(folder):
+    save({"Tumour": TRUTH["tumour"]})
+    (folder / "out.seg.nrrd").write_bytes(b"drawn by hand")
+    first, second = (rectal_radiomics.segment("t2w.nrrd", "marks.seg.nrrd", "out.seg.nrrd") for _ in range(2))
+    assert (first.set_aside[0].file / "out.seg.nrrd").read_bytes() == b"drawn by hand"
+    assert not second.set_aside
+
+
 def shifted(mm):
     motion = np.eye(4)
     motion[:3, 3] = mm * IMAGE.grid.directions[:, 0]
@@ -120,7 +195,7 @@ def test_a_correction_imports_nothing_slow():
     save({"Tumour": TUMOUR, "Mesorectum": FASCIA})
     script = (
         "import sys, rectal_radiomics; rectal_radiomics.segment('t2w.nrrd', 'marks.seg.nrrd', 'out.seg.nrrd');"
-        "print(*sorted({'scipy', 'skimage', 'pydicom', 'pydantic'} & set(sys.modules)))"
+        "print(*sorted({'scipy', 'skimage', 'pydicom', 'pandas'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
 
@@ -136,6 +211,7 @@ def test_contours_are_carried_to_the_second_visit_wherever_the_table_was():
     assert dice(found["mesorectum"].array, after["mesorectum"]) > 0.9
     assert after["bowel"][found["tumour"].array].mean() > 0.85
     assert "draft" in result.summary
+    assert recorded_state(result.path) == "draft"
 
 
 def test_a_real_contour_follows_a_known_motion(shared_data):

@@ -4,6 +4,31 @@ import numpy as np
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
+from rectal_radiomics.segmentation.completion import complete_regions
+from rectal_radiomics.segmentation.marks import Marks
+from rectal_radiomics.segmentation.settings import DEFAULT
+
+
+def marks_on(image, *, seeds=None, excluded=None, **drawn):
+    """``Marks`` from arrays."""
+    if seeds is not None:
+        seeds = image.with_array(seeds)
+    return Marks(volumes_on(image, drawn), volumes_on(image, excluded or {}), seeds)
+
+
+def volumes_on(image, masks):
+    return {name: image.with_array(mask) for name, mask in masks.items()}
+
+
+def completion(image, *, others=None, settings=DEFAULT, **arrays):
+    marks = marks_on(image, **arrays)
+    return complete_regions(image, marks, list(marks.included), others or {}, settings)
+
+
+def complete(image, **arguments):
+    """The array of each region that has marks."""
+    return {name: mask.array for name, mask in completion(image, **arguments).regions.items()}
+
 
 def dice(first, second):
     return 2 * np.count_nonzero(first & second) / (np.count_nonzero(first) + np.count_nonzero(second))

@@ -37,7 +37,9 @@ class Appearance:
             detail = np.abs(smooth - blur(values, 1.6 * millimetre))
             roughness = np.log(blur(detail, 1.5 * millimetre) + 1e-3 * detail.mean() + 1e-20)
             level, texture = _levels(smooth, tumour & seen, _LEVELS), _levels(roughness, tumour & seen, _ROUGHNESSES)
-            weight = seen * np.float32(_OTHER_IMAGES / (len(images) - 1) if number else 1)
+            weight = seen.astype(np.float32)
+            if number:
+                weight *= _OTHER_IMAGES / (len(images) - 1)
             self._images.append(((place * _LEVELS + level) * _ROUGHNESSES + texture, weight))
 
     def evidence(self, inside: Field, outside: Field) -> Field:
@@ -55,8 +57,15 @@ class Appearance:
         return np.asarray(mixed / mixed.sum(axis=(2, 3), keepdims=True).clip(1e-12) + 0.02 / (_LEVELS * _ROUGHNESSES))
 
 
+def contrast_with(values: Field, sample: Mask) -> Field:
+    """Values on a scale that is finest near the sample's own, so that bright fat does not drown a faint edge."""
+    typical = values
+    if sample.any():
+        typical = values[sample]
+    low, middle, high = np.percentile(typical, (16, 50, 84)).tolist()
+    return np.arcsinh((values - middle) / max(high - low, 0.16 * float(values.std()), 1e-20))
+
+
 def _levels(values: Field, sample: Mask, count: int) -> NDArray[np.intp]:
-    low, middle, high = np.percentile(values[sample] if sample.any() else values, (16, 50, 84)).tolist()
-    scale = max(high - low, 0.16 * float(values.std()), 1e-20)
-    squeezed = np.arcsinh((values - middle) / scale) / 2.6
+    squeezed = contrast_with(values, sample) / 2.6
     return np.asarray(np.clip((squeezed + 1) * (count / 2), 0, count - 1), np.intp)

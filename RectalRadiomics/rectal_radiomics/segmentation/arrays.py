@@ -1,7 +1,6 @@
-"""Distances, blurs and connected parts of 2D and 3D arrays.
+"""Distances, blurs and connected parts of 2D and 3D arrays. Importing SciPy's would take longer than the work."""
 
-These rest on SimpleITK, which reading the image has loaded already: importing SciPy's would take longer than the work.
-"""
+from functools import lru_cache
 
 import numpy as np
 import SimpleITK as sitk
@@ -75,23 +74,43 @@ def along_axes(array: NDArray, matrices: list[Field | None]) -> Field:
             continue
         before, after = result.shape[:axis], result.shape[axis + 1 :]
         size = result.shape[axis]
-        product = (
-            matrix @ result.reshape(int(np.prod(before)), size, -1) if after else result.reshape(-1, size) @ matrix.T
-        )
+        if after:
+            product = matrix @ result.reshape(int(np.prod(before)), size, -1)
+        else:
+            product = result.reshape(-1, size) @ matrix.T
         result = product.reshape(*before, -1, *after)
     return result
 
 
 def blur_matrices(shape: tuple[int, ...], sigmas: ArrayLike) -> list[Field | None]:
-    return [
-        gaussian_weights(np.arange(size), np.arange(size), sigma) if sigma > 0.25 else None
-        for size, sigma in zip(shape, np.broadcast_to(sigmas, len(shape)).tolist(), strict=True)
-    ]
+    widths = np.broadcast_to(sigmas, len(shape)).tolist()
+    return [_blur_matrix(size, sigma) for size, sigma in zip(shape, widths, strict=True)]
+
+
+@lru_cache(maxsize=64)
+def _blur_matrix(size: int, sigma: float) -> Field | None:
+    if sigma <= 0.25:
+        return None
+    return gaussian_weights(np.arange(size), np.arange(size), sigma)
 
 
 def blur(array: NDArray, sigmas: ArrayLike) -> Field:
     """A Gaussian blur, with its widths in voxels."""
     return along_axes(array, blur_matrices(array.shape, sigmas))
+
+
+def interpolated(stack: NDArray, rows: Floats, columns: Floats) -> Field:
+    """Each slice's values at continuous indices, interpolated linearly. Beyond the image, its edge is repeated."""
+    count, height, width = stack.shape
+    rows = np.clip(rows, 0, height - 1.001)
+    columns = np.clip(columns, 0, width - 1.001)
+    row, column = np.floor(rows), np.floor(columns)
+    down, right = (rows - row).astype(np.float32), (columns - column).astype(np.float32)
+    corner = (np.arange(count)[:, None, None] * height + row.astype(np.intp)) * width + column.astype(np.intp)
+    flat = stack.ravel()
+    upper = flat[corner] * (1 - right) + flat[corner + 1] * right
+    lower = flat[corner + width] * (1 - right) + flat[corner + width + 1] * right
+    return np.asarray(upper * (1 - down) + lower * down, np.float32)
 
 
 def box_around(mask: Mask, margins: ArrayLike) -> Box:
@@ -106,6 +125,11 @@ def box_around(mask: Mask, margins: ArrayLike) -> Box:
 
 def marked_slices(mask: Mask) -> list[int]:
     return list(np.flatnonzero(mask.any(axis=(1, 2))).tolist())
+
+
+def by_slice(values: ArrayLike) -> Field:
+    """One value for each slice, shaped to combine with a stack."""
+    return np.asarray(values, np.float32)[:, None, None]
 
 
 def ramp(values: NDArray, low: float, high: float) -> Field:

@@ -33,15 +33,15 @@ class Compartment:
         marked = marked_slices(self.rectum_marks)
         if len(marked) < 2 and len(self.outlines) < 2:
             raise InputError(
-                "The rectum is marked on one slice only; click in its lumen on its first and last slice too."
+                "The rectum is marked on one slice only", "click in its lumen on its first and last slice too."
             )
         return self._bowel & ~self.tumour & ~self.not_rectum
 
     def mesorectum(self) -> Mask:
         if len(self.outlines) < 2:
             raise InputError(
-                f"The mesorectal fascia is outlined on {'only one' if self.outlines else 'no'} slice; "
-                "draw all the way round it on the first and the last slice across the rectum, and on one between."
+                f"The mesorectal fascia is outlined on {('no', 'only one')[len(self.outlines)]} slice",
+                "draw all the way round it on the first and the last slice across the rectum, and on one between.",
             )
         first, last = min(self.outlines), max(self.outlines)
         run = slice(first, last + 1)
@@ -73,8 +73,8 @@ class Compartment:
         for k, fascia in self.outlines.items():
             if self.rectum_marks[k].any() and not (self.rectum_marks[k] & fascia.area).any():
                 raise InputError(
-                    "A mark for the rectum lies outside the outline of the mesorectal fascia on its slice; "
-                    "move it into the lumen, or correct the outline."
+                    "A mark for the rectum lies outside the outline of the mesorectal fascia on its slice",
+                    "move it into the lumen, or correct the outline.",
                 )
             outside[k] |= ~fascia.area
             if fascia.kind == "ring":

@@ -1,115 +1,139 @@
 """From marks to regions: the tumour first, then the rectum around it, then the mesorectum around both."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.errors import InputError
-from rectal_radiomics.imaging.grids import bounding_box, canonical, carry_mask, crop, head_foot_axis, resample
+from rectal_radiomics.findings import Place
+from rectal_radiomics.imaging.grids import head_foot_axis
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.names import REGIONS
-from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, box_around, marked_slices
+from rectal_radiomics.segmentation.arrays import Floats, Mask, box_around, marked_slices
 from rectal_radiomics.segmentation.compartment import Compartment
 from rectal_radiomics.segmentation.fascia import fascia_outlines
+from rectal_radiomics.segmentation.marks import Marks
+from rectal_radiomics.segmentation.nearby import Nearby, extent_mm
+from rectal_radiomics.segmentation.outlines import Misreading
+from rectal_radiomics.segmentation.settings import DEFAULT, Settings
 from rectal_radiomics.segmentation.tumour import REACH_MM, complete_tumour
 from rectal_radiomics.segmentation.wall import RADII
 
-MAX_SPAN_MM = 500.0
-"""Of the marks, along any axis. It is twice the width of a large pelvis's cavity."""
+Axis = Literal["i", "j", "k"]
+_AXES: tuple[Axis, ...] = ("k", "j", "i")
+
+
+@dataclass(frozen=True)
+class NextOutline:
+    """The slice on which one more outline of the tumour would help most.
+
+    Attributes:
+        place: A point of the tumour on it, in LPS millimetres.
+        axis: The image's axis across it, as ITK and Slicer name them.
+        index: Its number along that axis, from 0.
+    """
+
+    place: Place
+    axis: Axis
+    index: int
+
+
+@dataclass(frozen=True)
+class Completion:
+    """What a set of marks gave.
+
+    Attributes:
+        regions: Each one that was asked for, on the image's grid.
+        next_outline: None unless the tumour has a slice left between two outlines.
+        misreading: What else the tumour's outlines may have been meant as.
+    """
+
+    regions: dict[str, Volume]
+    next_outline: NextOutline | None = None
+    misreading: Misreading | None = None
 
 
 def complete_regions(
     image: Volume,
-    drawn: Mapping[str, Volume],
-    excluded: Mapping[str, Volume],
+    marks: Marks,
     regions: Collection[str],
     other_images: Mapping[str, Volume],
-) -> dict[str, Volume]:
-    """Each of ``regions``, completed from its marks. All masks are on the image's grid, which the result is on too."""
-    box = box_around(np.any([mask.array for mask in drawn.values()], axis=0), (RADII[-1] + 7) / image.grid.spacing)
-    near = canonical(crop(image, box))
-    _require_sensible(near, drawn)
-    spacing, signal = near.grid.spacing, _signal(near.array)
-    marks, barred = (
-        {r: canonical(crop(masks[r], box)).array if r in masks else np.zeros(signal.shape, bool) for r in REGIONS}
-        for masks in (drawn, excluded)
-    )
+    settings: Settings = DEFAULT,
+) -> Completion:
+    """Each of ``regions``, completed from its marks. ``other_images`` help with the tumour."""
+    included = marks.included
+    near = Nearby(image, included, RADII[-1] + 7)
+    marked = {region: near.mask(included.get(region)) for region in REGIONS}
+    barred = {region: near.mask(marks.excluded.get(region)) for region in REGIONS}
 
-    across = _axis_across_rectum(near.grid, marks)
-    turned = _Turned(across, spacing)
-    outlines = fascia_outlines(turned(marks["mesorectum"]), turned(marks["tumour"]), turned.spacing[1:])
+    across = _Turned(_axis_across_rectum(near.grid, marked), near.grid.spacing)
+    outlines = fascia_outlines(across(marked["mesorectum"]), across(marked["tumour"]), across.spacing[1:])
     # A filled disc only says where the fascia is. Every other mark is final.
-    kept = {region: mask.copy() for region, mask in marks.items()}
-    turned(kept["mesorectum"])[[k for k, outline in outlines.items() if outline.kind == "disc"]] = False
+    fat = marked["mesorectum"].copy()
+    across(fat)[[k for k, outline in outlines.items() if outline.kind == "disc"]] = False
 
-    found = dict(marks)
+    found = dict(marked)
+    next_outline = misreading = None
     if "tumour" in regions:
-        tumour = _tumour(near.with_array(signal), other_images, marks["tumour"], barred["tumour"] | kept["mesorectum"])
-        found["tumour"] = tumour & ~_apart(kept["rectum"], tumour) | marks["tumour"]
+        drawing = _Turned(_drawing_axis(marked["tumour"]), near.grid.spacing)
+        box = box_around(marked["tumour"], REACH_MM / near.grid.spacing)
+        tumour = complete_tumour(
+            images=[drawing(each) for each in near.images(other_images, marked["tumour"], box)],
+            spacing=drawing.spacing,
+            drawn=drawing(near.mask(marks.drawn.get("tumour"))[box]),
+            seeds=drawing(near.mask(marks.seeds)[box]),
+            excluded=drawing(((barred["tumour"] | fat) & ~marked["tumour"])[box]),
+            settings=settings,
+        )
+        whole = np.zeros_like(fat)
+        whole[box] = drawing.back(tumour.mask)
+        found["tumour"] = whole & ~_apart(marked["rectum"], whole) | marked["tumour"]
+        misreading = tumour.misreading
+        if tumour.next_slice is not None:
+            index = tumour.next_slice + box[drawing.axis].start
+            next_outline = _next_outline(found["tumour"], drawing.axis, index, near.grid, image.grid)
     if {"rectum", "mesorectum"} & set(regions):
         compartment = Compartment(
-            image=turned(signal),
-            spacing=turned.spacing,
-            tumour=turned(found["tumour"]),
-            rectum_marks=turned(marks["rectum"]),
-            not_rectum=turned(barred["rectum"] | kept["mesorectum"]),
-            fascia_marks=turned(marks["mesorectum"]),
-            not_mesorectum=turned(barred["mesorectum"]),
+            image=across(near.signal),
+            spacing=across.spacing,
+            tumour=across(found["tumour"]),
+            rectum_marks=across(marked["rectum"]),
+            not_rectum=across(barred["rectum"] | fat),
+            fascia_marks=across(marked["mesorectum"]),
+            not_mesorectum=across(barred["mesorectum"]),
             outlines=outlines,
         )
         if "rectum" in regions:
-            found["rectum"] = turned.back(compartment.rectum()) | kept["rectum"]
+            found["rectum"] = across.back(compartment.rectum()) | marked["rectum"]
         if "mesorectum" in regions:
-            found["mesorectum"] = turned.back(compartment.mesorectum()) & ~found["rectum"] | kept["mesorectum"]
-    return {region: carry_mask(near.with_array(found[region]), image.grid) for region in regions}
+            found["mesorectum"] = across.back(compartment.mesorectum()) & ~found["rectum"] | fat
+    return Completion({region: near.restored(found[region]) for region in regions}, next_outline, misreading)
 
 
 class _Turned:
     """Views of arrays with another axis first."""
 
     def __init__(self, axis: int, spacing: Floats) -> None:
-        self._axis = axis
+        self.axis = axis
         self.spacing = np.array([spacing[axis], *np.delete(spacing, axis)])
 
     def __call__(self, array: NDArray) -> NDArray:
-        return np.moveaxis(array, self._axis, 0)
+        return np.moveaxis(array, self.axis, 0)
 
     def back(self, array: NDArray) -> NDArray:
-        return np.moveaxis(array, 0, self._axis)
-
-
-def _require_sensible(near: Volume, drawn: Mapping[str, Volume]) -> None:
-    if sorted(near.grid.shape)[1] < 4:
-        raise InputError("The image is too small to follow anything in; give the scan that the marks were drawn on.")
-    for region, mask in drawn.items():
-        if (span := _extent_mm(mask.array, mask.grid.spacing).max()) > MAX_SPAN_MM:
-            raise InputError(
-                f"The marks for the {region} span {span:.0f} mm and the limit is {MAX_SPAN_MM:.0f}; "
-                "erase stray marks, or correct the image's voxel size."
-            )
-
-
-def _extent_mm(mask: Mask, spacing: Floats) -> Floats:
-    return np.array([span.stop - span.start for span in bounding_box(mask) or (slice(0, 0),) * 3]) * spacing
-
-
-def _signal(values: NDArray) -> Field:
-    """From 0 for no signal to about 1, even in an image that was normalised to have negative values."""
-    finite = np.isfinite(values)
-    low, high = np.percentile(values[finite][::3], (0.1, 99.9)).tolist() if finite.any() else (0, 0)
-    if low == high:
-        raise InputError("The image is blank around the marks; give the scan that they were drawn on.")
-    low = min(low, 0)
-    return np.clip((np.where(finite, values, low) - low) / (high - low), 0, 2).astype(np.float32)
+        return np.moveaxis(array, 0, self.axis)
 
 
 def _axis_across_rectum(grid: Grid, marks: Mapping[str, Mask]) -> int:
     """The slice axis, unless this is a sagittal or coronal stack with the marks running along its slices."""
     if head_foot_axis(grid) == 0 or fascia_outlines(marks["mesorectum"], marks["tumour"], grid.spacing[1:]):
         return 0
-    extent = _extent_mm(marks["rectum"] | marks["mesorectum"], grid.spacing)
-    return int(extent.argmax()) if extent.max() > 2 * extent[0] else 0
+    extent = extent_mm(marks["rectum"] | marks["mesorectum"], grid.spacing)
+    if extent.max() > 2 * extent[0]:
+        return int(extent.argmax())
+    return 0
 
 
 def _drawing_axis(marks: Mask) -> int:
@@ -121,33 +145,20 @@ def _drawing_axis(marks: Mask) -> int:
     return 0
 
 
-def _tumour(image: Volume, other_images: Mapping[str, Volume], marks: Mask, barred: Mask) -> Mask:
-    box = box_around(marks, REACH_MM / image.grid.spacing)
-    image, turned = crop(image, box), _Turned(_drawing_axis(marks), image.grid.spacing)
-    images = [
-        image.array,
-        *(_beside(other, name, image.with_array(marks[box])) for name, other in other_images.items()),
-    ]
-    tumour = np.zeros_like(marks)
-    tumour[box] = turned.back(
-        complete_tumour(list(map(turned, images)), turned.spacing, turned(marks[box]), turned((barred & ~marks)[box]))
-    )
-    return tumour
-
-
-def _beside(other: Volume, name: str, marks: Volume) -> Field:
-    """Another image on the marks' grid, with NaN where it does not reach."""
-    finite = np.isfinite(other.array)
-    seen = resample(other.with_array(finite.astype(np.float32)), marks.grid).array > 0.99
-    if seen[marks.array].mean() < 0.5:
-        raise InputError(
-            f"Most of the tumour's marks lie outside {name}; give one from the same visit, or leave it out."
-        )
-    values = resample(other.with_array(np.where(finite, other.array, 0).astype(np.float32)), marks.grid).array
-    return np.where(seen, values / max(float(np.abs(values).max()), 1e-30), np.float32("nan"))
-
-
 def _apart(rectum: Mask, tumour: Mask) -> Mask:
     """The rectum's marks that the tumour keeps out of. One filled in over most of it is meant to hold it."""
     holds = 2 * (rectum & tumour).sum(axis=(1, 2), keepdims=True) > tumour.sum(axis=(1, 2), keepdims=True)
     return np.asarray(rectum & ~holds)
+
+
+def _next_outline(tumour: Mask, axis: int, index: int, own: Grid, image: Grid) -> NextOutline:
+    """A slice of the tumour's own grid, in the terms of the image as it is stored."""
+    voxels = np.argwhere(tumour)
+    distances = np.abs(voxels[:, axis] - index)
+    nearest = voxels[distances == distances.min()]
+    voxel = nearest[np.linalg.norm(nearest - nearest.mean(axis=0), axis=1).argmin()]
+    voxel[axis] = index
+    place = own.to_patient(voxel)
+    stored_axis = int(np.abs(image.directions.T @ own.directions[:, axis]).argmax())
+    left, posterior, head = place.round(2).tolist()
+    return NextOutline((left, posterior, head), _AXES[stored_axis], round(image.to_index(place)[stored_axis]))

@@ -54,8 +54,9 @@ def _outline(mark: Mask, tumour: Mask, spacing: Floats) -> Outline | None:
     thickness = samples[met].sum(axis=1) * STEP_MM / 2
     if np.percentile(thickness, 85) < 6:
         return Outline("line", area, rays.centres[0], radii - max(np.median(thickness) - spacing.max(), 0) / 2)
-    hollow = signed_depth(area & ~mark & ~tumour, spacing).max() > 4
-    return Outline("ring" if hollow else "disc", area, rays.centres[0], radii)
+    if signed_depth(area & ~mark & ~tumour, spacing).max() > 4:
+        return Outline("ring", area, rays.centres[0], radii)
+    return Outline("disc", area, rays.centres[0], radii)
 
 
 def find_fascia(

@@ -2,127 +2,204 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.grids import carry_mask, covered_share
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.segments import read_segments
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
 from rectal_radiomics.names import REGIONS
+from rectal_radiomics.wording import counted
 
 MAX_SEGMENTS = 64
 
-_LABELS = (*REGIONS, "background")
-"""What the values 1 to 4 of a label map stand for."""
+_LABELS = (*REGIONS, "background", "tumour seed")
+"""What the values 1 to 5 of a label map stand for."""
 _BACKGROUND = re.compile(r"background|exclude|excluded|not this")
 _NOT = re.compile(r"(?:not|exclude) (.+)")
+_SEED = re.compile(r"\bseeds?\b")
 _OTHER_NAMES = {"fascia": "mesorectum", "mesorectal fascia": "mesorectum", "mrf": "mesorectum", "lumen": "rectum"}
 
 
 @dataclass(frozen=True)
 class Marks:
-    """All on the image's grid."""
+    """What the user drew, all on the image's grid.
 
-    segments: dict[str, Volume]
-    """By the user's names, in the file's order, without those that say "not this"."""
-    names: dict[str, str]
-    """For each region that the file has, its segment's name."""
-    excluded: dict[str, Volume]
-    """For a region, what was marked as no part of it."""
-    label_map: bool
+    Attributes:
+        drawn: For each region that has any, the marks in its own segment.
+        excluded: For a region, what was marked as no part of it.
+        seeds: Marks that lie somewhere within the tumour, and say nothing of its edge.
+    """
+
+    drawn: Mapping[str, Volume]
+    excluded: Mapping[str, Volume] = field(default_factory=dict)
+    seeds: Volume | None = None
 
     @property
-    def drawn(self) -> dict[str, Volume]:
-        """The marks of each region that has any."""
-        found = {region: self.segments[self.names[region]] for region in REGIONS if region in self.names}
-        return {region: mask for region, mask in found.items() if mask.array.any()}
+    def included(self) -> dict[str, Volume]:
+        """For each region, all that was marked as part of it."""
+        included = dict(self.drawn)
+        if self.seeds:
+            included["tumour"] = joined(included.get("tumour"), self.seeds)
+        return {region: included[region] for region in REGIONS if region in included}
+
+    def as_seeds(self) -> "Marks":
+        """With every mark of the tumour taken for a seed."""
+        others = {region: mask for region, mask in self.drawn.items() if region != "tumour"}
+        return replace(self, drawn=others, seeds=self.included.get("tumour"))
 
 
-def read_marks(path: Path, image: Volume, image_name: str) -> Marks:
-    """Refuses marks that are empty, contradictory or outside the image."""
-    found = read_segments(path, lambda: [image.grid])
-    label_map = bool(found) and found[0].name is None
-    if len(found) > MAX_SEGMENTS:
-        raise InputError(f"{path} holds {len(found)} segments and the limit is {MAX_SEGMENTS}; save the marks alone.")
+@dataclass(frozen=True)
+class Drawing:
+    """A file of marks or contours.
+
+    Attributes:
+        marks: What its segments mean.
+        segments: On the image's grid, by the user's names and in the file's order, without seeds and "not" marks.
+        names: The segment's name for each region.
+        as_stored: A mask of each region on the file's own grid, for the gate to judge.
+        label_map: Whether the file has numbers in place of names.
+    """
+
+    marks: Marks
+    segments: dict[str, Volume]
+    names: dict[str, str]
+    as_stored: dict[str, Volume]
+    label_map: bool
+
+    def with_regions(self, regions: Mapping[str, Volume]) -> dict[str, Volume]:
+        """Its segments, with these regions put in."""
+        return self.segments | {self.names[region]: mask for region, mask in regions.items()}
+
+
+def read_drawing(path: Path, image: Volume, image_name: str) -> Drawing:
+    """Refuses marks that lie outside the image, and segments that cannot be told apart."""
+    stored, label_map = _named_masks(path, image)
     segments: dict[str, Volume] = {}
     names: dict[str, str] = {}
     excluded: dict[str, Volume] = {}
-    for segment in found[label_map:]:
-        name = _label_name(segment.value, path) if label_map else segment.name or "Segment"
-        region, denied = _meaning(name)
-        mask = segment.mask()
-        if not denied and (share := covered_share(mask, image.grid)) < 0.99:
-            raise InputError(
-                f'{"All" if share == 0 else "Part"} of "{name}" in {path} lies outside {image_name}; '
-                "check that it was drawn on this image, or erase what is outside."
-            )
-        mask = image.with_array(carry_mask(mask, image.grid).array)
-        for each in denied:
-            excluded[each] = mask.with_array(mask.array | excluded[each].array) if each in excluded else mask
+    as_stored: dict[str, Volume] = {}
+    seeds = None
+    for name, stored_mask in stored:
+        words = " ".join(re.findall(r"[^\W_]+", name.casefold()))
+        mask = image.with_array(carry_mask(stored_mask, image.grid).array)
+        denied = _denied_regions(words)
+        if denied:
+            if mask.array.any():
+                excluded |= {region: joined(excluded.get(region), mask) for region in denied}
+            continue
+        _require_inside(stored_mask, image, f'"{name}" in {path}', image_name)
+        if _is_tumour_seed(words):
+            if mask.array.any():
+                seeds = joined(seeds, mask)
+                as_stored.setdefault("tumour", stored_mask)
+            continue
+        region = _OTHER_NAMES.get(words) or region_named(name)
         if region and not region_named(name):
             name = region.capitalize()  # "Fascia" named the marks; the result needs a name that a cohort can read
         if name in segments or region in names:
             twin = names.get(region or "", name)
-            raise InputError(f'In {path}, "{twin}" and "{name}" name the same thing; merge them, or rename one.')
-        if not denied:
-            segments[name] = mask
+            raise InputError(f'In {path}, "{twin}" and "{name}" name the same thing', "merge them, or rename one.")
+        segments[name] = mask
         if region:
             names[region] = name
+            if mask.array.any():
+                as_stored[region] = stored_mask
 
-    marks = Marks(segments, names, excluded, label_map)
-    if not marks.drawn:
-        raise InputError(
-            f"{path} has no marks for a tumour, rectum or mesorectum; draw in a segment with one of those names, "
-            "or use the labels 1 tumour, 2 mesorectum and 3 rectum."
-        )
-    _require_agreement(marks, path)
-    return marks
+    drawn = {}
+    for region in REGIONS:
+        names.setdefault(region, region.capitalize())
+        if names[region] in segments and segments[names[region]].array.any():
+            drawn[region] = segments[names[region]]
+    return Drawing(Marks(drawn, excluded, seeds), segments, names, as_stored, label_map)
+
+
+def _named_masks(path: Path, image: Volume) -> tuple[list[tuple[str, Volume]], bool]:
+    """Each segment's name and mask, and whether the file is a plain label map."""
+    found = read_segments(path, lambda: [image.grid])
+    if len(found) > MAX_SEGMENTS:
+        raise InputError(f"{path} holds {len(found)} segments and the limit is {MAX_SEGMENTS}", "save the marks alone.")
+    if found and found[0].name is None:
+        return [(_label_name(label.value, path), label.mask()) for label in found[1:]], True
+    return [(segment.name or "Segment", segment.mask()) for segment in found], False
 
 
 def _label_name(value: int | None, path: Path) -> str:
     if value is None or not 1 <= value <= len(_LABELS):
-        raise InputError(f"{path} holds the label {value}; use 1 tumour, 2 mesorectum, 3 rectum and 4 background.")
+        remedy = "use 1 tumour, 2 mesorectum, 3 rectum, 4 background and 5 tumour seed."
+        raise InputError(f"{path} holds the label {value}", remedy)
     return _LABELS[value - 1]
 
 
-def _meaning(name: str) -> tuple[str | None, tuple[str, ...]]:
-    """The region that a segment marks, and those that it denies."""
-    words = " ".join(re.findall(r"[^\W_]+", name.casefold()))
+def _denied_regions(words: str) -> tuple[str, ...]:
     if _BACKGROUND.fullmatch(words):
-        return None, REGIONS
+        return REGIONS
     denial = _NOT.fullmatch(words)
-    denied = denial and (_OTHER_NAMES.get(denial[1]) or region_named(denial[1]))
-    return (None, (denied,)) if denied else (_OTHER_NAMES.get(words) or region_named(name), ())
+    region = denial and (_OTHER_NAMES.get(denial[1]) or region_named(denial[1]))
+    if region:
+        return (region,)
+    return ()
 
 
-def _require_agreement(marks: Marks, path: Path) -> None:
-    drawn = {region: mask.array for region, mask in marks.drawn.items()}
-    for region, mask in drawn.items():
-        if region in marks.excluded and (both := np.count_nonzero(mask & marks.excluded[region].array)):
-            raise InputError(
-                f"In {path}, {both:,} voxel{'s are' if both > 1 else ' is'} marked both as {region} and as not "
-                f"{region}; erase one of the marks there."
-            )
+def _is_tumour_seed(words: str) -> bool:
+    rest = _SEED.sub("", words).strip()
+    return rest != words and (not rest or region_named(rest) == "tumour")
+
+
+def _require_inside(mask: Volume, image: Volume, what: str, image_name: str) -> None:
+    share = covered_share(mask, image.grid)
+    remedy = "check that it was drawn on this image, or erase what is outside."
+    if share == 0:
+        raise InputError(f"All of {what} lies outside {image_name}", remedy)
+    if share < 0.99:
+        raise InputError(f"Part of {what} lies outside {image_name}", remedy)
+
+
+def joined(first: Volume | None, second: Volume) -> Volume:
+    """The union of two masks on one grid."""
+    if first is None:
+        return second
+    return second.with_array(first.array | second.array)
+
+
+def require_agreement(marks: Marks, path: Path) -> None:
+    """Refuses marks that contradict each other."""
+    included = {region: mask.array for region, mask in marks.included.items()}
+    for region in included.keys() & marks.excluded.keys():
+        both = np.count_nonzero(included[region] & marks.excluded[region].array)
+        if both:
+            cause = f"{path} has {counted(int(both), 'voxel')} marked both as {region} and as not {region}"
+            raise InputError(cause, "erase one of the marks there.")
     # One outline may well hold another, as the fascia's holds the tumour's, but they cannot be the same.
-    for (first, one), (second, other) in combinations(drawn.items(), 2):
+    for (first, one), (second, other) in combinations(included.items(), 2):
         if np.count_nonzero(one & other) > 0.8 * max(np.count_nonzero(one), np.count_nonzero(other)):
-            raise InputError(f"In {path}, the same place is marked as {first} and as {second}; erase one of the marks.")
+            cause = f"In {path}, the same place is marked as {first} and as {second}"
+            raise InputError(cause, "erase one of the marks.")
 
 
-def write_regions(segments: Mapping[str, Volume], marks: Marks, path: Path) -> None:
+def keeps_names(path: Path, drawing: Drawing) -> bool:
     """Named segments stay named, and a label map stays a label map, unless the file's name says otherwise."""
-    if path.name.endswith(".seg.nrrd") or (path.suffix == ".nrrd" and not marks.label_map):
-        write_segmentation(segments, path)
+    return path.name.endswith(".seg.nrrd") or (path.suffix == ".nrrd" and not drawing.label_map)
+
+
+def write_regions(segments: Mapping[str, Volume], like: Drawing, path: Path, *, draft: bool) -> None:
+    """Write segments in the form of the file that they came from. A label map cannot record that it is a draft."""
+    if keeps_names(path, like):
+        tags = {}
+        if draft:
+            tags[STATE_TAG] = "draft"
+        write_segmentation(segments, path, tags=tags)
         return
     first = next(iter(segments.values()))
     labels = np.zeros(first.grid.shape, np.uint8)
     for region in ("mesorectum", "rectum", "tumour"):  # where they overlap, the innermost is last
-        if marks.names.get(region) in segments:
-            labels[segments[marks.names[region]].array] = _LABELS.index(region) + 1
+        if like.names[region] in segments:
+            labels[segments[like.names[region]].array] = _LABELS.index(region) + 1
     write_volume(first.with_array(labels), path)

@@ -1,6 +1,7 @@
-"""What a mark on one slice means: the region's whole outline, or only a stroke somewhere inside it."""
+"""What a mark on one slice covers: itself, however thin, and the area within it if it is a closed line."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Literal
 
 import numpy as np
 
@@ -8,74 +9,45 @@ from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, fill
 
 GAP_MM = 4.0
 """A line whose ends come this close is taken as closed."""
-PEN_MM = 3.5
-"""A ring no thicker than this is a line, and so is an even one up to twice as thick."""
-BRUSH_MM = 12.0
-SCRIBBLE_MM = 20.0
-"""The widest brush, and the thickest patch that may be scribbled inside a region without being its outline."""
+PEN_MM = 2.3
+"""A ring no thicker than this, or than a pixel and a half, is a line."""
+BRUSH_MM = 7.0
+"""A ring up to this thick is a line only if it was brushed along an edge that the image shows."""
+STROKE_MM = 12.0
+"""The widest brush that strokes are made with."""
 
-_CLICK_MM2 = 25.0
-_MOST_LINES = 12
+_MOST_HOLES = 40
 
-
-def enclosed_by_line(mark: Mask, spacing: Floats) -> Mask | None:
-    """The area that a closed line surrounds, with the line; None for any other mark. A line within a line is a hole."""
-    depth = signed_depth(mark, spacing)
-    thickness = 2 * float(depth.max())
-    pen = max(PEN_MM, 2.5 * float(spacing.max()))
-    if thickness > (2 * pen if _is_even(mark, depth, spacing) else pen):
-        return None
-    numbers = parts(mark, diagonal=True)
-    area = np.zeros_like(mark)
-    for number in np.argsort(-np.bincount(numbers[mark]), kind="stable")[: min(numbers.max(), _MOST_LINES)]:
-        area ^= filled(numbers == number)
-    if (area & ~mark).sum() < 0.4 * mark.sum():
-        solid = filled(depth > -GAP_MM / 2)
-        area = signed_depth(solid, spacing) > GAP_MM / 2
-        if (solid & (depth <= -GAP_MM / 2)).sum() < 0.4 * mark.sum():
-            return None
-    return area | mark
-
-
-def _is_even(mark: Mask, depth: Field, spacing: Floats) -> bool:
-    """Whether a round brush of one size could have painted it."""
-    radius = max(float(depth.max()) - 0.75 * float(spacing.max()), 0)
-    swept = signed_depth(depth > radius, spacing) > -radius - 0.5 * float(spacing.max())
-    return bool(swept[mark].mean() > 0.95)
+Misreading = Literal["strokes", "hollow"]
+"""Marks that may have been meant as seeds, or rings that may have been meant as lines."""
 
 
 def outlined_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask]:
-    """The area outlined on each slice whose mark is an outline, filled or as a line. The other marks are strokes."""
-    slices = marked_slices(marks)
-    smooth = {k: blur(image[k], 0.7 / spacing) for k in slices}
-    depths = {k: signed_depth(marks[k], spacing) for k in slices}
-    areas, patches = {}, []
-    for k in slices:
-        area = enclosed_by_line(marks[k], spacing)
-        if area is None and 2 * depths[k].max() <= SCRIBBLE_MM:
-            patches.append(k)
-        elif area is None or not _circles_lumen(marks[k], area, smooth[k], spacing):
-            areas[k] = marks[k] if area is None else area
-    # With an outline between them, the first and last marks are most likely outlines too.
-    ends = (slices[0], slices[-1]) if areas and slices[0] < min(areas) <= max(areas) < slices[-1] else ()
-    outlined = [k for k in patches if not _is_stroke(depths[k], smooth[k], spacing, at_end=k in ends)]
-    areas |= {k: marks[k] for k in outlined}
-    doubtful = [k for k in outlined if 2 * depths[k].max() <= BRUSH_MM]
-
-    sizes = marks.sum(axis=(1, 2))
-    if len(doubtful) == len(areas) and 1.5 * sizes[doubtful].sum() < sizes.sum():
-        return {}
+    """The tumour on each marked slice, but for those on which a small mark only corrects the result."""
+    areas = covered_areas(marks, image, spacing)
     if is_finished(marks, areas):
-        return {k: areas.get(k, marks[k]) for k in marked_slices(marks)}
-    # Between two outlines, a mark far smaller than both is a correction, however well it stands out.
-    sure = sorted(set(areas) - set(doubtful)) or sorted(areas)
-    corrections = set()
-    for k in doubtful:
-        others = [n for n in sorted({*sure, min(areas), max(areas)}) if n != k]
-        between = bool(others) and others[0] < k < others[-1]
-        if between and areas[k].sum() < 0.4 * np.interp(k, others, [areas[n].sum() for n in others]):
-            corrections.add(k)
-    return {k: area for k, area in areas.items() if k not in corrections}
+        return areas
+    for k in sorted(areas, key=lambda k: areas[k].sum()):
+        if _is_correction(k, areas, spacing):
+            del areas[k]
+    return areas
+
+
+def covered_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask]:
+    """Each slice's mark, with the area within it if it is a line. One brush is taken to have drawn them all."""
+    pen_mm = max(PEN_MM, 1.5 * float(spacing.max()))
+    areas = {k: _with_interior(marks[k], pen_mm, spacing) for k in marked_slices(marks)}
+    if_brushed = {k: _with_interior(area, BRUSH_MM, spacing) for k, area in areas.items()}
+    votes = 0
+    for k, area in areas.items():
+        hole = if_brushed[k] & ~area
+        if _is_brushed_around(hole, area, image[k], spacing):
+            votes += hole.sum()
+        else:
+            votes -= hole.sum()
+    if votes > 0:
+        return if_brushed
+    return areas
 
 
 def is_finished(marks: Mask, outlined: Collection[int]) -> bool:
@@ -84,23 +56,91 @@ def is_finished(marks: Mask, outlined: Collection[int]) -> bool:
     return 1 < len(slices) == slices[-1] - slices[0] + 1 and bool(2 * sizes[list(outlined)].sum() > sizes.sum())
 
 
-def _is_stroke(depth: Field, image: Field, spacing: Floats, *, at_end: bool) -> bool:
-    """A stroke has the even width of a brush, or the same tissue goes on beside it."""
-    mark, thickness = depth > 0, 2 * float(depth.max())
-    area = float(mark.sum() * spacing.prod())
-    likeness = _likeness(image[mark], image[_beside(depth, spacing)])
-    long = area > 3 * np.pi * (thickness / 2) ** 2
-    if area < _CLICK_MM2 or (thickness <= BRUSH_MM and _is_even(mark, depth, spacing)):
-        return likeness > (0.6 if at_end else 0 if long else 0.3)
-    # A lumpy blob is more likely a small lesion's outline than a scribble, even where the lesion is faint.
-    return not at_end and likeness > (0.7 if long and thickness <= BRUSH_MM else 0.83)
+def thickness_mm(mark: Mask, spacing: Floats) -> float:
+    """The width of the largest disc that fits into a mark on one slice."""
+    return 2 * float(signed_depth(mark, spacing).max())
 
 
-def _circles_lumen(line: Mask, area: Mask, image: Field, spacing: Floats) -> bool:
-    """Whether a closed line is a stroke within an annular tumour: unlike its middle, and like what is outside it."""
-    depth = signed_depth(area, spacing)
-    outer, middle = image[_beside(depth, spacing)], image[depth > 0.5 * depth.max()]
-    return _likeness(image[line], outer) > 0.7 and _likeness(image[line], middle) < 0.5
+def is_stroke(mark: Mask, expected_pixels: float, spacing: Floats) -> bool:
+    """Whether a mark is thin, and far smaller than the region is expected to be on its slice."""
+    return bool(mark.sum() < 0.3 * expected_pixels) and thickness_mm(mark, spacing) <= STROKE_MM
+
+
+def surrounded(mark: Mask, spacing: Floats) -> Mask:
+    """A mark with all that it goes round, even if its ends do not quite meet."""
+    margin = np.ceil(GAP_MM / spacing).astype(int)
+    depth = signed_depth(np.pad(mark, np.column_stack([margin, margin])), spacing)
+    widened = depth > -GAP_MM / 2
+    solid = filled(widened)
+    if (solid & ~widened).sum() < 0.2 * mark.sum():
+        return filled(mark)
+    closed = signed_depth(solid, spacing) > GAP_MM / 2
+    return filled(closed[margin[0] : -margin[0], margin[1] : -margin[1]] | mark)
+
+
+def likely_misreading(areas: Mapping[int, Mask], image: Field, spacing: Floats) -> Misreading | None:
+    """What else thin marks may have been meant as, if the image shows the same tissue within or beside them."""
+    within, beside = [], []
+    for k, area in areas.items():
+        depth = signed_depth(area, spacing)
+        if 2 * depth.max() > STROKE_MM:
+            return None
+        smooth = blur(image[k], 0.7 / spacing)
+        within.append(_likeness(smooth[area], smooth[filled(area) & ~area]))
+        beside.append(_likeness(smooth[area], smooth[_beside(depth, spacing)]))
+    if areas and np.median(within) > 0.6:
+        return "hollow"
+    if areas and np.median(beside) > 0.6:
+        return "strokes"
+    return None
+
+
+def _with_interior(mark: Mask, pen_mm: float, spacing: Floats) -> Mask:
+    area = mark | _interior(mark, filled(mark), pen_mm, spacing)
+    if area.sum() < 1.4 * mark.sum() and thickness_mm(area, spacing) < 2 * pen_mm:
+        area |= _interior(area, surrounded(area, spacing), pen_mm, spacing)
+    return area
+
+
+def _interior(mark: Mask, solid: Mask, pen_mm: float, spacing: Floats) -> Mask:
+    """The holes of a mark that only a line parts from the outside. One behind a wall, or two lines, is the lumen."""
+    interior = np.zeros_like(mark)
+    if not (solid & ~mark).any():
+        return interior
+    holes = parts(solid & ~mark)
+    pixel_mm = float(spacing.max())
+    depth = signed_depth(np.pad(solid, 1), spacing)[1:-1, 1:-1]
+    innermost = holes.flat[depth.argmax()]
+    rims = np.where(signed_depth(mark, spacing) > -1.05 * pixel_mm, holes, 0)
+    sizes = np.bincount(rims[rims > 0])
+    for number in np.argsort(-sizes)[: min(np.count_nonzero(sizes), _MOST_HOLES)]:
+        thinner, thicker = np.percentile(depth[rims == number], (30, 75)) - pixel_mm / 2
+        around_lumen = innermost not in (0, number)  # half of its rim then faces the lumen
+        if thicker <= pen_mm or (around_lumen and thinner <= pen_mm):
+            interior |= holes == number
+    return interior
+
+
+def _is_brushed_around(hole: Mask, ring: Mask, image: Field, spacing: Floats) -> bool:
+    """Whether the tissue in a hole goes on under the ring, and ends before the ring does. A wall is one tissue."""
+    if not hole.any():
+        return False
+    image = blur(image, 0.7 / spacing)
+    hole_depth, depth = signed_depth(hole, spacing), signed_depth(hole | ring, spacing)
+    middle, beyond = image[hole_depth > 0.3 * hole_depth.max()], image[_beside(depth, spacing)]
+    inner = image[ring & (hole_depth > -1.05 * spacing.max())]
+    outer = image[ring & (depth < 1.05 * spacing.max())]
+    goes_on = _likeness(middle, inner) > 0.4 and _likeness(middle, beyond) < 0.5
+    return goes_on and _likeness(outer, beyond) > _likeness(outer, middle)
+
+
+def _is_correction(k: int, areas: dict[int, Mask], spacing: Floats) -> bool:
+    """Whether a mark between outlines is too slight to be the whole tumour on its slice."""
+    others = [other for other in areas if other != k]
+    if not others or not others[0] < k < others[-1]:
+        return False
+    expected = np.interp(k, others, [areas[other].sum() for other in others])
+    return is_stroke(areas[k], float(expected), spacing)
 
 
 def _beside(depth: Field, spacing: Floats) -> Mask:
@@ -109,9 +149,12 @@ def _beside(depth: Field, spacing: Floats) -> Mask:
 
 def _likeness(first: Field, second: Field) -> float:
     """The overlap of two distributions of signal, from 0 to 1. Differences of a few per cent do not count."""
-    if not second.size:
+    if not first.size or not second.size:
         return 0.0
     centre = float(np.median(first))
     scale = max(0.08 * abs(centre), 0.5 * float(first.std()), 1e-20)
-    counts = [np.histogram(np.clip((side - centre) / scale, -12, 12), 48, (-12, 12))[0] for side in (first, second)]
-    return float(np.minimum(*(blur(count / count.sum(), 2) for count in counts)).sum())
+    shares = []
+    for side in (first, second):
+        counts, _ = np.histogram(np.clip((side - centre) / scale, -12, 12), 48, (-12, 12))
+        shares.append(blur(counts / side.size, 2))
+    return float(np.minimum(*shares).sum())

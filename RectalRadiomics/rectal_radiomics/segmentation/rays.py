@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.segmentation.arrays import Field, Floats, Mask
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, interpolated
 
 ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 STEP_MM = 0.6
@@ -21,17 +21,9 @@ class Rays:
 
     def sample(self, stack: NDArray, radii: Floats) -> Field:
         """Values by slice, angle and radius, interpolated linearly. Beyond the image, its edge is repeated."""
-        rows, columns = (
-            np.clip((self.centres[:, axis, None, None] + DIRECTIONS[:, axis, None] * radii) / step, 0, size - 1.001)
-            for axis, (step, size) in enumerate(zip(self.spacing, stack.shape[1:], strict=True))
-        )
-        row, column = rows.astype(np.intp), columns.astype(np.intp)
-        down, right = (rows - row).astype(np.float32), (columns - column).astype(np.float32)
-        width = stack.shape[2]
-        corner = (np.arange(len(stack))[:, None, None] * stack.shape[1] + row) * width + column
-        flat = stack.ravel()
-        upper, lower = (flat[start] * (1 - right) + flat[start + 1] * right for start in (corner, corner + width))
-        return np.asarray(upper * (1 - down) + lower * down, np.float32)
+        rows = (self.centres[:, 0, None, None] + DIRECTIONS[:, 0, None] * radii) / self.spacing[0]
+        columns = (self.centres[:, 1, None, None] + DIRECTIONS[:, 1, None] * radii) / self.spacing[1]
+        return interpolated(stack, rows, columns)
 
     def outermost(self, mask: Mask, reach_mm: float) -> Floats:
         """Where each ray leaves a mask for the last time; 0 where it never meets it."""

@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 
 from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, along_axes, linear_weights, signed_depth
 
+_PULL_POWER = 0.3
+"""How much more a large outline says of the body's position than a small one."""
+
 
 def spline_weights(targets: ArrayLike, knots: ArrayLike) -> Floats:
     """A row for each target, which follows a natural cubic spline through values at the knots.
@@ -29,19 +32,20 @@ def spline_weights(targets: ArrayLike, knots: ArrayLike) -> Floats:
     return np.asarray(basis(targets) @ np.linalg.inv(system)[:, :count])
 
 
-def expected_depth(outlines: Mapping[int, Mask], slices: int, step_mm: float) -> Field:
+def expected_depth(outlines: Mapping[int, Mask], slices: int, pixel_mm: float, roundness: float) -> Field:
     """The depth inside a rounded body through the outlines, for every slice.
 
     Area, position and form are interpolated separately. Blending the outlines directly would give cones.
     """
     knots = sorted(outlines)
-    depths = [signed_depth(outlines[k], step_mm) for k in knots]
+    depths = [signed_depth(outlines[k], pixel_mm) for k in knots]
     areas = np.array([outlines[k].sum() for k in knots], float)
     centres = np.array([np.argwhere(outlines[k]).mean(axis=0) for k in knots])
     every = np.arange(slices)
     nearness = linear_weights(np.interp(every, knots, range(len(knots))), len(knots))
     between = nearness @ areas
-    rounded = np.clip(spline_weights(every, knots) @ areas, 0, 2 * between + areas.max() / 2)
+    bulge = spline_weights(every, knots) @ areas - between
+    rounded = np.clip(between + roundness * bulge, 0, 2 * between + areas.max() / 2)
     inner = (every >= knots[0]) & (every <= knots[-1])
     wanted = np.where(inner, np.maximum(rounded, 0.8 * between), np.minimum(rounded, between))
 
@@ -49,11 +53,11 @@ def expected_depth(outlines: Mapping[int, Mask], slices: int, step_mm: float) ->
     expected = np.empty((slices, *shape), np.float32)
     for k in every:
         # A small outline at a tip says little about the body's form, and its position is mostly chance.
-        shares, pull = nearness[k] * areas, nearness[k] * areas**0.45
+        shares, pull = nearness[k] * areas, nearness[k] * areas**_PULL_POWER
         centre = pull @ centres / pull.sum()
         blend = sum(shares[n] * _shifted(depths[n], centre - centres[n]) for n in np.flatnonzero(shares))
         rank = int(np.clip(expected[k].size - max(wanted[k], 1), 0, expected[k].size - 1))
-        expected[k] = signed_depth(blend >= np.partition(np.ravel(blend), rank)[rank], step_mm)
+        expected[k] = signed_depth(blend >= np.partition(np.ravel(blend), rank)[rank], pixel_mm)
     expected[knots] = depths
     return expected
 

@@ -4,17 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rectal_radiomics.segmentation.arrays import (
-    Field,
-    Floats,
-    Mask,
-    blur,
-    filled,
-    marked_slices,
-    ramp,
-    signed_depth,
-)
-from rectal_radiomics.segmentation.outlines import enclosed_by_line, is_finished
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, filled, marked_slices, ramp
+from rectal_radiomics.segmentation.outlines import is_finished, surrounded, thickness_mm
 from rectal_radiomics.segmentation.rays import STEP_MM, Rays, enclosed, further, smoothest_path
 from rectal_radiomics.segmentation.shape_prior import spline_weights
 
@@ -29,10 +20,9 @@ def wall_outlines(marks: Mask, tumour: Mask, spacing: Floats) -> dict[int, Mask]
     for k in marked_slices(marks):
         if (np.ptp(np.argwhere(marks[k]), axis=0) * spacing).max() < NARROWEST_MM:
             continue
-        area = enclosed_by_line(marks[k], spacing)
         beside_tumour = marks[k].sum() * spacing.prod() > np.pi * (NARROWEST_MM / 2) ** 2
-        solid = filled((marks[k] if area is None else area) | (tumour[k] & beside_tumour))
-        if 2 * signed_depth(solid, spacing).max() > NARROWEST_MM:
+        solid = filled(surrounded(marks[k], spacing) | (tumour[k] & beside_tumour))
+        if thickness_mm(solid, spacing) > NARROWEST_MM:
             outlines[k] = solid
     if outlines and is_finished(marks, outlines):
         return {k: outlines.get(k, filled(marks[k] | tumour[k])) for k in marked_slices(marks)}

@@ -1,6 +1,8 @@
 import argparse
 
-HELP = "Complete a few marks into the tumour, rectum and mesorectum, or carry contours to a later scan."
+from rectal_radiomics.cli.commands.accept import add_accept
+
+HELP = "Complete a few marks into the tumour, rectum and mesorectum, correct a draft, or carry contours over."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -9,8 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--marks",
         required=True,
         metavar="MARKS",
-        help="a .seg.nrrd with segments named Tumour, Rectum, Mesorectum, Background or 'Not tumour' and the like, "
-        "or a label map with 1 tumour, 2 mesorectum, 3 rectum and 4 background",
+        help="a .seg.nrrd with segments named Tumour, Rectum, Mesorectum, 'Tumour seed', Background or "
+        "'Not tumour' and the like, or a label map with 1 tumour, 2 mesorectum, 3 rectum, 4 background and "
+        "5 tumour seed",
     )
     parser.add_argument("--out", required=True, metavar="FILE", help="the segmentation to write")
     parser.add_argument("--regions", metavar="A,B", help="the regions to complete (default: all that have marks)")
@@ -21,3 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="EARLIER",
         help="MARKS are finished contours on this scan: carry them to IMAGE as a draft",
     )
+    parser.add_argument(
+        "--seeds", action="store_true", help="the tumour's marks only lie somewhere inside it, and are to grow"
+    )
+    parser.add_argument("--draft", metavar="FILE", help="contours on IMAGE to start from, which MARKS then correct")
+    add_accept(parser)
