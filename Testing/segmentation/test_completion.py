@@ -81,7 +81,7 @@ def test_shaky_marks_on_synthetic_patients(number):
 
 
 def open_brushed_line(mask):
-    marks = ndimage.binary_dilation(lines(outlines(mask)), np.ones((1, 3, 3)))
+    marks = ndimage.binary_dilation(lines(outlines(mask)), np.ones((1, 2, 2)))
     row, column = np.argwhere(marks)[0, 1:]
     marks[:, row : row + 12, column : column + 2] = False
     return marks

@@ -6,8 +6,8 @@ from scipy import ndimage
 
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.segmentation.crescents import lumen_centre, seen_from, wrapped
-from rectal_radiomics.segmentation.outlines import covered_areas
-from support.marks import complete, completion, dice, lines, outlines, solid, strokes
+from rectal_radiomics.segmentation.outlines import with_interior
+from support.marks import complete, completion, dice, lines, outlines, strokes
 from support.volumes import ball, grid, noise
 from support.walls import wall_tumour
 
@@ -66,10 +66,9 @@ def test_a_disc_an_oval_and_a_straight_stroke_have_no_lumen(shape):
 @settings(max_examples=25)
 @given(st.floats(-3, 3), st.sampled_from([1, 2, 3, np.pi]), st.floats(6, 16), st.floats(3, 8))
 def test_a_wall_covers_the_same_area_filled_or_as_lines(facing, half_arc, inner_mm, thickness_mm):
-    wall = arc(facing, half_arc, inner_mm, inner_mm + thickness_mm)[None]
-    flat = np.ones(wall.shape, np.float32)
-    assert np.array_equal(covered_areas(wall, flat, PIXEL)[0], wall[0])
-    assert dice(covered_areas(lines(wall), flat, PIXEL)[0], wall[0]) > 0.97
+    wall = arc(facing, half_arc, inner_mm, inner_mm + thickness_mm)
+    assert np.array_equal(with_interior(wall, PIXEL), wall)
+    assert dice(with_interior(lines(wall[None])[0], PIXEL), wall) > 0.97
 
 
 @pytest.fixture(scope="module")
@@ -90,10 +89,12 @@ def test_strokes_grow_only_as_seeds_and_are_pointed_out_otherwise(mass):
     assert as_seeds.misreading is None
 
 
-def test_a_wide_brush_along_the_edge_is_a_line_and_a_ring_within_it_is_pointed_out(mass):
+def test_a_painted_ring_keeps_its_hole_and_is_pointed_out_if_that_looks_the_same(mass):
     image, truth = mass
     drawn = outlines(truth, (0.2, 0.5, 0.8))
-    along = ndimage.binary_dilation(lines(drawn), np.ones((1, 3, 3)), iterations=2)
-    assert complete(image, tumour=along)["tumour"][solid(along)].all()
-    within = drawn & ~ndimage.binary_erosion(drawn, np.ones((1, 3, 3)), iterations=4)
-    assert completion(image, tumour=within).misreading == "hollow"
+    ring = ndimage.binary_dilation(lines(drawn), np.ones((1, 3, 3)), iterations=2)
+    done = completion(image, tumour=ring)
+    assert not done.regions["tumour"].array[:, 32:38, 32:38].any()
+    assert done.misreading == "hollow"
+    image, truth = wall_tumour("ring", 5, np.random.default_rng(1))
+    assert completion(image, tumour=outlines(truth)).misreading is None

@@ -15,6 +15,7 @@ from rectal_radiomics.segmentation.arrays import (
     along_axes,
     blur_matrices,
     box_around,
+    marked_slices,
     parts,
     probability,
     signed_depth,
@@ -22,7 +23,7 @@ from rectal_radiomics.segmentation.arrays import (
 )
 from rectal_radiomics.segmentation.marks import Marks, joined
 from rectal_radiomics.segmentation.nearby import Nearby
-from rectal_radiomics.segmentation.outlines import covered_areas, is_stroke
+from rectal_radiomics.segmentation.outlines import is_stroke, with_interior
 from rectal_radiomics.segmentation.scene import MARKED, Scene, WorkingGrid
 
 REACH_MM = 20.0
@@ -53,7 +54,7 @@ def correct_regions(
     for region in sorted(regions, key=REGIONS.index):
         claimed = np.any(list(added.values()), axis=0) & ~added[region]
         if region == "tumour":
-            redrawn = _redrawn_slices(found[region], near.mask(marks.drawn.get(region)), near.signal, spacing)
+            redrawn = _redrawn_slices(found[region], near.mask(marks.drawn.get(region)), spacing)
             strokes = _Strokes(added[region], removed[region], claimed, redrawn)
             corrected = _corrected(found[region], strokes, near, other_images)
         else:
@@ -90,10 +91,11 @@ def _corrected(draft: Mask, strokes: _Strokes, near: Nearby, other_images: Mappi
     return corrected & ~strokes.removed | strokes.added
 
 
-def _redrawn_slices(draft: Mask, drawn: Mask, signal: Field, spacing: Floats) -> dict[int, Mask]:
+def _redrawn_slices(draft: Mask, drawn: Mask, spacing: Floats) -> dict[int, Mask]:
     """The outlines among the tumour's marks. A slight mark that reaches beyond the draft only adds to it."""
     redrawn = {}
-    for k, area in covered_areas(drawn, signal, spacing[1:]).items():
+    for k in marked_slices(drawn):
+        area = with_interior(drawn[k], spacing[1:])
         if not (is_stroke(area, draft[k].sum(), spacing[1:]) and (area & ~draft[k]).any()):
             redrawn[k] = area
     return redrawn

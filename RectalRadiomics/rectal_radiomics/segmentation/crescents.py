@@ -8,10 +8,12 @@ from rectal_radiomics.segmentation.arrays import Floats, Mask, blur, filled, int
 
 ANGLES = np.linspace(-np.pi, np.pi, 180, endpoint=False)
 ANGLE_STEP = 2 * np.pi / len(ANGLES)
+WIDEST_LUMEN_MM = 40.0
+"""As a radius."""
+
 _ALONG = np.linspace(-1, 1, 91)
 """Places along an arc, from one horn to the other."""
 _RAY_STEP = 0.25
-_WIDEST_LUMEN_MM = 40.0
 _NARROWEST_LUMEN_MM = 2.0
 _LOPSIDED = 0.06
 """A ring whose thickness leans this much to one side faces that way."""
@@ -87,7 +89,7 @@ def seen_from(centre: Floats, outline: Mask, usual_facing: float) -> Crescent:
         facing = ANGLES[met[gaps.argmax()]] + ANGLE_STEP / 2 - half_arc
     angles = facing + half_arc * _ALONG
     middle = np.interp(angles, ANGLES[met], (inner + outer)[met] / 2, period=2 * np.pi)
-    thickness = np.interp(angles, ANGLES[met], (outer - inner)[met], period=2 * np.pi)
+    thickness = np.interp(angles, ANGLES, outer - inner, period=2 * np.pi)
     return Crescent(centre, float(facing), float(half_arc), middle - thickness / 2, middle + thickness / 2)
 
 
@@ -103,9 +105,13 @@ def _radii(outline: Mask, centre: Floats) -> tuple[Floats, Floats]:
     return inner, outer
 
 
+def clearance(centre: Floats, outline: Mask) -> float:
+    """Pixels from a point to the nearest part of an outline."""
+    return float(np.linalg.norm(np.argwhere(outline) - centre, axis=1).min())
+
+
 def _is_beside(centre: Floats, outline: Mask, pixel_mm: float) -> bool:
-    nearest_mm = np.linalg.norm(np.argwhere(outline) - centre, axis=1).min() * pixel_mm
-    return bool(_NARROWEST_LUMEN_MM < nearest_mm < _WIDEST_LUMEN_MM)
+    return _NARROWEST_LUMEN_MM < clearance(centre, outline) * pixel_mm < WIDEST_LUMEN_MM
 
 
 def _circle_centre(points: Floats, weights: Floats) -> Floats:

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 
 from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, filled, marked_slices, parts, signed_depth
+from rectal_radiomics.segmentation.crescents import lumen_centre
 
 GAP_MM = 4.0
 """A line whose ends come this close is taken as closed."""
 PEN_MM = 2.3
-"""A ring no thicker than this, or than a pixel and a half, is a line."""
-BRUSH_MM = 7.0
-"""A ring up to this thick is a line only if it was brushed along an edge that the image shows."""
+"""A ring no thicker than this, or than a pixel and a half, is a line. The image cannot settle it for a thicker one:
+stool or mucosa within a ring of wall often looks just like the wall."""
 STROKE_MM = 12.0
 """The widest brush that strokes are made with."""
 
@@ -22,9 +22,9 @@ Misreading = Literal["strokes", "hollow"]
 """Marks that may have been meant as seeds, or rings that may have been meant as lines."""
 
 
-def outlined_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask]:
+def outlined_areas(marks: Mask, spacing: Floats) -> dict[int, Mask]:
     """The tumour on each marked slice, but for those on which a small mark only corrects the result."""
-    areas = covered_areas(marks, image, spacing)
+    areas = {k: with_interior(marks[k], spacing) for k in marked_slices(marks)}
     if is_finished(marks, areas):
         return areas
     for k in sorted(areas, key=lambda k: areas[k].sum()):
@@ -33,21 +33,12 @@ def outlined_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask
     return areas
 
 
-def covered_areas(marks: Mask, image: Field, spacing: Floats) -> dict[int, Mask]:
-    """Each slice's mark, with the area within it if it is a line. One brush is taken to have drawn them all."""
-    pen_mm = max(PEN_MM, 1.5 * float(spacing.max()))
-    areas = {k: _with_interior(marks[k], pen_mm, spacing) for k in marked_slices(marks)}
-    if_brushed = {k: _with_interior(area, BRUSH_MM, spacing) for k, area in areas.items()}
-    votes = 0
-    for k, area in areas.items():
-        hole = if_brushed[k] & ~area
-        if _is_brushed_around(hole, area, image[k], spacing):
-            votes += hole.sum()
-        else:
-            votes -= hole.sum()
-    if votes > 0:
-        return if_brushed
-    return areas
+def with_interior(mark: Mask, spacing: Floats) -> Mask:
+    """A mark on one slice, with the area within it if it is a line."""
+    area = mark | _interior(mark, filled(mark), spacing)
+    if area.sum() < 1.4 * mark.sum() and thickness_mm(area, spacing) < 2 * _pen_mm(spacing):
+        area |= _interior(area, surrounded(area, spacing), spacing)
+    return area
 
 
 def is_finished(marks: Mask, outlined: Collection[int]) -> bool:
@@ -79,36 +70,33 @@ def surrounded(mark: Mask, spacing: Floats) -> Mask:
 
 
 def likely_misreading(areas: Mapping[int, Mask], image: Field, spacing: Floats) -> Misreading | None:
-    """What else thin marks may have been meant as, if the image shows the same tissue within or beside them."""
-    within, beside = [], []
-    for k, area in areas.items():
-        depth = signed_depth(area, spacing)
-        if 2 * depth.max() > STROKE_MM:
-            return None
-        smooth = blur(image[k], 0.7 / spacing)
-        within.append(_likeness(smooth[area], smooth[filled(area) & ~area]))
-        beside.append(_likeness(smooth[area], smooth[_beside(depth, spacing)]))
-    if areas and np.median(within) > 0.6:
+    """What else thin marks may have been meant as, if the image shows the same tissue within or beside the largest."""
+    if not areas:
+        return None
+    k = max(areas, key=lambda k: areas[k].sum())
+    depth = signed_depth(areas[k], spacing)
+    if 2 * depth.max() > STROKE_MM:
+        return None
+    signal = blur(image[k], 0.7 / spacing)
+    hole_depth = signed_depth(surrounded(areas[k], spacing) & ~areas[k], spacing)
+    if _likeness(signal[hole_depth > GAP_MM / 2], signal[areas[k] & _beside(hole_depth, spacing)]) > 0.6:
         return "hollow"
-    if areas and np.median(beside) > 0.6:
+    if _likeness(signal[areas[k]], signal[_beside(depth, spacing)]) > 0.6:
         return "strokes"
     return None
 
 
-def _with_interior(mark: Mask, pen_mm: float, spacing: Floats) -> Mask:
-    area = mark | _interior(mark, filled(mark), pen_mm, spacing)
-    if area.sum() < 1.4 * mark.sum() and thickness_mm(area, spacing) < 2 * pen_mm:
-        area |= _interior(area, surrounded(area, spacing), pen_mm, spacing)
-    return area
+def _pen_mm(spacing: Floats) -> float:
+    return max(PEN_MM, 1.5 * float(spacing.max()))
 
 
-def _interior(mark: Mask, solid: Mask, pen_mm: float, spacing: Floats) -> Mask:
+def _interior(mark: Mask, solid: Mask, spacing: Floats) -> Mask:
     """The holes of a mark that only a line parts from the outside. One behind a wall, or two lines, is the lumen."""
     interior = np.zeros_like(mark)
     if not (solid & ~mark).any():
         return interior
     holes = parts(solid & ~mark)
-    pixel_mm = float(spacing.max())
+    pixel_mm, pen_mm = float(spacing.max()), _pen_mm(spacing)
     depth = signed_depth(np.pad(solid, 1), spacing)[1:-1, 1:-1]
     innermost = holes.flat[depth.argmax()]
     rims = np.where(signed_depth(mark, spacing) > -1.05 * pixel_mm, holes, 0)
@@ -121,26 +109,17 @@ def _interior(mark: Mask, solid: Mask, pen_mm: float, spacing: Floats) -> Mask:
     return interior
 
 
-def _is_brushed_around(hole: Mask, ring: Mask, image: Field, spacing: Floats) -> bool:
-    """Whether the tissue in a hole goes on under the ring, and ends before the ring does. A wall is one tissue."""
-    if not hole.any():
-        return False
-    image = blur(image, 0.7 / spacing)
-    hole_depth, depth = signed_depth(hole, spacing), signed_depth(hole | ring, spacing)
-    middle, beyond = image[hole_depth > 0.3 * hole_depth.max()], image[_beside(depth, spacing)]
-    inner = image[ring & (hole_depth > -1.05 * spacing.max())]
-    outer = image[ring & (depth < 1.05 * spacing.max())]
-    goes_on = _likeness(middle, inner) > 0.4 and _likeness(middle, beyond) < 0.5
-    return goes_on and _likeness(outer, beyond) > _likeness(outer, middle)
-
-
 def _is_correction(k: int, areas: dict[int, Mask], spacing: Floats) -> bool:
     """Whether a mark between outlines is too slight to be the whole tumour on its slice."""
     others = [other for other in areas if other != k]
     if not others or not others[0] < k < others[-1]:
         return False
     expected = np.interp(k, others, [areas[other].sum() for other in others])
-    return is_stroke(areas[k], float(expected), spacing)
+    if not is_stroke(areas[k], float(expected), spacing):
+        return False
+    nearest = min(others, key=lambda other: abs(other - k))
+    in_thin_wall = thickness_mm(areas[nearest], spacing) <= STROKE_MM
+    return not in_thin_wall or lumen_centre(areas[k], float(spacing.max())) is None
 
 
 def _beside(depth: Field, spacing: Floats) -> Mask:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from rectal_radiomics.imaging.grids import Box
 from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, box_around, touching
 from rectal_radiomics.segmentation.interpolation import between_outlines
 from rectal_radiomics.segmentation.outlines import Misreading, is_finished, likely_misreading, outlined_areas
@@ -38,18 +39,18 @@ def complete_tumour(
     """Slices run along the first axis. The first image is the one drawn on; the others may hold NaN."""
     marks = drawn | seeds
     close = (slice(None), *box_around(marks, 8 / spacing)[1:])
-    outlines = outlined_areas(drawn[close], images[0][close], spacing[1:])
+    outlines = outlined_areas(drawn[close], spacing[1:])
     outlined = list(outlines)
     known = marks.copy()
     for k, area in outlines.items():
         known[close][k] |= area
-    allowed = marks | ~(excluded | _gas(images[0], spacing, known))
-    known &= allowed
     box = box_around(known, _reach_mm(known, spacing, len(outlined)) / spacing)
-    if len(known[box]) == len(outlined) or (len(outlined) > 1 and is_finished(marks, outlined)):
+    allowed = marks[box] | ~(excluded[box] | _gas(images[0], spacing, known, box))
+    known[box] &= allowed
+    if len(allowed) == len(outlined) or (len(outlined) > 1 and is_finished(marks, outlined)):
         return Tumour(touching(known, marks), None, None)
 
-    grid = WorkingGrid(known[box].shape, spacing)
+    grid = WorkingGrid(allowed.shape, spacing)
     scene = grid.scene([image[box] for image in images], known[box], excluded[box])
     doubt = np.zeros(len(known))
     if outlined:
@@ -60,7 +61,7 @@ def complete_tumour(
     found = np.zeros_like(known)
     found[box] = grid.restored(log_odds) > 0
     found[outlined] = False
-    found[box] = touching((found[box] | known[box]) & allowed[box], marks[box])
+    found[box] = touching((found[box] | known[box]) & allowed, marks[box])
     return Tumour(found, _most_helpful(doubt, outlined), likely_misreading(outlines, images[0][close], spacing[1:]))
 
 
@@ -83,9 +84,12 @@ def _most_helpful(doubt: Floats, outlined: list[int]) -> int | None:
     return max(settled, key=settled.__getitem__, default=None)
 
 
-def _gas(image: Field, spacing: Floats, tumour: Mask) -> Mask:
+def _gas(image: Field, spacing: Floats, tumour: Mask, box: Box) -> Mask:
     """Pockets with next to no signal beside both the tumour and the fat, out to the middle of their blurred edge."""
     in_plane = np.array([0, *(1 / spacing[1:])])
     level = float(np.percentile(image[tumour], 75))
-    pockets = blur(image, in_plane) < min(0.15 * level, 0.055 * float(np.percentile(image.ravel()[::7], 99)))
-    return np.asarray((blur(pockets, 1.5 * in_plane) > 0.05) & (image < 0.4 * level))
+    fat = float(np.percentile(image[:, ::3, ::3], 99))
+    pockets = blur(image[box], in_plane) < min(0.15 * level, 0.055 * fat)
+    if not pockets.any():
+        return pockets
+    return np.asarray((blur(pockets, 1.5 * in_plane) > 0.05) & (image[box] < 0.4 * level))

@@ -11,7 +11,16 @@ from itertools import pairwise
 import numpy as np
 
 from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, interpolated
-from rectal_radiomics.segmentation.crescents import ANGLE_STEP, ANGLES, Crescent, lumen_centre, seen_from, wrapped
+from rectal_radiomics.segmentation.crescents import (
+    ANGLE_STEP,
+    ANGLES,
+    WIDEST_LUMEN_MM,
+    Crescent,
+    clearance,
+    lumen_centre,
+    seen_from,
+    wrapped,
+)
 
 _STIFFNESS = 1.5
 """The evidence that it takes to move a horn, 1 mm from an outline. It falls with the root of that distance."""
@@ -29,6 +38,11 @@ def walls_between(outlines: Mapping[int, Mask], evidence: Field, spacing: Floats
         lumens = [centre for centre in (centres[small], centres[large]) if centre is not None]
         # A sliver at the tip of a bulky tumour may be curved by chance.
         if not lumens or (centres[large] is None and ratio < 0.3):
+            continue
+        if (
+            max(clearance(lumens[0], outlines[small]), clearance(lumens[-1], outlines[large]))
+            > WIDEST_LUMEN_MM / pixel_mm
+        ):
             continue
         facing = seen_from(lumens[-1], outlines[large], 0.0).facing
         smaller = seen_from(lumens[0], outlines[small], facing)
