@@ -38,6 +38,7 @@ def add_small_configuration(path):
 
 
 def train():
+    os.environ["nnUNet_n_proc_DA"] = "0"  # noqa: SIM112
     import torch
     from nnunetv2.run.run_training import get_trainer_from_args
 
@@ -51,7 +52,6 @@ def main(work):
     work = Path(work).resolve()
     for name in ("nnUNet_raw", "nnUNet_preprocessed", "nnUNet_results"):
         os.environ[name] = str(work / "network" / name)
-    os.environ["nnUNet_n_proc_DA"] = "0"  # noqa: SIM112
     if not list(work.glob("network/nnUNet_results/*/*/fold_0/checkpoint_final.pth")):
         known = rr.phantom(TRAINING, work / "known", seed=1, sequences="t2w")
         print(rr.nnunet_dataset(known.cohort, work / "network").summary)
