@@ -18,7 +18,7 @@ import pandas as pd
 import rectal_radiomics as rr
 from rectal_radiomics.imaging.regions import read_regions
 
-TRAINING, UNSEEN, EPOCHS, STEPS = 15, 5, 8, 50
+TRAINING, UNSEEN, EPOCHS, STEPS = 15, 5, 30, 50
 NAME = "Dataset501_RectalRadiomics"
 
 
