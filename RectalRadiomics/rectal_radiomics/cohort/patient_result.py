@@ -75,7 +75,7 @@ def measure_patient(
     """Measure scans that have passed the gate. ``only`` limits the features to the columns that a model names."""
     measurements = _contour_sizes(scans)
     features: dict[str, float] = {}
-    empty = defaultdict(list)
+    empty: dict[str, list[str]] = defaultdict(list)
     for visit, found in (staging or {}).items():
         for measurement in found:
             columns = {f"{visit}_{key}": value for key, value in measurement.predictors.items()}

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from difflib import SequenceMatcher
+from pathlib import Path
 
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, respelt, with_declarations
 from rectal_radiomics.cohort.table import Cohort, names_contours
@@ -119,7 +120,7 @@ def _is_measured(term: ClinicalTerm, sheet: Sheet, contours: bool) -> bool:
 
 def _ask_for_column(sheet: Sheet, term: ClinicalTerm, others: list[str]) -> None:
     """With no column that could be the term, each patient is told that its value is missing."""
-    choices = []
+    choices: list[tuple[Path, Answer]] = []
     for header in sorted(filter(_is_clinical, others), key=lambda other: -_likeness(other, term)):
         if len(choices) < _MOST_CHOICES and _could_hold(sheet, header, term):
             column = sheet.declaration(header).column

@@ -130,7 +130,7 @@ def _sits_better(middle: float, factor: float, count: int, term: NumberTerm) -> 
 
 
 def _levels(sheet: Sheet, header: str, term: CategoryTerm) -> Column:
-    level_of = {}
+    level_of: dict[str, str] = {}
     for level in term.levels:
         level_of |= {spelling(text): level.name for text in (level.name, *level.includes)}
     level_of = _with_synonyms(level_of)

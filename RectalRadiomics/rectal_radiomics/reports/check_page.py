@@ -79,7 +79,9 @@ def write_check_pages(
     sheets = {"check.html": strips[:VISITS_PER_PAGE]}
     for start in range(VISITS_PER_PAGE, len(strips), VISITS_PER_PAGE):
         sheets[f"check-{len(sheets) + 1}.html"] = strips[start : start + VISITS_PER_PAGE]
-    links, images, regions = {}, set(), set()
+    links = {}
+    images: set[str] = set()
+    regions: set[str] = set()
     for name, sheet in sheets.items():
         for number, strip in enumerate(sheet, start=1):
             links[strip.patient, strip.evidence.visit] = f"{name}#visit-{number}"

@@ -133,7 +133,7 @@ def _reads_staging(model: Model) -> bool:
 
 def _pictures(model: Model, scans: Mapping[str, Scan]) -> Iterator[Picture]:
     """Each visit's first image, and the others that the model reads."""
-    used = set()
+    used: set[tuple[str, str]] = set()
     for column in filter(None, map(feature_column, model.feature_columns)):
         sequence = column.sequence
         if sequence.startswith(("dce", "sub")):

@@ -78,7 +78,7 @@ class _Plane:
 
 def scan_overlay(scan: Scan, sequence: str, *, line: Sequence[Place] = (), ring: Place | None = None) -> str | None:
     """The contours on an image. The tumour, or else the first contour, is exactly the voxels that are measured."""
-    masks = {}
+    masks: dict[str, Volume] = {}
     for region in filter(scan.has_region, REGIONS):
         drawn_once = [key for key in scan.contours if key.startswith(region)] == [region]
         with suppress(InputError):  # The image does not cover it.

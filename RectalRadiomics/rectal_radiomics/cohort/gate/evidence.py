@@ -69,7 +69,7 @@ class Inspection:
 
 
 def evidence_of(gate: VisitGate) -> VisitEvidence:
-    images = []
+    images: list[Fingerprint] = []
     for name in gate.judged_images:
         # An ADC map that is computed here is no file of its own, and DCE is told by its last phase.
         if name == "adc" and "adc" not in gate.scan.image_columns:
@@ -78,7 +78,8 @@ def evidence_of(gate: VisitGate) -> VisitEvidence:
         if volume is not None and all(name != other.name for other in images):
             images.append(Fingerprint(name, _image_digest(volume), file_behind(gate.scan, name)))
 
-    contours, volumes = [], {}
+    contours = []
+    volumes: dict[str, float] = {}
     for key, contour in sorted(gate.contours.items()):
         if contour.voxels or contour.region == "tumour":
             volumes.setdefault(contour.region, contour.voxels * contour.mask.grid.voxel_ml)

@@ -115,7 +115,7 @@ class _Match:
 def _cloud() -> NDArray[np.float64]:
     """Evenly spread without being a lattice: multiples of the powers of the root of x^4 = x + 1."""
     steps = 1.2207440846057596 ** -np.arange(1.0, 4.0)
-    return 2 * (np.outer(np.arange(_POINTS), steps) % 1) - 1
+    return 2 * (np.outer(np.arange(_POINTS, dtype=np.float64), steps) % 1.0) - 1
 
 
 def _edges(values: NDArray[np.generic]) -> NDArray[np.generic]:

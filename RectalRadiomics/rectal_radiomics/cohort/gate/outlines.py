@@ -76,7 +76,7 @@ def _broken(contour: Contour, treated: bool) -> Iterator[Finding]:
 def _skipped_slices(contour: Contour, drawn: NDArray[np.bool_]) -> list[Place]:
     """The middle of each empty slice between the drawn ones."""
     axis = slice_axis(contour.mask.grid)
-    filled = np.moveaxis(drawn, axis, 0).any(axis=(1, 2))
+    filled = np.asarray(np.moveaxis(drawn, axis, 0).any(axis=(1, 2)))
     between = np.logical_or.accumulate(filled) & np.logical_or.accumulate(filled[::-1])[::-1]
     index = (np.array(drawn.shape) - 1) / 2
     places = []

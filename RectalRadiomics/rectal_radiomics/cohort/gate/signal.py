@@ -109,7 +109,7 @@ def _is_scattered(mask: Volume) -> bool:
     """Whether a mask's voxels mostly lack a neighbour in it, along the axis where they have most."""
     turned = [np.moveaxis(mask.array, axis, 0) for axis in range(3)]
     touching = max(np.count_nonzero(array[1:] & array[:-1]) for array in turned)
-    return touching < 0.6 * np.count_nonzero(mask.array)
+    return bool(touching < 0.6 * np.count_nonzero(mask.array))
 
 
 def _is_filler(value: float, image: Volume) -> bool:
@@ -122,7 +122,7 @@ def _is_filler(value: float, image: Volume) -> bool:
 
 def _implausible_adc(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict[str, Any]) -> Finding | None:
     median = percentile(values, 50)
-    lowest, highest = TUMOUR_ADC
+    lowest, highest = map(float, TUMOUR_ADC)
     if image.source.sequence == "adc":  # A map that is surely ADC falls lower where the diffusion signal is noise.
         lowest /= 2
     if values.size < _FEWEST_VOXELS or lowest <= median <= highest:

@@ -96,7 +96,7 @@ def blank_codes(x: Floats, columns: Sequence[str]) -> list[str]:
     """Turns a -999 or 9999 that lies far from a feature's values into a gap, in place. Returns a note of it."""
     frame, found = pd.DataFrame(x), []
     for extremes in (frame.min(), frame.max()):
-        for position in np.flatnonzero((extremes.abs() >= _SMALLEST_CODE) & (extremes % 1 == 0)):
+        for position in np.flatnonzero((extremes.abs() >= _SMALLEST_CODE) & (extremes % 1 == 0)).tolist():
             values = x[:, position]
             if looks_like_a_code(extremes[position]) and not feature_column(columns[position]):
                 codes = [

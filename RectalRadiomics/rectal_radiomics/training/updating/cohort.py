@@ -148,7 +148,7 @@ def _exclude_unscored(model: Model, roster: Roster, rows: list[Row], keep_gaps: 
         if isinstance(term, SignatureTerm) and model.status == "needs tuning":
             continue
         rows_by_cause: dict[str, list[int]] = {}
-        for index in np.flatnonzero(roster.kept):
+        for index in np.flatnonzero(roster.kept).tolist():
             error = read_term(term, rows[index], "").error
             if error and not (keep_gaps and error.kind == _MISSING and not isinstance(term, SignatureTerm)):
                 rows_by_cause.setdefault(error.message.rstrip("."), []).append(index)

@@ -125,7 +125,7 @@ def _holds(everyone: Scored, members: Flags) -> bool:
         return False
     site = everyone.among(members)
     bias = np.average(site.probability.ravel() - site.outcome, weights=site.weights)
-    return site.auc.low > CHANCE and abs(bias) <= TOLERATED_BIAS
+    return bool(site.auc.low > CHANCE and abs(bias) <= TOLERATED_BIAS)
 
 
 def _site_notes(passed: Sequence[str], failed: Sequence[str]) -> list[str]:

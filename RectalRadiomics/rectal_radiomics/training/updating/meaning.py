@@ -68,7 +68,8 @@ def _is_of_survival(model: Model) -> bool:
 def _require_same_ending(model: Model, sheet: Sheet, event: Outcome) -> None:
     subject = model.outcome.rpartition(" without ")[2]
     if _is_of_survival(model):
-        same, subject = is_about_death(event) or _ANY_OUTCOME.fullmatch(header_key(event.column)), "death"
+        same = is_about_death(event) or bool(_ANY_OUTCOME.fullmatch(header_key(event.column)))
+        subject = "death"
     else:
         same = subject == event.title or _could_be(event.column, subject.partition(" = ")[0])
     if not same:
