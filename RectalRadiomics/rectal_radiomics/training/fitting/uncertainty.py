@@ -59,7 +59,10 @@ def signature_variance(features: Floats, training: Training, without: Floats, he
     def variance(values: Floats) -> float:
         return float(np.cov(values[rows], aweights=weights))
 
-    spread_out = signal_beyond(without, variance(held_out - without)).unlearnt
+    explained = variance(held_out - without)
+    signal = signal_beyond(without, explained)
+    # A signature of few features can learn less than the ridge. The total less its share says so, but roughly.
+    spread_out = max(signal.unlearnt, (signal.unlearnt + signal.total - explained) / 2)
     # A ridge learns slowly where a few features hold the signal. Then the model is off by no more than its distance
     # from a plain fit of those few, and whatever signal they leave.
     sparse = _sparse_fit(x, loss, training, without)
