@@ -1,11 +1,15 @@
 """What a run is about to measure, which decides what can change its numbers."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from rectal_radiomics.features.extraction import blocks
-from rectal_radiomics.features.protocol import Extraction
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.names import VISITS, feature_column
+
+if TYPE_CHECKING:
+    from rectal_radiomics.features.protocol import Extraction
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ class Scope:
         """What this visit has of all that is wanted."""
         if self.extraction is None:
             return []
+        from rectal_radiomics.features.extraction import blocks  # Judging contours alone need not load the engine.
+
         found = [Block(*name.split("_")[1:]) for name in blocks(self.extraction, {visit: scan})]
         if self.only is None:
             return found

@@ -7,7 +7,6 @@ from dataclasses import replace
 from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
 from rectal_radiomics.cohort.gate.contents import ANATOMICAL, Contour, contours_of, image_name, shown_sequences
 from rectal_radiomics.cohort.gate.geometry import is_well_covered, judge_contour_grid, judge_image_grid
-from rectal_radiomics.cohort.gate.grey_levels import judge_grey_levels
 from rectal_radiomics.cohort.gate.identity import judge_contour_identity, judge_image_identity
 from rectal_radiomics.cohort.gate.mirroring import judge_mirroring
 from rectal_radiomics.cohort.gate.motion import judge_motion
@@ -129,6 +128,8 @@ class VisitGate:
                 self.scan.mask(region, block.sequence, self._scope.phase_times)  # It refuses too small a share.
             yield from self._signal_findings(region, name)
         if self._scope.unused_too:  # Extraction refuses such levels by itself.
+            from rectal_radiomics.cohort.gate.grey_levels import judge_grey_levels
+
             yield from judge_grey_levels(self.scan, self._scope.extraction, block)
 
     def _gather(self, findings: Iterable[Finding]) -> None:
