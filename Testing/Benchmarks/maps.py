@@ -22,7 +22,7 @@ CASES = [
     ("Four, 2D, radius 1", FOUR, True, 1, 56.7),
     ("Four, 2D, radius 2", FOUR, True, 2, 56.7),
     ("Four, 3D, radius 1", FOUR, False, 1, 10),
-    ("All 92, 2D, radius 1", ALL, True, 1, 10),
+    ("All but MCC, 2D, radius 1", ALL, True, 1, 10),
 ]
 
 
