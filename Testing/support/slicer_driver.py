@@ -81,6 +81,7 @@ def open_module():
 def tab(title):
     tabs = usable("steps")
     tabs.currentIndex = next(n for n in range(tabs.count) if title in tabs.tabText(n))
+    pause(0.01)
 
 
 def unfold(name):

@@ -24,6 +24,7 @@ from RectalRadiomicsLib.gui.widgets import (
     label,
     lineEdit,
     openFile,
+    row,
     shorten,
     tip,
 )
@@ -41,6 +42,7 @@ class ModelsPanel:
         self.runner = Runner(session, "models")
         self._features: Path | None = None
         self._report: Path | None = None
+        self._manuscript: Path | None = None
         guarded, changed = self.runner.guarded, lambda value: session.refresh()
         self._verb = Choice("verb", changed)
         self._verb.offer((title, verb) for verb, title in _VERBS.items())
@@ -66,8 +68,18 @@ class ModelsPanel:
         self._run = button("", guarded(self._start), "runStudy", primary=True)
         self._remove = button("Remove this model from the list", guarded(self._removeModel), "removeModel")
         self._open = button("Open the report", lambda: openFile(self._report), "openReport")
+        hint = "The folder with the Word file, the figures, the tables and the checklists."
+        self._openPack = button("Open the manuscript pack", lambda: openFile(self._manuscript), "openManuscript", hint)
         more = folded("Survival, a separate outcomes file, and more", "moreStudy", self._flags.widget, self._remove)
-        parts = self._verb.widget, self._form.widget, more, self._advice, self._run, self._open, self.runner.widget
+        parts = (
+            self._verb.widget,
+            self._form.widget,
+            more,
+            self._advice,
+            self._run,
+            row(self._open, self._openPack),
+            self.runner.widget,
+        )
         self.widget = column(*parts)
 
     def _browse(self) -> None:
@@ -108,7 +120,9 @@ class ModelsPanel:
             self.logic.library.remove(self._model.value)
 
     def options(self, verb: str) -> list[str]:
-        options = [f"--outcome={self._outcome.currentText.strip()}", *self._flags.arguments(verb)]
+        options = self._flags.arguments(verb)
+        if self._outcome.currentText.strip():
+            options.append(f"--outcome={self._outcome.currentText.strip()}")
         if verb != "validate" and self._name.text.strip():
             options.append(f"--name={self._name.text.strip()}")
         if verb == "train" and self._ticked():
@@ -128,14 +142,15 @@ class ModelsPanel:
             save_model(model, folder / "model.json")
             return (yield [verb, folder / "model.json", table, *options, "--out", out])
 
-        self._report = None
+        self._report = self._manuscript = None
         self.runner.start(_DOING[verb], task, lambda done: self._finished(done, out))
 
     def _finished(self, done: Done, out: Path) -> None:
-        """Several outcomes have a folder each, so the folder that holds them is what opens."""
+        """Several outcomes have a folder each, and adapting writes no report; then the folder is what opens."""
         self._report = out / "report.html"
         if not self._report.exists():
             self._report = out
+        self._manuscript = next((path.parent for path in out.glob("*/*.docx")), None)
         made = [self.logic.library.add(path) for path in (*out.glob("*/model.json"), *out.glob("model.json"))]
         opening = ""
         if made:
@@ -158,12 +173,15 @@ class ModelsPanel:
         self._advice.text = self._lacking()
         self._advice.visible = bool(self._advice.text)
         self._run.text = verb.capitalize()
+        if verb == "tune" and not self._outcome.currentText.strip():
+            self._run.text = "Adapt to this scanner, without outcomes"
         self._run.enabled = not self._advice.text and not self.runner.job
         self._open.visible = self._report is not None
+        self._openPack.visible = self._manuscript is not None
 
     def _lacking(self) -> str:
         if self._features is None:
             return "Extract a cohort first, or choose its features."
-        if not self._outcome.currentText.strip():
+        if not self._outcome.currentText.strip() and self._verb.value != "tune":
             return "Choose the outcome."
         return ""

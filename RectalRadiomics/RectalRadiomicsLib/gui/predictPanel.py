@@ -12,6 +12,7 @@ from rectal_radiomics.wording import counted
 from RectalRadiomicsLib.gui.choices import ExtractionForm, modelTitles
 from RectalRadiomicsLib.gui.clinicalForm import ClinicalForm
 from RectalRadiomicsLib.gui.findingsList import FindingsList
+from RectalRadiomicsLib.gui.mapsBox import MapsBox
 from RectalRadiomicsLib.gui.nomogramView import saveNomogram
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
@@ -69,6 +70,7 @@ class PredictPanel:
         self._extraction = ExtractionForm(self.runner, "patient")
         self._extract = button("Extract features", guarded(self._startExtraction), "extract")
         self._table = button("Show table", self._showTable, "showTable", "File > Save writes it, to six digits.")
+        self.maps = MapsBox(self.runner)
         self.widget = column(
             row(self._model.widget, button("Open…", guarded(self._open), "openModel"), wide=self._model.widget),
             self._about,
@@ -81,6 +83,7 @@ class PredictPanel:
             self._predict,
             self.runner.widget,
             row(self._exports, self._dicom, wide=self._exports),
+            self.maps.widget,
             folded(
                 "Features, with or without a model",
                 "features",
@@ -183,6 +186,8 @@ class PredictPanel:
         self._predict.enabled = idle and not blocking
         self._vary.checked = bool(state.variations)
         self._exports.enabled = idle and not blocking and results.currentResult(state) is not None
+        self.maps.widget.visible = bool(model.signatures)
+        self.maps.refresh(possible=not blocking)
         self._extraction.refresh()
         lacking = obstacles(state, None)
         for widget in (tip(self._extract, " ".join(lacking)), self._dicom):

@@ -8,7 +8,7 @@ import qt
 
 from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.gui.widgets import Choice, Widget, button, label
-from RectalRadiomicsLib.scene import assist, contours
+from RectalRadiomicsLib.scene import assist, contours, marks
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER
 from RectalRadiomicsLib.scene.segments import segmentsOf
 from RectalRadiomicsLib.scene.state import Visit
@@ -48,7 +48,7 @@ class RegionRows:
     def refresh(self, visit: Visit, inHand: str, *, busy: bool) -> None:
         """The choice of segments comes first, since it is how the user settles what the rest refuses."""
         names = {id: segment.GetName() for id, segment in segmentsOf(visit.segmentation).items()}
-        foreign = not all(map(assist.isOurs, names.values()))
+        foreign = not all(map(marks.isOurs, names.values()))
         choices = [("None", None), *((name, id) for id, name in names.items())]
         for each in self._rows.values():
             each.segment.widget.visible = foreign or len(set(names.values())) < len(names)
@@ -61,7 +61,7 @@ class RegionRows:
         for region, each in self._rows.items():
             each.select.checked = contours.segmentFor(visit, region) == inHand
             each.volume.text = f"{volumes[region]:.1f} mL" if region in volumes else "not drawn"
-            each.complete.enabled = region in drawn and bool(drawn[region].array.any()) and not busy
+            each.complete.enabled = bool(marks.marksOf(visit, region)) and not busy
 
 
 def _regionButton(region: str, action: Callable[[], object]) -> Widget:

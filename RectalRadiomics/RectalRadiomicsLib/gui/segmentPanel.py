@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.gui.editor import Editor
 from RectalRadiomicsLib.gui.findingsList import FindingsList
@@ -28,11 +29,12 @@ from RectalRadiomicsLib.gui.widgets import (
     row,
     shortcut,
 )
-from RectalRadiomicsLib.scene import assist, contours
+from RectalRadiomicsLib.scene import assist, contours, marks
 from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.contours import DRAWING_ORDER
 from RectalRadiomicsLib.scene.drafting import Network, draftingVisit
 from RectalRadiomicsLib.scene.findings import currentFindings
+from RectalRadiomicsLib.scene.segments import segmentsOf
 from RectalRadiomicsLib.scene.state import IMAGE_TITLES
 from RectalRadiomicsLib.scene.volumes import Node
 
@@ -62,11 +64,16 @@ class SegmentPanel:
         hint = "Align the two scans, and draft the regions that are not drawn here yet."
         self._carry = button("Carry from before", guarded(self._carryOver), "carry", hint)
         self._later = row(self._response, self._carry)
-        self._exclude = button("", guarded(self._markExcluded), "exclude", "Paint what the preview should leave out.")
+        self._exclude = button("", guarded(self._markExcluded), "exclude", "Paint what the contour should leave out.")
         self._exclude.checkable = True
         self._apply = button("Apply", guarded(self._applyPreview), "apply", "To correct it by hand. Undo reverses it.")
         discard = button("Discard", guarded(self._discard), "discard", "Keep your marks as they are.")
-        self._previewing = row(self._exclude, self._apply, discard)
+        hint = "Go to the slice where one more outline of the tumour would help most."
+        self._advised = button("Best next slice", guarded(self._goToAdvised), "nextOutline", hint)
+        self._previewing = row(self._advised, self._apply, discard)
+        hint = "Paint a stroke that is only part of the tumour on its slice, and should grow to its edges."
+        self._seed = button(marks.SEEDS, guarded(self._markSeeds), "seed", hint)
+        self._seed.checkable = True
         self._advice, self._problem = label(name="segmentAdvice"), Message("segmentProblem")
         hint = "Take the contours as you see them, and go on to the next unfinished visit. The key is N."
         self._approve = button("Approve, and next (N)", guarded(self._approveAndGoOn), "approve", hint, primary=True)
@@ -80,6 +87,7 @@ class SegmentPanel:
         self._tools = column(
             row(self._standing, self._companion.fitted(), wide=self._standing),
             self._regions.widget,
+            row(self._seed, self._exclude),
             self._later,
             row(self._approve, self._skip, wide=self._approve),
             self._problem.widget,
@@ -128,8 +136,12 @@ class SegmentPanel:
 
     def _complete(self, region: str) -> None:
         visit = self.state.shown
-        self._tried[region] = assist.marksDigest(visit, region)
-        self.runner.start(f"Completing the {region}", partial(assist.completing, visit, region))
+        self._tried[region] = marks.marksDigest(visit, region)
+        self.runner.start(f"Completing the {region}", partial(assist.completing, visit, region), self._completed)
+
+    def _completed(self, done: Done) -> None:
+        if any(finding.kind == "strokes" for finding in done.findings):
+            self.runner.message.warn("These marks are taken as the tumour's whole extent. Seeds go in 'Tumour seed'.")
 
     def _carryOver(self) -> None:
         task = partial(assist.carrying, self.state.shown, saveForUndo=self.editor.widget.saveStateForUndo)
@@ -140,10 +152,20 @@ class SegmentPanel:
         self.runner.start("Drafting contours", task)
 
     def _regionInHand(self) -> str | None:
-        return assist.regionOf(self.state.shown, self.editor.widget.currentSegmentID())
+        return marks.regionOf(self.state.shown, self.editor.widget.currentSegmentID())
 
     def _markExcluded(self) -> None:
-        self.editor.select(assist.excludingSegment(self.state.shown, self._regionInHand() or "tumour"), "Paint")
+        name = marks.excluding(self._regionInHand() or "tumour")
+        self.editor.select(marks.strokeSegment(self.state.shown, name), "Paint")
+
+    def _markSeeds(self) -> None:
+        self.editor.select(marks.strokeSegment(self.state.shown, marks.SEEDS), "Paint")
+
+    def _goToAdvised(self) -> None:
+        place = assist.nextOutline(self.state.shown)
+        if place is not None:
+            self.session.views.jumpTo(place)
+            self._select("tumour")
 
     def _applyPreview(self) -> None:
         visit = self.state.shown
@@ -153,7 +175,7 @@ class SegmentPanel:
     def _discard(self) -> None:
         self.runner.reset()
         assist.discardPreview(self.state)
-        self._tried = {region: assist.marksDigest(self.state.shown, region) for region in DRAWING_ORDER}
+        self._tried = {region: marks.marksDigest(self.state.shown, region) for region in DRAWING_ORDER}
 
     def _approveAndGoOn(self) -> None:
         if self.runner.job or self._regionToComplete():
@@ -232,23 +254,24 @@ class SegmentPanel:
         wanting = assist.staleRegions(visit)
         if self._automatic.checked:
             wanting += assist.unfinishedRegions(visit)
-        return next((each for each in wanting if assist.marksDigest(visit, each) != self._tried.get(each)), None)
+        return next((each for each in wanting if marks.marksDigest(visit, each) != self._tried.get(each)), None)
 
     def _refreshPreview(self) -> None:
         visit, region = self.state.shown, self._regionInHand()
         previewed = assist.previewedRegions(visit)
         self._standing.text = f"Contours: {'preview' if previewed else contourState(visit)}"
         self._previewing.visible = bool(previewed)
-        self._exclude.text = f"Not {region or 'tumour'}"
-        self._exclude.checked = bool(region) and self.editor.widget.currentSegmentID() != contours.segmentFor(
-            visit, region or "tumour"
-        )
+        segment = segmentsOf(visit.segmentation).get(self.editor.widget.currentSegmentID())
+        self._exclude.text = marks.excluding(region or "tumour")
+        for each in (self._seed, self._exclude):
+            each.checked = bool(segment) and segment.GetName() == each.text
+        self._advised.enabled = assist.nextOutline(visit) is not None
         self._apply.enabled = not assist.staleRegions(visit)
         if region in previewed:
             self._advice.text = f"Look at each slice. To correct it, draw more {region}, or paint with 'Not {region}'."
         elif contourState(visit) == "approved":
             self._advice.text = "Any change makes these contours a draft again."
         elif visit.drafted:
-            self._advice.text = "This is a draft. Correct it slice by slice, and then approve it."
+            self._advice.text = "This is a draft. Correct it with a stroke of either kind, or by hand, and approve it."
         else:
             self._advice.text = _ADVICE.get(region or "", "Click a region to draw it.")

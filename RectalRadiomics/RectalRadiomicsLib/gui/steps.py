@@ -54,11 +54,12 @@ class Steps:
         self._stamp: Hashable = None
         self._patient = ""
         self.segment = SegmentPanel(self.session)
+        self.predict = PredictPanel(self.session)
         self.cohort = CohortPanel(self.session)
         self.panels: dict[str, Panel] = {
             "images": ImagesPanel(self.session),
             "segment": self.segment,
-            "predict": PredictPanel(self.session),
+            "predict": self.predict,
             "cohort": self.cohort,
             "models": ModelsPanel(self.session),
         }
@@ -113,6 +114,7 @@ class Steps:
     def _showTab(self) -> None:
         for name, panel in self.panels.items():
             panel.widget.visible = name == self.tab
+        self.predict.maps.hide()
         self.views.showDrawnOn()
         self.refresh()
 
@@ -133,6 +135,7 @@ class Steps:
         self._entered = False
         self._save()
         self.segment.setActive(False)
+        self.predict.maps.hide()
         self.views.release()
         self.logic.standby.turnOff()
 
@@ -168,6 +171,7 @@ class Steps:
     def _leavePatient(self) -> None:
         self.segment.setActive(False)
         self.session.showsTable = False
+        self.predict.maps.hide()
         for name in ("images", "segment", "predict"):
             self.panels[name].runner.reset()
 

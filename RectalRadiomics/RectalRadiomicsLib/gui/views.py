@@ -152,6 +152,13 @@ class Views:
         if image and slicer.app.layoutManager():
             _logic(layouts.MAIN).GetSliceCompositeNode().SetBackgroundVolumeID(image.GetID())
 
+    def overlay(self, image: Node | None) -> None:
+        if slicer.app.layoutManager():
+            for name in (layouts.MAIN, layouts.SAGITTAL):
+                layers = _logic(name).GetSliceCompositeNode()
+                layers.SetForegroundVolumeID(image and image.GetID())
+                layers.SetForegroundOpacity(0.75)
+
     def jumpTo(self, point: np.ndarray) -> None:
         """To the slice of a point in the world (LPS), which comes to the middle if it is out of sight."""
         target = FLIP[:3, :3] @ point

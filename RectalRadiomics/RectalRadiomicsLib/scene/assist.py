@@ -1,9 +1,14 @@
 """Completing a few marks into a region. The marks stay as drawn, and the preview stays apart, until it is applied."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
+from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.findings import Place, Refusal
 from rectal_radiomics.imaging.grids import resample
 from rectal_radiomics.imaging.regions import read_regions
 from rectal_radiomics.imaging.volume import Volume
@@ -15,61 +20,26 @@ from RectalRadiomicsLib.scene.contours import (
     drawnRegions,
     readySegment,
     readySegmentation,
-    segmentFor,
     skippedSlices,
 )
 from RectalRadiomicsLib.scene.export import columnsOf
+from RectalRadiomicsLib.scene.findings import acceptedKeys, noteFindings
 from RectalRadiomicsLib.scene.frames import framesOf
 from RectalRadiomicsLib.scene.jobs import Steps
+from RectalRadiomicsLib.scene.marks import isWhole, marksDigest, marksOf, paintedRegions, removeStrokes, strokesOf
 from RectalRadiomicsLib.scene.segments import maskOf, newSegmentation, segmentsOf, setMask
 from RectalRadiomicsLib.scene.state import PREVIEW, State, Visit, stemOf
-from RectalRadiomicsLib.scene.transforms import carried
-from RectalRadiomicsLib.scene.volumes import Node, digest, removeNode
+from RectalRadiomicsLib.scene.transforms import carried, inWorld
+from RectalRadiomicsLib.scene.volumes import FLIP, Node, removeNode
 
-_EXCLUDED_COLOUR = (0.7, 0.4, 0.95)
 _MADE_FROM = "RectalRadiomics.MadeFrom."
 """Before a region's name: the preview's attribute with the digest of the marks that it was completed from."""
+_NEXT_OUTLINE = "RectalRadiomics.NextOutline"
 
 
-def _excludingName(region: str) -> str:
-    return f"Not {region}"
-
-
-def excludingSegment(visit: Visit, region: str) -> str:
-    """The segment for strokes that say what is not the region."""
-    segmentation = readySegmentation(visit).GetSegmentation()
-    name = _excludingName(region)
-    return segmentation.GetSegmentIdBySegmentName(name) or segmentation.AddEmptySegment("", name, _EXCLUDED_COLOUR)
-
-
-def isOurs(segmentName: str) -> bool:
-    return segmentName.lower().removeprefix("not ") in DRAWING_ORDER
-
-
-def regionOf(visit: Visit, segmentId: str) -> str | None:
-    """The region that a segment holds, or holds strokes for."""
-    segmentation = readySegmentation(visit).GetSegmentation()
-    for region in DRAWING_ORDER:
-        excluding = segmentation.GetSegmentIdBySegmentName(_excludingName(region))
-        if segmentId and segmentId in (segmentFor(visit, region), excluding):
-            return region
-    return None
-
-
-def _marksOf(visit: Visit, region: str) -> dict[str, Volume]:
-    """By segment name, and in the coordinates of the image, as all the work here is."""
-    node, image = visit.segmentation, visit.drawnOn
-    if node is None:
-        return {}
-    marks = {region: drawnRegions(visit, image).get(region)}
-    segmentId = node.GetSegmentation().GetSegmentIdBySegmentName(_excludingName(region))
-    if segmentId:
-        marks[_excludingName(region)] = maskOf(node, segmentId, image)
-    return {name: mask for name, mask in marks.items() if mask and mask.array.any()}
-
-
-def marksDigest(visit: Visit, region: str) -> str:
-    return " ".join(f"{name} {digest(mask)}" for name, mask in _marksOf(visit, region).items())
+@dataclass(frozen=True)
+class _NextOutline:
+    place: Place
 
 
 def previewOf(visit: Visit) -> Node | None:
@@ -98,18 +68,41 @@ def staleRegions(visit: Visit) -> list[str]:
 
 
 def unfinishedRegions(visit: Visit) -> list[str]:
-    """Those that are marked on some slices and not on those between, and are not in the preview yet."""
-    if contourState(visit) == "approved" or visit.drafted:
-        return []
-    previewed = previewedRegions(visit)
-    drawn = drawnRegions(visit, visit.drawnOn)
-    return [region for region, mask in drawn.items() if region not in previewed and skippedSlices(mask)]
+    """Those that are not in the preview yet, and have strokes, or outlines with slices left out between them."""
+    settled = visit.drafted or contourState(visit) == "approved"
+    found = []
+    for region in DRAWING_ORDER:
+        marks = marksOf(visit, region)
+        gapped = region in marks and skippedSlices(marks[region]) and not settled
+        if region not in previewedRegions(visit) and (gapped or marks.keys() - {region}):
+            found.append(region)
+    return found
+
+
+def nextOutline(visit: Visit) -> np.ndarray | None:
+    """The place in the world (LPS) where one more outline of the tumour would help most."""
+    node = previewOf(visit)
+    text = node and "tumour" in segmentsOf(node) and node.GetAttribute(_NEXT_OUTLINE)
+    if not text:
+        return None
+    return FLIP[:3, :3] @ inWorld(np.array(text.split(), float), visit.drawnOn)
 
 
 def _segmentCommand(visit: Visit, marks: dict[str, Volume], folder: Path) -> list[object]:
-    write_volume(framesOf(visit.drawnOn).volumes[0], folder / "image.nrrd", compress=False)
+    image = framesOf(visit.drawnOn).volumes[0]
+    write_volume(image, folder / "image.nrrd", compress=False, source=image.source)
     write_segmentation(marks, folder / "marks.seg.nrrd")
-    return ["segment", folder / "image.nrrd", "--marks", folder / "marks.seg.nrrd", "--out", folder / "out.seg.nrrd"]
+    files = [folder / "image.nrrd", "--marks", folder / "marks.seg.nrrd", "--out", folder / "out.seg.nrrd"]
+    return ["segment", *files, *(f"--accept={key}" for key in acceptedKeys(visit))]
+
+
+def _segmenting(visit: Visit, command: list[object]) -> Steps[Done]:
+    """What stops it is listed with the visit's findings, where it can be accepted."""
+    try:
+        return (yield command)
+    except Refusal as refusal:
+        noteFindings(visit, [replace(finding, visit=visit.name) for finding in refusal.findings])
+        raise
 
 
 def _companionFlags(visit: Visit, folder: Path) -> list[object]:
@@ -127,27 +120,36 @@ def _companionFlags(visit: Visit, folder: Path) -> list[object]:
     return flags
 
 
-def completing(visit: Visit, region: str, folder: Path) -> Steps[str]:
-    """Preview a region from its marks. Returns a line that describes it."""
+def completing(visit: Visit, region: str, folder: Path) -> Steps[Done]:
+    """Preview a region from its marks, or with its corrections."""
     readySegmentation(visit)
-    image, marks, madeFrom = visit.drawnOn, _marksOf(visit, region), marksDigest(visit, region)
-    if region not in marks:
+    image, marks, madeFrom = visit.drawnOn, marksOf(visit, region), marksDigest(visit, region)
+    if not marks:
         raise InputError(f"The {region} has no marks yet", "draw it on a few slices first.")
-    others = {name: mask for name, mask in drawnRegions(visit, image).items() if mask.array.any()}
-    command = _segmentCommand(visit, others | previewedRegions(visit) | marks, folder)
+    others = paintedRegions(visit) | previewedRegions(visit)
+    others.pop(region, None)
+    strokes = strokesOf(visit, region)
+    if strokes and isWhole(visit, region):
+        write_segmentation(others | {region: marks[region]}, folder / "draft.seg.nrrd")
+        command = [*_segmentCommand(visit, strokes, folder), "--draft", folder / "draft.seg.nrrd"]
+    else:
+        command = _segmentCommand(visit, others | marks, folder)
     if region == "tumour":
         command += _companionFlags(visit, folder)
-    done = yield [*command, "--regions", region]
+    done = yield from _segmenting(visit, [*command, "--regions", region])
     _requireSameImage(visit, image)
     node = previewOf(visit) or _newPreview(visit)
     if region not in segmentsOf(node):
         node.GetSegmentation().AddEmptySegment(region, region, REGION_COLOURS[region])
     setMask(node, region, read_regions(folder / "out.seg.nrrd")[region], image)
     node.SetAttribute(_MADE_FROM + region, madeFrom)
-    return done.summary
+    if region == "tumour":
+        advised = done.value("next_outline", _NextOutline | None)
+        node.SetAttribute(_NEXT_OUTLINE, advised and " ".join(map(str, advised.place)))
+    return done
 
 
-def carrying(visit: Visit, folder: Path, saveForUndo: Callable[[], object] = lambda: None) -> Steps[str]:
+def carrying(visit: Visit, folder: Path, saveForUndo: Callable[[], object] = lambda: None) -> Steps[Done]:
     """Draft the regions that are not drawn on a later scan from those before treatment."""
     readySegmentation(visit)
     image, before = visit.drawnOn, visit.state.pre
@@ -155,9 +157,10 @@ def carrying(visit: Visit, folder: Path, saveForUndo: Callable[[], object] = lam
     if not before.drawnOn or earlier.keys() <= drawnRegions(visit).keys():
         raise InputError(f"Nothing is drawn before treatment that is not drawn {visit.words} too.")
     write_volume(framesOf(before.drawnOn).volumes[0], folder / "earlier.nrrd", compress=False)
-    done = yield [*_segmentCommand(visit, earlier, folder), "--from-image", folder / "earlier.nrrd"]
+    command = [*_segmentCommand(visit, earlier, folder), "--from-image", folder / "earlier.nrrd"]
+    done = yield from _segmenting(visit, command)
     takeDraft(visit, image, read_regions(folder / "out.seg.nrrd"), saveForUndo)
-    return done.summary
+    return done
 
 
 def takeDraft(visit: Visit, image: Node, regions: dict[str, Volume], saveForUndo: Callable[[], object]) -> None:
@@ -189,7 +192,7 @@ def _newPreview(visit: Visit) -> Node:
 
 
 def applyPreview(visit: Visit, saveForUndo: Callable[[], object] = lambda: None) -> None:
-    """The strokes of what is not a region have then done their work, and go."""
+    """The strokes that corrected it have then done their work, and go."""
     if staleRegions(visit):
         raise InputError("The preview is older than your last mark", "wait for the new one, and look at it first.")
     masks = previewedRegions(visit)
@@ -197,21 +200,18 @@ def applyPreview(visit: Visit, saveForUndo: Callable[[], object] = lambda: None)
         return
     discardPreview(visit.state)
     saveForUndo()
-    segmentation = readySegmentation(visit).GetSegmentation()
     for region, mask in masks.items():
         setMask(visit.segmentation, readySegment(visit, region), mask, visit.drawnOn)
-        excluding = segmentation.GetSegmentIdBySegmentName(_excludingName(region))
-        if excluding:
-            segmentation.RemoveSegment(excluding)
+        removeStrokes(visit, region)
 
 
 def dropUnmarked(visit: Visit) -> None:
-    """A region whose marks were all undone or erased leaves the preview."""
+    """A region leaves the preview when its marks or corrections were undone, or it was drawn on every slice."""
     node = previewOf(visit)
     if node is None:
         return
-    for region in segmentsOf(node):
-        if region not in _marksOf(visit, region):
+    for region in staleRegions(visit):
+        if not marksOf(visit, region) or (isWhole(visit, region) and not strokesOf(visit, region)):
             node.GetSegmentation().RemoveSegment(region)
     if not segmentsOf(node):
         removeNode(node)

@@ -18,7 +18,7 @@ from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.names import REGIONS, VISITS
 from rectal_radiomics.tables.site_columns import provenance
-from RectalRadiomicsLib.scene import approval, assist, choosing, contours, findings, judging, loading, results
+from RectalRadiomicsLib.scene import approval, assist, choosing, contours, findings, judging, loading, marks, results
 from RectalRadiomicsLib.scene.clinical import chooseModel
 from RectalRadiomicsLib.scene.desk import Desk
 from RectalRadiomicsLib.scene.frames import proxyOf
@@ -207,6 +207,8 @@ class RectalRadiomicsLogic:
         findings.noteFindings(chosen, dict.fromkeys([*found, *ofOtherImages]))
         if errors_by_patient(found):
             refuse_everyone(found)
+        for region in REGIONS:
+            marks.removeStrokes(chosen, region)
         approval.approve(chosen)
         self.desk.save()
 

@@ -42,6 +42,10 @@ def modelInputs(model: Model) -> dict[str, Inputs]:
     return {visit: inputs[visit] for visit in VISITS if visit in inputs}
 
 
+def modelSequences(model: Model) -> dict[str, set[str]]:
+    return {visit: inputs.sequences for visit, inputs in modelInputs(model).items()}
+
+
 def allSynthetic(state: State) -> bool:
     return bool(state.images) and all(map(isSynthetic, state.images))
 

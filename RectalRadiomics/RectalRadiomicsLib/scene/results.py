@@ -28,7 +28,7 @@ from RectalRadiomicsLib.scene.clinical import chosenModel, clinicalValues, readT
 from RectalRadiomicsLib.scene.export import exportPatient, fingerprint, readyVisits
 from RectalRadiomicsLib.scene.findings import allAcceptedKeys, currentFindings, judgedNow, noteFindings
 from RectalRadiomicsLib.scene.jobs import Steps
-from RectalRadiomicsLib.scene.needs import allSynthetic, modelInputs, obstacles
+from RectalRadiomicsLib.scene.needs import allSynthetic, modelSequences, obstacles
 from RectalRadiomicsLib.scene.state import Computed, State
 from RectalRadiomicsLib.scene.table import fillTable
 from RectalRadiomicsLib.scene.volumes import forget
@@ -88,14 +88,14 @@ def _resultInputs(state: State) -> str:
     return fingerprint(state) + hashlib.sha256(f"{state.model}{state.engine}".encode()).hexdigest()
 
 
-def _require(state: State, model: Model | None) -> None:
+def require(state: State, model: Model | None) -> None:
     forget()
     found = obstacles(state, model)
     if found:
         raise InputError(" ".join(found))
 
 
-def _gated(state: State, command: list[object], folder: Path) -> Steps[Done]:
+def gated(state: State, command: list[object], folder: Path) -> Steps[Done]:
     """Run a command on the exported patient, and keep what the gate found, also if that stops it."""
     inputs = fingerprint(state)
 
@@ -129,8 +129,7 @@ def _predictCommand(state: State, folder: Path, model: Model, variations: int, *
     if pages:
         typed = _typedValues(state, model)
     if readyVisits(state):
-        sequences = {visit: inputs.sequences for visit, inputs in modelInputs(model).items()}
-        table = exportPatient(state, folder, sequences, typed)
+        table = exportPatient(state, folder, modelSequences(model), typed)
     else:
         table, variations = folder / "patient.csv", 0
         write_sheet(table, ["patient", *typed], [{"patient": state.patientName, **typed}])
@@ -148,12 +147,12 @@ def predicting(state: State, folder: Path) -> Steps[Result]:
     model = chosenModel(state)
     if model is None:
         raise InputError("No model is chosen", "choose one first.")
-    _require(state, model)
+    require(state, model)
     with suppress(OpenQuestions):  # The features do not wait for the clinical values.
         readTableValues(state)
     computed = Computed(_resultInputs(state), ({},), allSynthetic(state), ())
     if readyVisits(state):
-        done = yield from _gated(state, _predictCommand(state, folder, model, state.variations, pages=False), folder)
+        done = yield from gated(state, _predictCommand(state, folder, model, state.variations, pages=False), folder)
         (measured,) = done.value("measured", dict[str, Measured]).values()
         fillTable(state, measured.values)
         accepted = tuple(finding for finding in currentFindings(state, state.imaged) if finding.accepted)
@@ -182,7 +181,7 @@ def exportingPage(state: State, path: Path, folder: Path) -> Steps[Path]:
 
 def exportingDicom(state: State, source: Path, out: Path, folder: Path) -> Steps[Done]:
     """The approved contours and their measurements, with the probability if one is on show."""
-    _require(state, None)
+    require(state, None)
     for visit in readyVisits(state):
         if contourState(visit) != "approved":
             raise InputError(f"The contours {visit.words} are not approved", "approve them under Segment first.")
@@ -193,15 +192,15 @@ def exportingDicom(state: State, source: Path, out: Path, folder: Path) -> Steps
         typed = _typedValues(state, result.model)
         save_model(result.model, folder / "model.json")
         options += ["--model", folder / "model.json"]
-    return (yield from _gated(state, ["export", exportPatient(state, folder, None, typed), *options], folder))
+    return (yield from gated(state, ["export", exportPatient(state, folder, None, typed), *options], folder))
 
 
 def extracting(state: State, protocol: str, folder: Path) -> Steps[Features]:
     """Compute all of a protocol's features into the table node."""
-    _require(state, None)
+    require(state, None)
     out = folder / "out" / "features.csv"
     options = ["--protocol", protocol, "--engine", state.engine, "--retest", 0, "--jobs", 1]
-    yield from _gated(state, ["extract", exportPatient(state, folder), "--out", out, *options], folder)
+    yield from gated(state, ["extract", exportPatient(state, folder), "--out", out, *options], folder)
     values = _values(out)
     fillTable(state, values)
     return Features(values, _notes(out))

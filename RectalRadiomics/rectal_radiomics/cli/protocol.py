@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, TypeAdapter
 
@@ -13,7 +13,6 @@ from rectal_radiomics.tables.questions import OpenQuestions, Question
 from rectal_radiomics.verbs.result import Result
 
 AnyResult = TypeVar("AnyResult", bound=Result)
-AnyValue = TypeVar("AnyValue")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +51,7 @@ class Done(Result):
         """The result as the verb returned it."""
         return TypeAdapter(kind).validate_json(self.content)
 
-    def value(self, name: str, kind: type[AnyValue]) -> AnyValue:
+    def value(self, name: str, kind: Any) -> Any:
         """One attribute of that result, for a program that would rather not import the verb."""
         return TypeAdapter(kind).validate_python(json.loads(self.content)[name])
 

@@ -198,6 +198,23 @@ def check_contour_uncertainty_and_the_exports():
     assert qt.QImage(str(HOME / "nomogram.png")).width() == 2700
 
 
+def check_a_feature_map_lies_over_the_tumour_until_the_model_changes():
+    def overlay():
+        return slicer.app.layoutManager().sliceWidget("Red").sliceLogic().GetForegroundLayer().GetVolumeNode()
+
+    user.unfold("featureMaps")
+    click("mapFeatures")
+    assert find("featureMap").currentText in result().model.feature_columns, text("predictMessage")
+    coloured = slicer.util.arrayFromVolume(overlay()) >= overlay().GetDisplayNode().GetLowerThreshold()
+    millilitres = coloured.sum() * np.prod(overlay().GetSpacing()) / 1000
+    region = find("featureMap").currentText.split("_")[1]
+    assert abs(millilitres / result().row[f"pre_{region}_volume_ml"] - 1) < 0.1
+    user.screenshot("map.png")
+    user.choose_model("clinical-pcr")
+    assert overlay() is None
+    user.choose_model("demo-pcr")
+
+
 def check_cancel_and_a_crash_end_the_worker_and_leave_the_scene():
     user.unfold("features")
     choose("patientProtocol", "survival")
@@ -254,6 +271,11 @@ def check_three_outlines_become_a_tumour_with_correction_and_undo():
     assert text("contourState") == "Contours: preview"
     assert marks.array.any(axis=(1, 2)).sum() == 3
 
+    click("nextOutline")
+    assert (
+        min(abs(user.millimetres_off(user.outline(truth, n)[0])) for n in np.flatnonzero(marks.array.any(axis=(1, 2))))
+        > 1
+    )
     click("exclude")
     user.stroke(user.outline(truth, len(truth.array) // 4)[:8])
     user.wait_until(lambda: text("tumourVolume") != first and find("apply").enabled, 30)
@@ -299,6 +321,14 @@ def check_carried_contours_are_a_draft_until_they_are_approved():
     assert dice(regions("post")["mesorectum"], truth["mesorectum"]) > 0.6
     assert np.array_equal(regions("post")["rectum"].array, truth["rectum"].array)
     assert (text("tumourVolume"), text("contourState")) == ("0.0 mL", "Contours: draft")
+    volume = text("mesorectumVolume")
+    user.key("m")
+    click("exclude")
+    user.stroke(user.outline(truth["mesorectum"], len(truth["mesorectum"].array) // 2)[:5])
+    user.settle()
+    assert text("contourState") == "Contours: preview", text("segmentMessage")
+    assert text("mesorectumVolume") != volume
+    click("apply")
     tab("Predict")
     assert "are a draft" in text("needs")
     tab("Segment")
