@@ -71,6 +71,7 @@ def click(name, wait=True):
     usable(name).click()
     if wait and module().steps:
         wait_for_jobs()
+        pause(0.01)
 
 
 def open_module():
@@ -218,7 +219,7 @@ def stroke(points, view="Red"):
         commands += ["mousemove", *pixel]
     commands += ["mouseup", 1]
     effect = find("editor").activeEffect()
-    if effect and effect.name == "Draw":  # The right button closes and fills the outline.
+    if view == "Red" and effect and effect.name == "Draw":  # The right button closes and fills the outline.
         commands += ["mousedown", 3, "mouseup", 3]
     send(*commands)
 
@@ -228,7 +229,7 @@ def mark(region, mask):
     last = len(mask.array) - 1
     for index in (0, last // 2, last):
         centre = mask.grid.to_patient([index, *np.argwhere(mask.array[index]).mean(axis=0)]) * [-1, -1, 1]
-        stroke([centre] if region == "rectum" else outline(mask, index))
+        stroke([centre] if region == "rectum" else outline(mask, index, corners=12))
 
 
 def settle():
@@ -295,3 +296,21 @@ def run_and_exit(work):
             slicer.util.exit(status)
 
     qt.QTimer.singleShot(0, run)
+    close_stray_windows()
+
+
+def close_stray_windows():
+    """A menu or a question that nothing answers would hold a failed check for ever."""
+    seen = []
+
+    def look():
+        window = slicer.app.activePopupWidget() or slicer.app.activeModalWidget()
+        waiting = window and (
+            window.inherits("QMenu") or window.inherits("QMessageBox") or window.inherits("QFileDialog")
+        )
+        if waiting and window in seen:
+            window.close()
+        seen[:] = [window]
+        qt.QTimer.singleShot(10_000, look)
+
+    look()

@@ -61,11 +61,13 @@ class CohortPanel:
             button("Extract all", guarded(self._extract), "extractCohort", "Only what has changed.", primary=True),
         )
         self._second = SecondReaderBox(self.runner, self._extract)
-        self._firstReading = column(self._extraction.widget, self._runs, self._networkBox(), self._exportBox())
+        self._firstReading = column(self._extraction.widget, self._runs)
+        self._cohortBoxes = column(self._networkBox(), self._exportBox())
         self._naming = Form(("Reader", self._reader)).widget
-        self._work = column(self._naming, self._next, self._firstReading, self._second.widget)
+        self._work = column(self._naming, self._next, self._firstReading)
+        self._boxes = column(self._second.widget, self._cohortBoxes)
         self._view = button("", lambda: openFile(self._page), "cohortPage")
-        self.widget = column(self._sources, self._about, self._work, self.runner.widget, self._view)
+        self.widget = column(self._sources, self._about, self._work, self.runner.widget, self._view, self._boxes)
 
     def _networkBox(self) -> Widget:
         self._network = NetworkForm(self.runner, "cohort", "Draft the visits that are not started", self._draft)
@@ -129,8 +131,10 @@ class CohortPanel:
         worklist.refresh()
         return worklist.table
 
-    def _finished(self, done: Done) -> None:
-        self.runner.report(done, self.desk.requireWorklist().table.parent)
+    def _finished(self, done: Done, what: str, *more: str) -> None:
+        worklist = self.desk.requireWorklist()
+        passed = f"{len(worklist.patients) - len(done.failed)} of {counted(len(worklist.patients), 'patient')} {what}."
+        self.runner.report(done, worklist.table.parent, "\n".join([passed, *more]))
         self._noteRun(done.findings)
 
     def _noteRun(self, findings: Sequence[Finding]) -> None:
@@ -144,7 +148,7 @@ class CohortPanel:
         from rectal_radiomics.verbs.check import Checked
 
         def checked(done: Done) -> None:
-            self._finished(done)
+            self._finished(done, "can be extracted")
             worklist = self.desk.requireWorklist()
             for volume in done.result(Checked).volumes:
                 worklist.noteVolume(volume.patient, volume.visit, volume.region, volume.ml)
@@ -155,11 +159,14 @@ class CohortPanel:
         self.runner.start("Checking", task, checked)
 
     def _extract(self) -> None:
+        from rectal_radiomics.verbs.extract import Extracted
+
         table, state = self._savedTable(), self.logic.state
         out = table.with_name(f"{table.stem}-features-{Path(state.protocol).stem}.csv")
 
         def extracted(done: Done) -> None:
-            self._finished(done)
+            agreements = [agreement.sentence for agreement in done.result(Extracted).agreement]
+            self._finished(done, f"are in {out.name}", *agreements)
             self.session.featureTable = out
             self._offer("Open the folder", out.parent)
 
@@ -203,7 +210,7 @@ class CohortPanel:
         if self.logic.state.cohort:
             self.runner.attempt(self.desk.requireWorklist)
         worklist = self.desk.worklist
-        self._work.visible = worklist is not None
+        self._work.visible = self._boxes.visible = worklist is not None
         self._view.visible = self._page is not None
         self._sources.enabled = self._runs.enabled = not self.runner.job
         self._extraction.refresh()
@@ -213,7 +220,8 @@ class CohortPanel:
         self.view.refresh()
         self._second.refresh()
         self._network.refresh()
-        self._naming.visible = self._firstReading.visible = firstReading(worklist.table) == worklist.table
+        for widget in (self._naming, self._firstReading, self._cohortBoxes):
+            widget.visible = firstReading(worklist.table) == worklist.table
         approved = worklist.count(lambda entry: entry.state == "approved")
         self._next.enabled = worklist.count(lambda entry: entry.state in UNFINISHED) > 0
         tip(self._about, str(worklist.table))

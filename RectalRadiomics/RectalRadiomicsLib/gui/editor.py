@@ -18,13 +18,16 @@ class Editor:
         widget.setMRMLSegmentEditorNode(self._parameters())
         widget.setMRMLScene(slicer.mrmlScene)
         widget.setEffectNameOrder(_EFFECTS)
-        widget.effectButtonStyle = qt.Qt.ToolButtonTextUnderIcon
+        widget.effectButtonStyle = qt.Qt.ToolButtonIconOnly
         widget.effectColumnCount = len(_EFFECTS) + 1
         widget.unorderedEffectsVisible = widget.autoShowSourceVolumeNode = False
         widget.segmentationNodeSelectorVisible = widget.sourceVolumeNodeSelectorVisible = False
         widget.addRemoveSegmentButtonsVisible = widget.switchToSegmentationsButtonVisible = False
         widget.show3DButtonVisible = widget.maskingSectionVisible = widget.specifyGeometryButtonVisible = False
         widget.findChild(qt.QWidget, "SegmentsTableResizableFrame").hide()  # The panel lists the regions itself.
+        widget.findChild(qt.QWidget, "EffectHelpBrowser").setMaximumHeight(0)  # And says what to do.
+        widget.findChild(qt.QBoxLayout, "horizontalLayout").setDirection(qt.QBoxLayout.TopToBottom)
+        widget.setSizePolicy(qt.QSizePolicy.Preferred, qt.QSizePolicy.Maximum)
         self.active = False
         self._observer = slicer.mrmlScene.AddObserver(slicer.mrmlScene.NodeAboutToBeRemovedEvent, self._letGo, 1.0)
 

@@ -25,6 +25,7 @@ class FindingsList:
         self._rows = Rows()
         self.widget = self._rows.widget
         self.findings: list[Finding] = []
+        self._visit = ""
         runner.refused = self._refused
 
     def _refused(self, refusal: Refusal) -> None:
@@ -36,14 +37,16 @@ class FindingsList:
             self.open(next(finding for finding in errors if finding.key in stopping))
 
     def show(self, findings: Sequence[Finding]) -> None:
-        if list(findings) != self.findings:
+        visit = self._runner.session.logic.state.shownVisit
+        if list(findings) != self.findings or visit != self._visit:
+            self._visit = visit
             self.findings = list(findings)
             self._rows.fill(map(self._row, findings))
 
     def _row(self, finding: Finding) -> Widget:
         guarded, logic = self._runner.guarded, self._runner.session.logic
         text = findingText(finding)
-        if finding.visit and len(logic.state.imaged) > 1:
+        if finding.visit not in ("", logic.state.shownVisit):
             text = f"{VISIT_WORDS[finding.visit].capitalize()}. {text}"
         message = Message(f"{self._name}.{finding.key}")
         buttons = []

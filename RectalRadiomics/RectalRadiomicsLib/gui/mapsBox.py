@@ -48,6 +48,7 @@ class MapsBox:
         node = self._node = _overlayOf(shown, column.feature.replace("_", " ").removeprefix("original "))
         inside = np.argwhere(np.isfinite(shown.volume.array))
         self._session.views.overlay(node)
+        _addLegend(node)
         self._session.views.jumpTo(shown.volume.grid.to_patient(inside.mean(axis=0)))
 
     def hide(self) -> None:
@@ -86,9 +87,16 @@ def _overlayOf(shown: Map, title: str) -> Node:
     display.SetWindowLevelMinMax(shown.low, shown.low + span)
     display.SetThreshold(shown.low - span / 2, shown.high + span)
     display.SetApplyThreshold(True)
-    legend = slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(node)
-    legend.SetTitleText("")
-    legend.SetLabelFormat("%.3g")
-    for each in (node, display, legend):
+    for each in (node, display):
         each.SetSaveWithScene(False)
     return node
+
+
+def _addLegend(node: Node) -> None:
+    """Slicer shows one only in the views that have the volume by then."""
+    legend = slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(node)
+    legend.SetSaveWithScene(False)
+    legend.SetTitleText("")
+    legend.SetLabelFormat("%.3g")
+    legend.SetSize(0.16, 0.7)
+    legend.SetVisibility(True)

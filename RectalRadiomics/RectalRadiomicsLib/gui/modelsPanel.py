@@ -1,5 +1,6 @@
 """Training, tuning and validating on a features table."""
 
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.feature_table import read_feature_table
 from rectal_radiomics.models.store import save_model
 from RectalRadiomicsLib.gui.choices import TABLES, modelTitles
+from RectalRadiomicsLib.gui.columnsBox import ColumnsBox
 from RectalRadiomicsLib.gui.flagForm import FlagForm
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
@@ -64,6 +66,7 @@ class ModelsPanel:
         )
         self._flags = FlagForm(list(_VERBS), leftOut=("out", "outcome", "clinical", "name", "protocol"))
         self._flags.fields["join"].connect("editingFinished()", guarded(self._offerColumns))
+        self._columns = ColumnsBox(self.runner, self._offerColumns)
         self._advice = label()
         self._run = button("", guarded(self._start), "runStudy", primary=True)
         self._remove = button("Remove this model from the list", guarded(self._removeModel), "removeModel")
@@ -80,7 +83,7 @@ class ModelsPanel:
             row(self._open, self._openPack),
             self.runner.widget,
         )
-        self.widget = column(*parts)
+        self.widget = column(*parts, more, self._columns.widget)
 
     def _browse(self) -> None:
         path = askFile("Open the table of features", TABLES)
@@ -94,13 +97,14 @@ class ModelsPanel:
         self._offerColumns()
 
     def _offerColumns(self) -> None:
-        names: dict[str, None] = {}
+        names: dict[str, Path] = {}
         for path in filter(None, [self._features, self._flags.text("join")]):
             table = read_feature_table(path)
             others = {*table.radiomic_columns, *table.bookkeeping_columns}
-            names |= dict.fromkeys(name for name in table.columns if name not in others)
+            names |= {name: Path(path) for name in table.columns if name not in others}
         columns, outcome, ticked = list(names)[:_MAX_COLUMNS], self._outcome.currentText, self._ticked()
         self._flags.offerColumns(columns)
+        self._columns.offer({name: names[name] for name in columns})
         self._outcome.clear()
         self._outcome.addItems(["", *columns])
         if outcome in columns:
@@ -152,11 +156,11 @@ class ModelsPanel:
             self._report = out
         self._manuscript = next((path.parent for path in out.glob("*/*.docx")), None)
         made = [self.logic.library.add(path) for path in (*out.glob("*/model.json"), *out.glob("model.json"))]
-        opening = ""
+        lines = _verdictLines(done)
         if made:
             chooseModel(self.logic.state, made[-1])
-            opening = f"'{made[-1].title}' is now chosen under Predict."
-        self.runner.report(done, out.parent, opening)
+            lines.append(f"'{made[-1].title}' ({made[-1].status}) is now chosen under Predict.")
+        self.runner.report(done, out.parent, "\n".join(lines))
 
     def refresh(self) -> None:
         extracted, self.session.featureTable = self.session.featureTable, None
@@ -185,3 +189,12 @@ class ModelsPanel:
         if not self._outcome.currentText.strip() and self._verb.value != "tune":
             return "Choose the outcome."
         return ""
+
+
+def _verdictLines(done: Done) -> list[str]:
+    from rectal_radiomics.reports.study.verdicts import worded
+    from rectal_radiomics.training.evaluation.verdicts import Verdict
+
+    with suppress(KeyError):  # Adapting has none, and several outcomes have them each.
+        return [f"{each.question} {each.answer}." for each in map(worded, done.value("verdicts", list[Verdict]))]
+    return []

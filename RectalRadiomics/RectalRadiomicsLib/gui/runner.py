@@ -14,7 +14,7 @@ from rectal_radiomics.findings import Refusal
 from rectal_radiomics.tables.questions import OpenQuestions
 from RectalRadiomicsLib.gui.questionsForm import QuestionsForm
 from RectalRadiomicsLib.gui.session import Session
-from RectalRadiomicsLib.gui.widgets import Message, button, column, row
+from RectalRadiomicsLib.gui.widgets import Message, button, column, folded, label, row
 from RectalRadiomicsLib.scene.jobs import Job, Task
 
 T = TypeVar("T")
@@ -34,9 +34,12 @@ class Runner:
         self._bar.objectName = f"{name}Progress"
         self._running = row(self._bar, button("Cancel", self._cancelled, f"{name}Cancel"), wide=self._bar)
         self._running.hide()
+        self._summary = label(name=f"{name}Summary")
+        self._details = folded("Details, and how the columns were read", f"{name}Details", self._summary)
+        self._details.hide()
         self.questions = QuestionsForm(name, self._answered)
         self._again: Callable[[], object] = lambda: None
-        self.widget = column(self._running, self.message.widget, self.questions.widget)
+        self.widget = column(self._running, self.message.widget, self._details, self.questions.widget)
         self._timer = qt.QTimer(self.widget)
         self._timer.interval = 10
         self._timer.connect("timeout()", self._poll)
@@ -47,6 +50,7 @@ class Runner:
         def slot(*arguments: object) -> None:
             if not self.job:
                 self.message.tell()
+                self._details.hide()
             self.attempt(lambda: action(*arguments))
             self.session.refresh()
 
@@ -110,16 +114,18 @@ class Runner:
             self._bar.format = f"{progress.stage}: %v of %m"
         self._timer.start()
 
-    def report(self, done: Done, folder: Path, opening: str = "") -> None:
-        """Files in the folder go by their names alone, as the panel is narrow."""
-        lines = [opening, done.summary, *done.problems[:_PROBLEMS_SHOWN]]
+    def report(self, done: Done, folder: Path, headline: str = "") -> None:
+        """Under a headline, the command's own summary is folded away. Files in the folder go by their names alone."""
+        lines = [headline or done.summary, *done.problems[:_PROBLEMS_SHOWN]]
         if len(done.problems) > _PROBLEMS_SHOWN:
             lines.append(f"And {len(done.problems) - _PROBLEMS_SHOWN} more.")
-        text = "\n".join(lines).strip().replace(f"{folder}{os.sep}", "")
+        text = "\n".join(lines).replace(f"{folder}{os.sep}", "")
         if done.problems:
             self.message.warn(text)
         else:
             self.message.tell(text)
+        self._summary.text = done.summary.replace(f"{folder}{os.sep}", "")
+        self._details.visible = bool(headline)
 
     def stop(self) -> None:
         self._timer.stop()

@@ -1,5 +1,6 @@
 """The panels under their tabs, kept in step with the scene."""
 
+import time
 from collections.abc import Hashable
 from functools import partial
 from typing import Protocol
@@ -46,6 +47,7 @@ class Steps:
 
     def __init__(self, logic: RectalRadiomicsLogic) -> None:
         self.logic, self.state = logic, logic.state
+        logic.desk.tidiesLater = True
         self.views = Views(self.state)
         self.session = Session(logic, self.views, self.refresh, self.goTo)
         self.runner = Runner(self.session, "sample")
@@ -53,6 +55,8 @@ class Steps:
         self._refreshing = False
         self._stamp: Hashable = None
         self._patient = ""
+        self._quietUntil = 0.0
+        """So that a new patient is drawn before the last one's nodes are removed."""
         self.segment = SegmentPanel(self.session)
         self.predict = PredictPanel(self.session)
         self.cohort = CohortPanel(self.session)
@@ -151,6 +155,7 @@ class Steps:
 
     def _sceneCloses(self) -> None:
         self._save()
+        self.logic.desk.tidy()
         self._leavePatient()
         self.views.release()
         # Slicer 5.12 logs errors when it closes a scene that still has two segmentations.
@@ -182,11 +187,16 @@ class Steps:
             return str(error)
 
     def _poll(self) -> None:
-        self.logic.desk.ahead.giveTime()
-        self._timer.interval = 5 if self.logic.desk.ahead.busy else _POLL_MS
-        watched = self._entered or self.logic.desk.worklist or layouts.currentLayout() in layouts.OURS
-        if watched and not slicer.mrmlScene.IsBatchProcessing() and self._currentStamp() != self._stamp:
+        desk = self.logic.desk
+        desk.ahead.giveTime()
+        self._timer.interval = 5 if desk.ahead.busy else _POLL_MS
+        watched = self._entered or desk.worklist or layouts.currentLayout() in layouts.OURS
+        if not watched or self._refreshing or slicer.mrmlScene.IsBatchProcessing():
+            return
+        if self._currentStamp() != self._stamp:
             self.refresh()
+        elif time.monotonic() > self._quietUntil:
+            desk.tidy(most=1)
 
     def refresh(self) -> None:
         if self._refreshing or slicer.mrmlScene.IsBatchProcessing():
@@ -207,6 +217,7 @@ class Steps:
     def _refreshAll(self) -> None:
         if self.state.serial != self._patient:
             self._patient = self.state.serial
+            self._quietUntil = time.monotonic() + 0.5
             self._leavePatient()
         if not labelTable(self.state) or self.session.strangers:
             self.session.showsTable = False

@@ -219,9 +219,9 @@ def _setImage(name: str, image: Node, centre: np.ndarray) -> None:
         layers.SetForegroundVolumeID(None)
         layers.SetLabelVolumeID(None)
     display = image.GetDisplayNode()
-    if display is None or image.GetImageData() is None or image.GetAttribute(_WINDOWED):
+    if display is None or image.GetImageData() is None or display.GetAttribute(_WINDOWED):
         return
-    image.SetAttribute(_WINDOWED, "yes")
+    display.SetAttribute(_WINDOWED, "yes")
     window = wallWindow(fromNode(image), fromWorld(centre, image))
     if window:
         with slicer.util.NodeModify(display):

@@ -251,6 +251,8 @@ def folded(title: str, name: str, *widgets: Widget) -> Widget:
     box = ctk.ctkCollapsibleGroupBox()
     box.objectName, box.title = name, title
     qt.QVBoxLayout(box).addWidget(column(*widgets))
+    box.flat = True
+    box.collapsedHeight = 0
     box.collapsed = True
     return box
 

@@ -1,5 +1,6 @@
 """The worklist as a table in the place of the views, to sort, filter and open visits from."""
 
+import os
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -123,7 +124,7 @@ class WorklistView:
             entries.sort(key=_COLUMNS[position].rank, reverse=descending)
         self._shown = self.desk.order = entries
         self._count.text = f"{len(entries)} of {len(worklist.entries)} visits"
-        self._fill()
+        self._fill(f"{worklist.table.parent}{os.sep}")
 
     def _wanted(self, entry: Entry) -> bool:
         sought = self._search.text.strip().casefold()
@@ -131,12 +132,13 @@ class WorklistView:
             return False
         return bool(_FILTERS[self._filter.value](entry))
 
-    def _fill(self) -> None:
+    def _fill(self, folder: str) -> None:
+        """Files in the table's folder go by their paths from it."""
         state, scrolled = self.desk.state, self._tree.verticalScrollBar().value
         warning, last = qt.QBrush(qt.QColor(warningColour())), len(_COLUMNS) - 1
         self._tree.clear()
         for entry in self._shown:
-            item = qt.QTreeWidgetItem(self._tree, [each.text(entry) for each in _COLUMNS])
+            item = qt.QTreeWidgetItem(self._tree, [each.text(entry).replace(folder, "") for each in _COLUMNS])
             if entry.known.findings:
                 item.setToolTip(last, qt.Qt.convertFromPlainText(_findingsText(entry)))
             if entry.errors:

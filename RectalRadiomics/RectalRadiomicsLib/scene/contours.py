@@ -1,6 +1,7 @@
 """The tumour, rectum and mesorectum among a segmentation's segments."""
 
 import numpy as np
+import slicer
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.grids import slice_axis, window
@@ -64,13 +65,19 @@ def readySegmentation(visit: Visit) -> Node:
     if image is None:
         raise InputError(f"There is no image {visit.words}", "choose one under Images.")
     if node is None:
-        node = newSegmentation(image, f"{image.GetName()} contours")
+        node = newSegmentation(image, f"{image.GetName()} contours", map(_emptySegment, DRAWING_ORDER))
         chooseSegmentation(visit, node)
-        for region in DRAWING_ORDER:
-            readySegment(visit, region)
     elif drawnFrom(node) is not image and isBlank(node):  # It may have been started on a coarser image.
         fitTo(image, node)
     return node
+
+
+def _emptySegment(region: str) -> Node:
+    segment = slicer.vtkSegment()
+    segment.SetName(region.capitalize())
+    segment.SetColor(REGION_COLOURS[region])
+    segment.SetTerminology(_TERMINOLOGY[region])
+    return segment
 
 
 def readySegment(visit: Visit, region: str) -> str:
@@ -78,8 +85,9 @@ def readySegment(visit: Visit, region: str) -> str:
     segmentation = readySegmentation(visit).GetSegmentation()
     segmentId = segmentFor(visit, region)
     if segmentId is None:
-        segmentId = segmentation.AddEmptySegment("", region.capitalize(), REGION_COLOURS[region])
-        segmentation.GetSegment(segmentId).SetTerminology(_TERMINOLOGY[region])
+        segment = _emptySegment(region)
+        segmentation.AddSegment(segment)
+        segmentId = segmentation.GetSegmentIdBySegment(segment)
         if region in visit.segments:
             chooseSegment(visit, region, segmentId)
     return segmentId

@@ -25,15 +25,18 @@ class Desk:
         self.order: list[Entry] | None = None
         """The worklist as the reader has sorted and filtered it."""
         self.ahead = ReadAhead()
+        self.tidiesLater = False
+        """Removing the last patient's nodes takes longer than adding the next one's, so a window does it when idle."""
+        self._leaving: list[Node] = []
 
     def open(self, table: Path) -> Worklist:
         """A patient of another table leaves the screen, so that a second reader never sees the first's contours."""
         self.save()
         self.worklist, self.order = Worklist(table.absolute()), None
         if self.state.cohort and not self._holdsPatient():
-            leaving = self._tableNodes()
+            self._leaving += self._tableNodes()
             self.state.clear()
-            _remove(leaving)
+        self.tidy()
         self.readAhead()
         return self.worklist
 
@@ -85,9 +88,11 @@ class Desk:
     def _replacePatient(self, worklist: Worklist, id: str) -> None:
         state, patient = self.state, worklist.patient(id)
         read = self.ahead.take(patient)
-        leaving = self._tableNodes()
+        self.tidy()  # A script may never let the window be idle.
+        self._leaving += self._tableNodes()
         showPatient(state, patient, read, worklist.table)
-        _remove(leaving)
+        if not self.tidiesLater:
+            self.tidy()
         state.cohort = str(worklist.table)
         for visit in state.imaged:
             visit.loaded = visit.segmentation
@@ -144,10 +149,13 @@ class Desk:
                 nodes.append(visit.loaded)
         return nodes
 
-
-def _remove(nodes: list[Node]) -> None:
-    for node in nodes:
-        if node.IsA("vtkMRMLSegmentationNode"):
-            removeNode(node)
-        else:
-            removeImage(node)
+    def tidy(self, most: int | None = None) -> None:
+        """Remove the nodes of earlier patients, or so many of them."""
+        for node in self._leaving[:most]:
+            self._leaving.remove(node)
+            if not self.state.scene.IsNodePresent(node):
+                continue
+            if node.IsA("vtkMRMLSegmentationNode"):
+                removeNode(node)
+            else:
+                removeImage(node)

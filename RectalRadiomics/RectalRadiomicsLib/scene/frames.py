@@ -1,6 +1,6 @@
 """What a selected volume stands for: itself, or all the frames of a sequence with their times or b-values."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from itertools import product, starmap
 
@@ -21,6 +21,8 @@ _SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0}
 
 def holder(node: Node) -> Node:
     """The sequence behind a proxy node, whose own voxels are just the frame on show; otherwise the node."""
+    if node.GetScene() is None:
+        return node
     for browser in nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode"):
         sequence = browser.GetSequenceNode(node)
         if sequence:
@@ -111,24 +113,40 @@ def imageStamp(node: Node) -> Hashable:
     return node.GetID(), holder(node).GetMTime(), tuple(parts), transformStamp(node)
 
 
-def addFrames(scene: Node, frames: Frames, name: str) -> Node:
-    """Add a volume, or a sequence with its browser; return the node that selectors show."""
-    node = fillNode(scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode", name), frames.volumes[-1])
+def addFrames(scene: Node, frames: Frames, name: str, label: Callable[[Node], object]) -> Node:
+    """Add a volume, or a sequence with its browser; return the node that selectors show.
+
+    ``label`` sets the holder's attributes before it joins the scene, where every change wakes every open panel.
+    """
+    node = holding = fillNode(slicer.vtkMRMLScalarVolumeNode(), frames.volumes[-1])
     if len(frames.volumes) > 1:
-        sequence = scene.AddNewNodeByClass("vtkMRMLSequenceNode", name)
-        sequence.SetIndexName("frame")
-        sequence.SetIndexUnit("")
-        for index, volume in enumerate(frames.volumes):
-            sequence.SetDataNodeAtValue(fillNode(slicer.vtkMRMLScalarVolumeNode(), volume), str(index))
+        holding = _sequenceOf(frames)
+    node.SetName(name)
+    holding.SetName(name)
+    record(holding, Recorded(frames.volumes[0].source, gains=tuple(each.source.gain for each in frames.volumes)))
+    keepNumbers(holding, frames)
+    label(holding)
+    display = slicer.vtkMRMLScalarVolumeDisplayNode()
+    display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeGrey")
+    node.SetAndObserveDisplayNodeID(scene.AddNode(display).GetID())
+    scene.AddNode(node)
+    if holding is not node:
+        scene.AddNode(holding)
         browser = scene.AddNewNodeByClass("vtkMRMLSequenceBrowserNode", f"{name} browser")
         with slicer.util.NodeModify(browser):  # Or the Sequences module would add a proxy of its own.
-            browser.SetAndObserveMasterSequenceNodeID(sequence.GetID())
-            browser.AddProxyNode(node, sequence, False)
+            browser.SetAndObserveMasterSequenceNodeID(holding.GetID())
+            browser.AddProxyNode(node, holding, False)
             browser.SetSelectedItemNumber(len(frames.volumes) - 1)
-    record(holder(node), Recorded(frames.volumes[0].source, gains=tuple(each.source.gain for each in frames.volumes)))
-    keepNumbers(node, frames)
-    node.CreateDefaultDisplayNodes()
     return node
+
+
+def _sequenceOf(frames: Frames) -> Node:
+    sequence = slicer.vtkMRMLSequenceNode()
+    sequence.SetIndexName("frame")
+    sequence.SetIndexUnit("")
+    for index, volume in enumerate(frames.volumes):
+        sequence.SetDataNodeAtValue(fillNode(slicer.vtkMRMLScalarVolumeNode(), volume), str(index))
+    return sequence
 
 
 def keepNumbers(node: Node, frames: Frames) -> None:

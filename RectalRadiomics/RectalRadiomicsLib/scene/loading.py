@@ -22,7 +22,7 @@ from RectalRadiomicsLib.scene.choosing import USED, chooseImage, setStanding
 from RectalRadiomicsLib.scene.clinical import chooseModel
 from RectalRadiomicsLib.scene.contours import readySegment, readySegmentation
 from RectalRadiomicsLib.scene.findings import setAccepted
-from RectalRadiomicsLib.scene.frames import addFrames, holder
+from RectalRadiomicsLib.scene.frames import addFrames
 from RectalRadiomicsLib.scene.headers import unnamed
 from RectalRadiomicsLib.scene.jobs import Steps
 from RectalRadiomicsLib.scene.origin import PATIENT, VISIT, markSynthetic
@@ -31,7 +31,7 @@ from RectalRadiomicsLib.scene.state import IMAGE_TITLES, State, Visit, stemOf
 from RectalRadiomicsLib.scene.volumes import Node
 
 SAMPLE_MODEL = "demo-pcr"
-SAMPLE_SEED = 2024
+SAMPLE_SEED = 0
 """Not a seed that any stored model was trained on."""
 
 
@@ -111,14 +111,14 @@ def showPatient(state: State, patient: Patient, read: dict[str, VisitData], tabl
 
 
 def _addImage(visit: Visit, title: str, frames: Frames) -> Node:
-    patient = visit.state.patient
-    node = addFrames(visit.state.scene, frames, f"{patient} {visit.name} {title}")
-    holder(node).SetAttribute(PATIENT, patient)
-    holder(node).SetAttribute(VISIT, visit.name)
-    if all(volume.synthetic for volume in frames.volumes):
-        markSynthetic(node, frames.volumes)
-    setStanding(node, USED)
-    return node
+    def label(node: Node) -> None:
+        node.SetAttribute(PATIENT, visit.state.patient)
+        node.SetAttribute(VISIT, visit.name)
+        if all(volume.synthetic for volume in frames.volumes):
+            markSynthetic(node, frames.volumes)
+        setStanding(node, USED)
+
+    return addFrames(visit.state.scene, frames, f"{visit.state.patient} {visit.name} {title}", label)
 
 
 def _addImages(visit: Visit, data: VisitData) -> None:

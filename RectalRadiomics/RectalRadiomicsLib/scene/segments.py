@@ -1,6 +1,6 @@
 """A segmentation node's segments as the core's masks, and back."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 import slicer
 
@@ -30,12 +30,16 @@ def fitTo(image: Node, node: Node) -> None:
     node.SetReferenceImageGeometryParameterFromVolumeNode(image)
 
 
-def newSegmentation(image: Node, name: str) -> Node:
-    node = image.GetScene().AddNewNodeByClass("vtkMRMLSegmentationNode", name)
-    node.CreateDefaultDisplayNodes()
-    fitTo(image, node)
-    node.GetDisplayNode().SetOpacity2DFill(0.1)
-    node.GetDisplayNode().SetSliceIntersectionThickness(2)
+def newSegmentation(image: Node, name: str, segments: Iterable[Node] = ()) -> Node:
+    """It is made up before it joins the scene, where every change wakes every open panel."""
+    node, display = slicer.vtkMRMLSegmentationNode(), slicer.vtkMRMLSegmentationDisplayNode()
+    node.SetName(name)
+    for segment in segments:
+        node.GetSegmentation().AddSegment(segment, segment.GetName())
+    display.SetOpacity2DFill(0.1)
+    display.SetSliceIntersectionThickness(2)
+    node.SetAndObserveDisplayNodeID(image.GetScene().AddNode(display).GetID())
+    fitTo(image, image.GetScene().AddNode(node))
     return node
 
 

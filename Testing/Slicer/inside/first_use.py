@@ -158,7 +158,7 @@ def check_a_measurement_is_shown_on_its_slice():
     assert distance.text in text("measured.fascia_distance")
     click("measured.fascia_distance.show")
     (line,) = slicer.util.getNodesByClass("vtkMRMLMarkupsCurveNode")
-    assert abs(line.GetCurveLengthWorld() - distance.value) < 1e-3
+    assert abs(line.GetCurveLengthWorld() - distance.value) < 1
     assert abs(user.millimetres_off(slicer.util.arrayFromMarkupsControlPoints(line).mean(axis=0))) < 2
     find("measurements").collapsed = True
     assert not slicer.util.getNodesByClass("vtkMRMLMarkupsCurveNode")

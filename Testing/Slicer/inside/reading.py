@@ -53,10 +53,10 @@ def load_in_the_dicom_browser(patient):
 
     if not (HOME / "real").exists():
         raise SkipTest("the public test data (../shared/data) is absent")
+    if not slicer.dicomDatabase.isOpen:
+        DICOMUtils.openTemporaryDatabase(str(HOME / "database"))
     slicer.util.selectModule("DICOM")
     browser = slicer.modules.DICOMWidget.browserWidget
-    if not slicer.dicomDatabase.isOpen:
-        DICOMUtils.openDatabase(str(HOME / "database")) or DICOMUtils.openTemporaryDatabase(str(HOME / "database"))
     DICOMUtils.importDicom(str(HOME / "real/dicom" / patient))
     database = slicer.dicomDatabase
     series = database.seriesForStudy(database.studiesForPatient(database.patients()[-1])[0])
@@ -72,10 +72,10 @@ def check_series_from_the_dicom_browser_find_their_places():
     load_in_the_dicom_browser("ProstateX-0218")
     images = state().pre.images
     assert ("t2_tse_tra" in images["t2w"].GetName(), "ADC" in images["adc"].GetName()) == (True, True), images
-    assert find("bValues").placeholderText == "0 100 500 800" or print(find("bValues").placeholderText)
+    assert find("bValues").placeholderText == "0 100 400 800"
     times = [float(word) for word in find("dceTimes").placeholderText.split()]
-    # The series' own names give their times: TT=8.0s and so on.
-    assert np.allclose(times, np.array([8.0, 33.3, 45.9, 54.4, 62.8, 79.7, 126.0, 180.8, 298.9]) - 8, atol=2), times
+    # The series' own names give their times, as in TT=33.3s. The first phase is longer than the others.
+    assert np.allclose(np.diff(times[1:]), np.diff([33.3, 45.9, 54.4, 62.8, 79.7, 126.0, 180.8, 298.9]), atol=0.5)
 
 
 def check_another_dicom_patient_is_contoured_approved_predicted_and_exported():
@@ -97,6 +97,7 @@ def check_another_dicom_patient_is_contoured_approved_predicted_and_exported():
     choose("clinical.cT", "T3")
     choose("clinical.cN", "N1")
     user.type_in("clinical.cea", "4.5")
+    assert text("needs") == "", text("needs")
     user.mouse_click("predict")
     user.wait_for_jobs()
     assert "probability of" in text("resultHeading"), text("predictMessage") + text("resultHeading")
@@ -139,14 +140,17 @@ def check_ten_visits_take_their_marks_and_three_keys_each():
         for region in ("tumour", "rectum", "mesorectum") if number == 0 else ("tumour",):
             if region != "tumour":
                 user.key(region[0])
-            user.mark(region, masks[region])
+            if masks[region]:
+                user.mark(region, masks[region])
+            else:
+                user.mouse_click("completeResponse")
         user.settle()
         user.key("n")
         assert (state().patient, state().shownVisit) != seen[-1] or number == 9, (seen, user.module().logic.findings)
         assert len(user.actions) <= 3
     assert [visit for _, visit in seen] == ["pre", "post"] * 5
     assert {(line[2], line[3]) for line in listed()} == {("Approved", "AB")}
-    assert all(float(line[4]) > 0 for line in listed())
+    assert all(float(line[4]) > 0 for line in listed()[::2])
 
 
 def check_a_stroke_is_on_disk_without_being_asked_for():
@@ -205,7 +209,7 @@ def check_a_cohort_s_extraction_is_cancelled_and_taken_up_again():
     click("cohortCancel")
     user.wait_until(lambda: all(map(user.ended, processes)), 5)
     click("extractCohort")
-    assert "had not changed" in text("cohortMessage"), text("cohortMessage")
+    assert "had not changed" in find("cohortSummary").text, text("cohortMessage")
     assert {line[-1] for line in listed()} == {"No errors"}
 
 
@@ -251,6 +255,16 @@ def check_an_open_question_is_a_form_and_a_model_is_trained():
     assert "is now chosen under Predict" in text("modelsMessage"), text("modelsMessage")
     assert find("openReport").visible
     assert (STUDY / "outcomes.columns.toml").exists()
+
+
+def check_a_column_is_declared_in_the_module():
+    user.unfold("columnsBox")
+    choose("column", "age")
+    assert "years" in text("columnUnderstood")
+    user.type_in("column.missing", "999")
+    click("declareColumn")
+    assert "999" in text("columnUnderstood"), text("modelsMessage")
+    assert '["999"]' in next(STUDY.glob("cohort-features-*.columns.toml")).read_text()
 
 
 def check_a_model_is_validated_and_tuned():

@@ -17,6 +17,8 @@ from support.slicer_driver import pause, run_and_exit, screenshot
 SLICERS_OWN = (
     "GetSliceOrientationPreset: invalid orientation preset name: Reformat",  # On loading any oblique view.
     "Input dataset not supported by vtkmSlice",  # From the Paint tool's brush, where VTK is built with Viskores.
+    "algorithm vtkTransformPolyDataFilter",  # From that brush too, until the mouse has first moved.
+    "Geometric issues were found",  # The DICOM browser's, of a series with several b-values.
 )
 
 
