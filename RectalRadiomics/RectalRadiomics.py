@@ -13,9 +13,10 @@ __all__ = ["RectalRadiomics", "RectalRadiomicsTest", "RectalRadiomicsWidget"]
 HELP = """
 <p>Radiomic features, a model's probability and its nomogram, from rectal MRI.</p>
 <p><b>1 Images</b>: say which loaded volume is which. T2w alone is enough to start.<br>
-<b>2 Segment</b>: draw the tumour, and the rectum and mesorectum if the model reads them.<br>
+<b>2 Segment</b>: outline the tumour (T) on three slices, and the rectum (R) and mesorectum (M) if the model
+reads them. N approves, and goes on.<br>
 <b>3 Predict</b>: choose a model and type the clinical values.</p>
-<p><b>Cohort</b> contours and extracts many patients, and <b>Models</b> trains, tunes and validates on them.</p>
+<p><b>Cohort</b> is a worklist of many patients, and <b>Models</b> trains, tunes and validates on them.</p>
 <p>Research software, not a medical device. Nothing about a patient leaves this computer.</p>
 """
 

@@ -3,81 +3,98 @@
 Run it with any Python: python scripts/take_screenshots.py. It starts Slicer, in which it runs again.
 """
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
+DARK = ("screenshot-dark", "compare-dark")
 sys.path.insert(0, str(ROOT / "Testing"))
 
 
-def take_all() -> None:
+def take_all(folder: Path) -> None:
+    """Each layout in both themes. The manual's own pictures are some of those at 1366 x 768."""
     import slicer
     from PIL import Image
 
+    from rectal_radiomics.tables.sheet import read_sheet, write_sheet
     from RectalRadiomicsLib.scene.contours import drawnRegions, segmentFor
-    from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
     from support import slicer_driver as user
 
-    def take(name: str, *, panel: bool = False) -> None:
-        user.screenshot(path := IMAGES / f"{name}.png")
-        dock = user.find("PanelDockWidget").geometry
-        picture = Image.open(path).convert("RGB")
-        (picture.crop((0, dock.top(), dock.right() + 1, dock.bottom())) if panel else picture).save(path, optimize=True)
+    def take(name: str) -> None:
+        for suffix, theme in {"-dark": "Dark Slicer", "": "Slicer"}.items():
+            if folder != IMAGES or not suffix or name + suffix in DARK:
+                if suffix or slicer.app.palette().window().color().lightness() < 128:
+                    user.set_theme(theme)
+                path = folder / f"{name}{suffix}.png"
+                user.screenshot(path)
+                Image.open(path).convert("RGB").save(path, optimize=True)
 
     user.fill_screen()
     user.open_module()
+    logic = user.module().logic
     user.find("DataProbeCollapsibleWidget").collapsed = True
     user.click("sample")
     user.click("uncertainty")
     user.click("predict")
     take("screenshot")
-    user.set_theme("Dark Slicer")
-    take("screenshot-dark")
-    user.set_theme("Slicer")
     user.tab("Images")
-    take("images", panel=True)
+    take("images")
 
     user.tab("Segment")
-    state = user.state()
-    tumour = drawnRegions(state, "pre")["tumour"]
-    state.segmentation("pre").GetSegmentation().ClearSegment(segmentFor(state, "pre", "tumour"))
+    visit = logic.state.pre
+    tumour = drawnRegions(visit)["tumour"]
+    visit.segmentation.GetSegmentation().ClearSegment(segmentFor(visit, "tumour"))
     user.click("tumour")
-    last = len(tumour.array) - 1
-    for index in (0, last, last // 2):
-        user.stroke(user.outline(tumour, index))
-    user.pause()
-    user.click("tumourComplete")
-    slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode().JumpSliceByOffsetting(
-        *user.outline(tumour, last // 3)[0]
-    )
+    user.mark("tumour", tumour, corners=48)
+    user.settle()
+    user.click("nextOutline")
     take("segment")
-    user.click("discard")
+    user.click("apply")
+    user.choose("visit", "After")
+    user.unfold("measurements")
+    user.click("measured.fascia_distance.show")
+    take("compare")
+    user.find("measurements").collapsed = True
 
     user.close_scene()
-    RectalRadiomicsLogic().run("phantom", "--patients", 60, "--sequences", "t2w", "--visits", "pre", "--out", "study")
+    logic.run(
+        "phantom", "--patients", 60, "--sequences", "t2w", "--visits", "pre", "--scanners", "A,B", "--out", "study"
+    )
+    table = Path("study/cohort.csv").resolve()
+    rows = read_sheet(table).rows
+    rows[4]["t2w"] = rows[4]["t2w"].replace("t2w.nrrd", "t2.nrrd")
+    rows[7]["segmentation"] = rows[8]["segmentation"] = ""
+    write_sheet(table, list(rows[0]), rows)
     user.tab("Cohort")
-    user.answering(Path("study/cohort.csv").resolve())
+    user.answering(table)
     user.click("openTable")
+    user.click("check")
+    take("cohort")
     user.click("extractCohort")
-    take("cohort", panel=True)
     user.tab("Models")
     user.choose("outcome", "pcr")
     user.tick("clinicalColumns", "cT", "cN", "cea")
     user.click("runStudy")
-    take("models", panel=True)
+    take("models")
 
 
 def main() -> int:
     from support.slicer_app import ABSENT, clean_app
 
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=IMAGES, help="another folder gets every picture in both themes")
+    parser.add_argument("--screen", default="1366x768")
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
     if ABSENT:
         sys.exit(ABSENT)
     with tempfile.TemporaryDirectory() as home, clean_app(Path(home)) as app:
         app.install_packages()
-        done = app.run(Path(__file__).resolve(), checkout=True)
-    print(done.stdout if done.returncode else f"Wrote {IMAGES}")
+        done = app.run(Path(__file__).resolve(), arguments.out.resolve(), checkout=True, screen=arguments.screen)
+    print(done.stdout if done.returncode else f"Wrote {arguments.out}")
     return done.returncode
 
 
@@ -85,6 +102,6 @@ if __name__ == "__main__":
     if hasattr(sys.modules.get("slicer"), "app"):
         from support.slicer_driver import run_and_exit
 
-        run_and_exit(take_all)
+        run_and_exit(lambda: take_all(Path(sys.argv[1])))
     else:
         sys.exit(main())

@@ -5,6 +5,7 @@ It starts the real Slicer, in which it runs again. All patients are synthetic, a
 
 import argparse
 import json
+import resource
 import statistics
 import subprocess
 import sys
@@ -21,7 +22,7 @@ DICOM = TESTING.parents[1] / "shared" / "data" / "prostatex" / "dicom"
 SEED = 3031
 PIXELS = (256, 512, 1024)
 """In plane. The last has sixteen times the voxels of the first."""
-READING_SECONDS = 3
+READING_SECONDS = 2
 """Between clicks, as a user would take; the next worker loads its libraries meanwhile."""
 
 
@@ -49,6 +50,18 @@ def write_inputs(home, patients):
     (home / "512/one.csv").write_text("patient,t2w,segmentation,cT,cN,cea\nP,t2w.nrrd,regions.seg.nrrd,T3,N1,4\n")
 
 
+def write_worklists(home):
+    """Six patients with two visits of T2w and ADC, undrawn; and a thousand who share one patient's files."""
+    import rectal_radiomics
+    from rectal_radiomics.tables.sheet import read_sheet, write_sheet
+
+    rectal_radiomics.phantom(6, home / "unread", seed=SEED + 1, sequences="t2w,adc")
+    rows = read_sheet(home / "unread/cohort.csv").rows
+    write_sheet(home / "unread/unread.csv", list(rows[0]), [row | {"segmentation": ""} for row in rows])
+    many = [row | {"patient": f"P{number}"} for number in range(1000) for row in rows[:2]]
+    write_sheet(home / "unread/thousand.csv", list(rows[0]), many)
+
+
 def commands(patients):
     """Each has the name of its row among the clicks, where the module has that verb."""
     study = ["features.csv", "--outcome", "pcr", "--out"]
@@ -69,7 +82,7 @@ def commands(patients):
 
 
 class Clock:
-    """Seconds from a click to its drawn result, and the longest that the window went unanswered meanwhile."""
+    """Seconds from a click to its drawn result, the longest stall meanwhile, and the window's own CPU time."""
 
     def __init__(self):
         self.rows = {}
@@ -77,34 +90,38 @@ class Clock:
     @contextmanager
     def timing(self, name, wait=True):
         import qt
+        import slicer
 
         from support import slicer_driver as user
 
         user.pause(READING_SECONDS * wait)
-        ticks, timer = [time.perf_counter()], qt.QTimer()
+        ticks, timer, used = [time.perf_counter()], qt.QTimer(), time.thread_time()
         timer.connect("timeout()", lambda: ticks.append(time.perf_counter()))
         timer.start(10)
         yield
         user.pause(0)
+        slicer.util.forceRenderAllViews()
         timer.stop()
         ticks.append(time.perf_counter())
-        self.rows.setdefault(name, []).append((ticks[-1] - ticks[0], max(b - a for a, b in pairwise(ticks))))
+        stall = max(later - earlier for earlier, later in pairwise(ticks))
+        self.rows.setdefault(name, []).append((ticks[-1] - ticks[0], stall, time.thread_time() - used))
 
 
 def time_one_patient(clock):
     import slicer
 
-    from RectalRadiomicsLib.scene.contours import drawnRegions
+    from rectal_radiomics.imaging.grids import carry_mask
+    from RectalRadiomicsLib.scene.contours import drawnRegions, segmentFor
+    from RectalRadiomicsLib.scene.segments import maskOf, setMask
     from support import slicer_driver as user
 
     with clock.timing("phantom, 1 patient"):
         user.click("sample")
     user.tab("Segment")
     user.choose("visit", "After")
-    user.state().segmentation("post").GetSegmentation().RemoveAllSegments()
+    user.state().shown.segmentation.GetSegmentation().RemoveAllSegments()
     with clock.timing("carry contours"):
         user.click("carry")
-    user.click("apply")
     for pixels in PIXELS:
         user.close_scene()
         folder = Path(str(pixels)).resolve()
@@ -125,19 +142,46 @@ def time_one_patient(clock):
             with clock.timing("contour uncertainty, 512 pixels"):
                 user.click("uncertainty")
             user.click("uncertainty")
-        tumour = drawnRegions(user.state(), "pre")["tumour"]
+        tumour = drawnRegions(user.state().pre)["tumour"]
         marks = slicer.util.loadSegmentation(str(folder / "marks.seg.nrrd"))
         user.tab("Segment")
-        user.choose("segmentation", marks.GetName())
-        user.click("tumour")
+        user.unfold("moreContours")
         with clock.timing(f"segment, {pixels} pixels"):
-            user.click("tumourComplete")
-        user.pause(READING_SECONDS)
-        user.stroke(user.outline(tumour, len(tumour.array) // 4))
-        with clock.timing(f"correct the preview, {pixels} pixels", wait=False):
+            user.choose("segmentation", marks.GetName())
+            user.wait_for_jobs()
+        user.click("tumour")
+        with clock.timing(f"correct the preview, {pixels} pixels"):
+            outlined = maskOf(marks, segmentFor(user.state().pre, "tumour"))
+            more = carry_mask(outlined, tumour.grid).array.copy()
+            more[len(more) // 4] = tumour.array[len(more) // 4]
+            setMask(marks, segmentFor(user.state().pre, "tumour"), tumour.with_array(more))
             user.wait_until(lambda: not user.find("apply").enabled)
             user.wait_until(lambda: user.find("apply").enabled)
         user.click("discard")
+
+
+def time_worklist(clock):
+    from rectal_radiomics.imaging.regions import read_regions
+    from RectalRadiomicsLib.scene.contours import drawnRegions, readySegment
+    from RectalRadiomicsLib.scene.segments import setMask
+    from support import slicer_driver as user
+
+    user.close_scene()
+    user.tab("Cohort")
+    panel = user.module().steps.cohort
+    for _ in range(3):
+        with clock.timing("open a list of 1,000 patients, two visits each"):
+            panel.runner.guarded(panel.open)(Path("unread/thousand.csv").resolve())
+    panel.runner.guarded(panel.open)(Path("unread/unread.csv").resolve())
+    user.click("nextVisit")
+    for _ in range(10):
+        visit, patient = user.state().shown, user.state().patient
+        for region, mask in read_regions(f"unread/{patient}/{visit.name}/regions.seg.nrrd").items():
+            setMask(visit.segmentation, readySegment(visit, region), mask)
+        visit.completeResponse = "tumour" not in drawnRegions(visit)
+        with clock.timing(f"approve, and show the {'later visit' if visit.name == 'pre' else 'next patient'}"):
+            user.find("approve").click()
+        assert (user.state().patient, user.state().shownVisit) != (patient, visit.name)
 
 
 def time_cohort(clock, patients):
@@ -151,7 +195,7 @@ def time_cohort(clock, patients):
             user.answering(DICOM, Path("imported").resolve())
             user.click("import")
         with clock.timing("open an imported patient"):
-            user.click("nextPatient")
+            user.click("nextVisit")
         user.tab("Cohort")
     user.answering(Path("study/cohort.csv").resolve())
     user.click("openTable")
@@ -177,7 +221,9 @@ def time_clicks():
     with clock.timing("open the module"):
         user.open_module()
     time_one_patient(clock)
+    time_worklist(clock)
     time_cohort(clock, sys.argv[1])
+    print(f"Slicer's peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
     Path("clicks.json").write_text(json.dumps(clock.rows))
 
 
@@ -199,8 +245,10 @@ def main():
     with tempfile.TemporaryDirectory() as home, clean_app(Path(home)) as app:
         app.install_packages()
         write_inputs(Path(home), patients)
+        write_worklists(Path(home))
         done = app.run(Path(__file__).resolve(), patients, checkout=True, seconds=3600)
         assert done.returncode == 0, done.stdout
+        print(*(line for line in done.stdout.splitlines() if "peak memory" in line))
         clicks = json.loads(Path(home, "clicks.json").read_text())
 
         def shell(*arguments):
@@ -212,9 +260,11 @@ def main():
             app.folder = Path(home, name)
             app.folder.mkdir()
             times[name] = {row: seconds(run, arguments) for row, arguments in commands(patients)}
-    print("| Seconds | Module | Longest stall of the window | Slicer batch | Command line |\n|---|---|---|---|---|")
+    print(
+        "| Seconds | Module | Longest stall | The window's CPU | Slicer batch | Command line |\n|---|---|---|---|---|---|"
+    )
     for row in dict.fromkeys([*clicks, *times["batch"]]):
-        gui = [statistics.median(each) for each in zip(*clicks[row], strict=True)] if row in clicks else [None, None]
+        gui = [statistics.median(each) for each in zip(*clicks[row], strict=True)] if row in clicks else [None] * 3
         cells = [*gui, times["batch"].get(row), times["shell"].get(row)]
         print(f"| {row} | {' | '.join('' if cell is None else f'{cell:.2f}' for cell in cells)} |")
 

@@ -58,10 +58,12 @@ def write_real_case(folder):
     (folder / "cohort.csv").write_text("patient,t2w,segmentation,cT,cN,cea\nP,t2w.nii.gz,contours.seg.nrrd,T3,N1,4.5\n")
     (folder / "dicom").symlink_to(PROSTATEX / "dicom")
     # The demonstration model, without what would rightly stop it on a real prostate.
-    model = load_model("demo-pcr").model_dump(mode="json") | {"status": "ready", "title": "Ready"}
+    model = load_model("demo-pcr").model_dump(mode="json") | {"status": "ready", "title": "Ready", "domain": None}
     for feature in model["terms"][0]["features"]:
         feature["range"] = None
-    (folder / "model.json").write_text(json.dumps(model))
+    (folder / "model.json").write_text(json.dumps(model | {"sites": []}))
+    model["terms"][0]["features"] = [each for each in model["terms"][0]["features"] if "_tumour_" in each["column"]]
+    (folder / "tumour-model.json").write_text(json.dumps(model | {"title": "Tumour alone"}))
 
 
 @pytest.fixture(scope="module")

@@ -92,6 +92,13 @@ def test_files_with_another_patient_s_code_are_not_proposed(scene, state, tmp_pa
     assert chosen(state) == {"t2w": "P1_t2", "t1w": "P1_t1"}
 
 
+def test_a_sagittal_image_that_is_loaded_first_waits_for_the_others(scene, state):
+    for name in ("t2_sag", "t2_tra"):
+        add_volume(scene, name, patient="7", date="20210105")
+        welcomeImages(state)
+    assert (chosen(state), state.pre.sagittal.GetName()) == ({"t2w": "t2_tra"}, "t2_sag")
+
+
 def test_equal_candidates_are_left_to_the_user(scene, state):
     for name in ("P1_t2", "P2_t2", "P2_adc"):
         add_volume(scene, name)

@@ -224,12 +224,12 @@ def stroke(points, view="Red"):
     send(*commands)
 
 
-def mark(region, mask):
+def mark(region, mask, corners=12):
     """As the module advises: three outlines, or for the rectum three clicks."""
     last = len(mask.array) - 1
     for index in (0, last // 2, last):
         centre = mask.grid.to_patient([index, *np.argwhere(mask.array[index]).mean(axis=0)]) * [-1, -1, 1]
-        stroke([centre] if region == "rectum" else outline(mask, index, corners=12))
+        stroke([centre] if region == "rectum" else outline(mask, index, corners))
 
 
 def settle():

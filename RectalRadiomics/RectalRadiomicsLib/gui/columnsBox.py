@@ -4,16 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
+from rectal_radiomics.cohort.feature_table import with_declarations
 from rectal_radiomics.names import MOMENTS
 from rectal_radiomics.tables.answers import save_answers
 from rectal_radiomics.tables.columns import proposal
-from rectal_radiomics.tables.declaration import Declaration, Role, Type
+from rectal_radiomics.tables.declaration import ColumnType, Declaration, Role
 from rectal_radiomics.tables.questions import Answer, answers_path
-from rectal_radiomics.tables.sheet import Sheet, read_sheet
+from rectal_radiomics.tables.sheet import read_sheet
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.widgets import Choice, Form, button, folded, label, lineEdit, openFile, row
 
-_CHOICES = {"role": get_args(Role), "type": get_args(Type), "known": MOMENTS}
+_CHOICES = {"role": get_args(Role), "type": get_args(ColumnType), "known": MOMENTS}
 _TEXTS = {"name": "a model's name for it", "unit": "such as mm", "missing": "codes for unknown: 99, n.d."}
 
 
@@ -44,14 +45,8 @@ class ColumnsBox:
     def _table(self) -> Path:
         return self._tables[self._column.value]
 
-    def _declaration(self, sheet: Sheet) -> Declaration | None:
-        """Under the header that the file has, which a declaration may have renamed."""
-        name = self._column.value
-        headers = [header for header in sheet.headers if name in (header, sheet.declaration(header).name)]
-        return next((proposal(sheet, header) for header in headers), None)
-
     def _show(self) -> None:
-        declaration = self._column.value and self._declaration(read_sheet(self._table))
+        declaration = self._column.value and proposal(with_declarations(read_sheet(self._table)), self._column.value)
         self._shown = declaration
         self._understood.text = declaration.sentence if declaration else "Choose a column to see how it is read."
         self._file.enabled = bool(declaration) and answers_path(self._table).exists()

@@ -24,12 +24,23 @@ class Editor:
         widget.segmentationNodeSelectorVisible = widget.sourceVolumeNodeSelectorVisible = False
         widget.addRemoveSegmentButtonsVisible = widget.switchToSegmentationsButtonVisible = False
         widget.show3DButtonVisible = widget.maskingSectionVisible = widget.specifyGeometryButtonVisible = False
-        widget.findChild(qt.QWidget, "SegmentsTableResizableFrame").hide()  # The panel lists the regions itself.
-        widget.findChild(qt.QWidget, "EffectHelpBrowser").setMaximumHeight(0)  # And says what to do.
-        widget.findChild(qt.QBoxLayout, "horizontalLayout").setDirection(qt.QBoxLayout.TopToBottom)
-        widget.setSizePolicy(qt.QSizePolicy.Preferred, qt.QSizePolicy.Maximum)
+        self._hidden = qt.QWidget()
+        self._makeCompact()
         self.active = False
         self._observer = slicer.mrmlScene.AddObserver(slicer.mrmlScene.NodeAboutToBeRemovedEvent, self._letGo, 1.0)
+
+    def _makeCompact(self) -> None:
+        """The panel lists the regions itself, and says what to do. A tool's options go below the row of tools."""
+        widget = self.widget
+        widget.findChild(qt.QWidget, "SegmentsTableResizableFrame").hide()
+        widget.findChild(qt.QWidget, "EffectHelpBrowser").setMaximumHeight(0)
+        widget.findChild(qt.QBoxLayout, "horizontalLayout").setDirection(qt.QBoxLayout.TopToBottom)
+        # The sagittal view is never in the contours' own planes, and turning it to them would only blur it.
+        widget.findChild(qt.QWidget, "SliceRotateWarningButton").setParent(self._hidden)
+        for layout in widget.findChildren(qt.QBoxLayout):
+            for spacer in filter(None, (layout.itemAt(n).spacerItem() for n in range(layout.count()))):
+                spacer.changeSize(0, 0)
+        widget.setSizePolicy(qt.QSizePolicy.Preferred, qt.QSizePolicy.Maximum)
 
     @vtk.calldata_type(vtk.VTK_OBJECT)
     def _letGo(self, scene: Node, event: str, node: Node) -> None:

@@ -113,6 +113,9 @@ def showLayout(layout: int) -> None:
     if manager:
         manager.layoutLogic().GetLayoutNode().RemoveAllMaximizedViewNodes()
         manager.setLayout(layout)
+        # A new view's slider has a move to offset 0 in the queue, which would later undo our placing of it.
+        for name in manager.sliceViewNames():
+            qt.QCoreApplication.sendPostedEvents(manager.sliceWidget(name).sliceController(), qt.QEvent.MetaCall)
 
 
 def currentLayout() -> int | None:

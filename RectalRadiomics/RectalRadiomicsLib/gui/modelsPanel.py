@@ -77,7 +77,6 @@ class ModelsPanel:
         parts = (
             self._verb.widget,
             self._form.widget,
-            more,
             self._advice,
             self._run,
             row(self._open, self._openPack),

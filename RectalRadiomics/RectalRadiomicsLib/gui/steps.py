@@ -202,7 +202,7 @@ class Steps:
         if self._refreshing or slicer.mrmlScene.IsBatchProcessing():
             return
         self._refreshing = True
-        loading = bool(slicer.app.activeModalWidget())
+        loading = _isLoading()
         try:
             if not loading:  # Wait until a dialog has loaded all its files.
                 self.session.strangers = proposing.welcomeImages(self.state)
@@ -262,3 +262,9 @@ class Steps:
             titles.append((VISIT_TITLES[name] if visit.images else f"{VISIT_TITLES[name]} (empty)", name))
         self._visit.offer(titles, self.state.shownVisit)
         self._visit.widget.visible = bool(images)
+
+
+def _isLoading() -> bool:
+    """The DICOM browser's progress dialog is not modal."""
+    progressing = any(each.visible and each.inherits("QProgressDialog") for each in slicer.app.topLevelWidgets())
+    return progressing or bool(slicer.app.activeModalWidget())

@@ -114,9 +114,8 @@ def _described(files: list[str]) -> Described | None:
 
 def _fromFile(holder: Node) -> Recorded | None:
     path = fileOf(holder)
-    if path is None:
+    if path is None or not is_volume_file(path):
         return None
-    if path.is_file() and is_volume_file(path):
-        with suppress(InputError):  # Only Slicer can read it.
-            return Recorded(read_header(path).source)
+    with suppress(InputError, OSError):  # The file has gone, or only Slicer can read it.
+        return Recorded(read_header(path).source)
     return Recorded()

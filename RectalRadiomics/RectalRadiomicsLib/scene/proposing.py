@@ -22,6 +22,8 @@ IMAGE_CLASSES = ("vtkMRMLScalarVolumeNode", "vtkMRMLMultiVolumeNode")
 def welcomeImages(state: State) -> list[Node]:
     """Place what has been loaded. Returns the images that may or may not be this patient's."""
     arrived = _images(state, NEW)
+    if not state.images and all(kindOf(node) in (SAGITTAL, HIGH_B) for node in arrived):
+        arrived = []  # They wait for the images that they go with.
     if arrived:
         someoneElse = _isSomeoneElse(state, arrived[-1])
         # A cohort's patient may have contours to save first.

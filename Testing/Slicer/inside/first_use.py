@@ -86,6 +86,9 @@ def check_the_views_turn_to_the_oblique_slices():
     state().pre.drawnOn.GetKToRASDirection(across)
     assert abs(across[2]) < 0.999
     assert abs(abs(normal @ across) - 1) < 1e-6
+    tumour = regions()["tumour"]
+    centre = tumour.grid.to_patient(np.argwhere(tumour.array).mean(axis=0)) * [-1, -1, 1]
+    assert abs(user.millimetres_off(centre)) <= state().pre.drawnOn.GetSpacing()[2] / 2
 
 
 def check_a_clinical_value_redraws_without_extracting():

@@ -92,7 +92,7 @@ def check_another_dicom_patient_is_contoured_approved_predicted_and_exported():
     user.settle()
     user.key("n")
     assert user.module().steps.tab == "predict", text("segmentMessage")
-    answering(HOME / "real/model.json")
+    answering(HOME / "real/tumour-model.json")
     click("openModel")
     choose("clinical.cT", "T3")
     choose("clinical.cN", "N1")
@@ -100,9 +100,13 @@ def check_another_dicom_patient_is_contoured_approved_predicted_and_exported():
     assert text("needs") == "", text("needs")
     user.mouse_click("predict")
     user.wait_for_jobs()
+    pause(0.01)
+    assert "%" not in text("resultHeading")
+    assert "Siemens Skyra 3T" in text("finding.new-scanner")
+    user.mouse_click("finding.new-scanner.accept")
     assert "probability of" in text("resultHeading"), text("predictMessage") + text("resultHeading")
     assert find("nomogram").visible
-    assert state().result.acquisition["scanner"] == "Siemens Skyra 3T"
+    assert "Accepted" in text("resultHeading")
 
     (out := HOME / "to-hospital").mkdir()
     answering(out)
@@ -222,7 +226,7 @@ def check_a_second_reader_is_blind_and_is_compared_in_one_step():
     user.type_in("secondReader", "CD")
     find("secondPatients").value = 8
     click("secondReading")
-    assert {tuple(line[2:]) for line in listed()} == {("Not started", "", "", "", "")}, listed()
+    assert {tuple(line[2:]) for line in listed()} == {("Not started", "CD", "", "", "")}, listed()
     for _ in range(8):
         visit = state().visits[logic.openNext().visit]
         assert not state().clinical
@@ -268,6 +272,7 @@ def check_a_column_is_declared_in_the_module():
 
 
 def check_a_model_is_validated_and_tuned():
+    user.type_in("flag.join", "")
     for verb in ("Validate", "Tune"):
         choose("verb", verb)
         user.choose_model("clinical-pcr", "studiedModel")
