@@ -261,7 +261,7 @@ def main():
             app.folder.mkdir()
             times[name] = {row: seconds(run, arguments) for row, arguments in commands(patients)}
     print(
-        "| Seconds | Module | Longest stall | The window's CPU | Slicer batch | Command line |\n|---|---|---|---|---|---|"
+        "| Seconds | Module | Longest stall | Window's CPU | Slicer batch | Command line |\n|---|---|---|---|---|---|"
     )
     for row in dict.fromkeys([*clicks, *times["batch"]]):
         gui = [statistics.median(each) for each in zip(*clicks[row], strict=True)] if row in clicks else [None] * 3
