@@ -40,9 +40,10 @@ class MapsBox:
 
     def _show(self, shown: Map | None) -> None:
         self._remove()
-        column = shown and feature_column(shown.column)
-        if shown is None or column is None:
+        if shown is None:
             return
+        column = feature_column(shown.column)
+        assert column
         self._state.shownVisit = column.visits[-1]
         self._session.refresh()
         node = self._node = _overlayOf(shown, column.feature.replace("_", " ").removeprefix("original "))

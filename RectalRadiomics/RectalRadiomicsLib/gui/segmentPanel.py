@@ -8,7 +8,7 @@ import numpy as np
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.gui.editor import Editor
-from RectalRadiomicsLib.gui.findingsList import FindingsList
+from RectalRadiomicsLib.gui.findingsList import FindingsList, findingText
 from RectalRadiomicsLib.gui.measurementsBox import MeasurementsBox
 from RectalRadiomicsLib.gui.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.regionRows import RegionRows
@@ -140,8 +140,9 @@ class SegmentPanel:
         self.runner.start(f"Completing the {region}", partial(assist.completing, visit, region), self._completed)
 
     def _completed(self, done: Done) -> None:
-        if any(finding.kind == "strokes" for finding in done.findings):
-            self.runner.message.warn("These marks are taken as the tumour's whole extent. Seeds go in 'Tumour seed'.")
+        """The gate's doubts can wait until the contours are approved."""
+        doubts = [findingText(finding) for finding in done.findings if finding.kind in ("strokes", "hollow")]
+        self.runner.message.warn("\n".join(doubts))
 
     def _carryOver(self) -> None:
         task = partial(assist.carrying, self.state.shown, saveForUndo=self.editor.widget.saveStateForUndo)
@@ -264,7 +265,7 @@ class SegmentPanel:
         segment = segmentsOf(visit.segmentation).get(self.editor.widget.currentSegmentID())
         self._exclude.text = marks.excluding(region or "tumour")
         for each in (self._seed, self._exclude):
-            each.checked = bool(segment) and segment.GetName() == each.text
+            each.checked = segment is not None and segment.GetName() == each.text
         self._advised.enabled = assist.nextOutline(visit) is not None
         self._apply.enabled = not assist.staleRegions(visit)
         if region in previewed:

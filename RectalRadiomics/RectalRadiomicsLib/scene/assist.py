@@ -123,30 +123,41 @@ def _companionFlags(visit: Visit, folder: Path) -> list[object]:
 def completing(visit: Visit, region: str, folder: Path) -> Steps[Done]:
     """Preview a region from its marks, or with its corrections."""
     readySegmentation(visit)
-    image, marks, madeFrom = visit.drawnOn, marksOf(visit, region), marksDigest(visit, region)
-    if not marks:
+    image, painted = visit.drawnOn, paintedRegions(visit)
+    madeFrom = {name: marksDigest(visit, name) for name in DRAWING_ORDER}
+    if not madeFrom[region]:
         raise InputError(f"The {region} has no marks yet", "draw it on a few slices first.")
-    others = paintedRegions(visit) | previewedRegions(visit)
-    others.pop(region, None)
-    strokes = strokesOf(visit, region)
-    if strokes and isWhole(visit, region):
-        write_segmentation(others | {region: marks[region]}, folder / "draft.seg.nrrd")
-        command = [*_segmentCommand(visit, strokes, folder), "--draft", folder / "draft.seg.nrrd"]
+    changing = [region]
+    if strokesOf(visit, region) and isWhole(visit, region):
+        # What one region loses goes to the one beside it, so the whole ones are corrected together.
+        changing = [name for name in painted if isWhole(visit, name)]
+        command = _correctingCommand(visit, changing, folder)
     else:
-        command = _segmentCommand(visit, others | marks, folder)
-    if region == "tumour":
+        others = {name: mask for name, mask in (painted | previewedRegions(visit)).items() if name != region}
+        command = [*_segmentCommand(visit, others | marksOf(visit, region), folder), "--regions", region]
+    if "tumour" in changing:
         command += _companionFlags(visit, folder)
-    done = yield from _segmenting(visit, [*command, "--regions", region])
+    done = yield from _segmenting(visit, command)
     _requireSameImage(visit, image)
-    node = previewOf(visit) or _newPreview(visit)
-    if region not in segmentsOf(node):
-        node.GetSegmentation().AddEmptySegment(region, region, REGION_COLOURS[region])
-    setMask(node, region, read_regions(folder / "out.seg.nrrd")[region], image)
-    node.SetAttribute(_MADE_FROM + region, madeFrom)
-    if region == "tumour":
+    node, found = previewOf(visit) or _newPreview(visit), read_regions(folder / "out.seg.nrrd")
+    for name in changing:
+        if name not in segmentsOf(node):
+            node.GetSegmentation().AddEmptySegment(name, name, REGION_COLOURS[name])
+        setMask(node, name, found[name], image)
+        node.SetAttribute(_MADE_FROM + name, madeFrom[name])
+    if "tumour" in changing:
         advised = done.value("next_outline", _NextOutline | None)
         node.SetAttribute(_NEXT_OUTLINE, advised and " ".join(map(str, advised.place)))
     return done
+
+
+def _correctingCommand(visit: Visit, regions: list[str], folder: Path) -> list[object]:
+    painted = paintedRegions(visit)
+    strokes: dict[str, Volume] = {}
+    for region in regions:
+        strokes |= strokesOf(visit, region)
+    write_segmentation({region: painted[region] for region in regions}, folder / "draft.seg.nrrd")
+    return [*_segmentCommand(visit, strokes, folder), "--draft", folder / "draft.seg.nrrd"]
 
 
 def carrying(visit: Visit, folder: Path, saveForUndo: Callable[[], object] = lambda: None) -> Steps[Done]:
@@ -210,9 +221,13 @@ def dropUnmarked(visit: Visit) -> None:
     node = previewOf(visit)
     if node is None:
         return
-    for region in staleRegions(visit):
-        if not marksOf(visit, region) or (isWhole(visit, region) and not strokesOf(visit, region)):
-            node.GetSegmentation().RemoveSegment(region)
+    stale = staleRegions(visit)
+    whole = [region for region in segmentsOf(node) if isWhole(visit, region)]
+    leaving = [region for region in stale if not marksOf(visit, region)]
+    if set(whole) & set(stale) and not any(strokesOf(visit, region) for region in whole):
+        leaving += whole
+    for region in leaving:
+        node.GetSegmentation().RemoveSegment(region)
     if not segmentsOf(node):
         removeNode(node)
 

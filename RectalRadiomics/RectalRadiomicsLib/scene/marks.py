@@ -87,4 +87,4 @@ def isWhole(visit: Visit, region: str) -> bool:
 def removeStrokes(visit: Visit, region: str) -> None:
     for name in _strokeNames(region):
         if _segmentNamed(visit, name):
-            visit.segmentation.GetSegmentation().RemoveSegment(_segmentNamed(visit, name))
+            readySegmentation(visit).GetSegmentation().RemoveSegment(_segmentNamed(visit, name))
