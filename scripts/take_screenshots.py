@@ -35,7 +35,6 @@ def take_all(folder: Path) -> None:
     user.fill_screen()
     user.open_module()
     logic = user.module().logic
-    user.find("DataProbeCollapsibleWidget").collapsed = True
     user.click("sample")
     user.click("uncertainty")
     user.click("predict")

@@ -11,11 +11,12 @@ from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_volume
-from RectalRadiomicsLib.scene.contours import regionVolumes
+from RectalRadiomicsLib.scene.contours import drawnRegions, readySegment, readySegmentation, regionVolumes
 from RectalRadiomicsLib.scene.export import exportPatient
 from RectalRadiomicsLib.scene.frames import framesOf
 from RectalRadiomicsLib.scene.needs import obstacles
 from RectalRadiomicsLib.scene.origin import isSynthetic
+from RectalRadiomicsLib.scene.segments import setMask
 from RectalRadiomicsLib.scene.volumes import fromNode
 from support.scene_nodes import (
     IJK_TO_RAS,
@@ -130,6 +131,20 @@ def test_segments_that_share_a_layer_are_told_apart(scene, logic, exported):
     assert contours.GetSegmentation().GetNumberOfLayers() == 1
     logic.setVisit(t2w=add_volume(scene), segmentation=contours)
     assert np.array_equal(exported().mask("tumour", "t2w").array, box())
+
+
+@pytest.mark.parametrize("emptied", [False, True])
+def test_saving_with_an_empty_tumour_leaves_the_other_contours_as_they_are(scene, logic, tmp_path, emptied):
+    logic.setVisit(t2w=add_volume(scene))
+    visit = logic.state.pre
+    node, mask = readySegmentation(visit), Volume(box().astype(bool), fromNode(visit.drawnOn).grid)
+    setMask(node, readySegment(visit, "rectum"), mask)
+    if emptied:
+        setMask(node, readySegment(visit, "tumour"), mask.with_array(np.zeros_like(mask.array)))
+    node.AddDefaultStorageNode(str(tmp_path / "saved.seg.nrrd"))
+    assert node.GetStorageNode().WriteData(node)
+    assert drawnRegions(visit)["rectum"].array.shape == (4, 20, 25)
+    assert regionVolumes(visit) == pytest.approx({"rectum": 2})
 
 
 def test_two_names_for_the_tumour_need_a_choice(scene, logic):

@@ -58,6 +58,7 @@ class App:
             "PIP_COMPILE": "0",
             "PYTHONPATH": os.pathsep.join([str(packages), str(ROOT / "Testing")]),
             "OPENBLAS_NUM_THREADS": "1",
+            "LP_NUM_THREADS": "1",  # Of the software renderer.
             "SLICER_BACKGROUND_THREAD_PRIORITY": "0",  # Or on Linux the whole of Slicer gives way to all else.
         }
         self.write_settings(home / "config/slicer.org")

@@ -201,12 +201,13 @@ def millimetres_off(point, view="Red"):
 
 
 def scroll_to(point, view="Red"):
-    """With the mouse wheel, to the slice of a point."""
+    """To the slice of a point. Only the last step is by the wheel, as drawing each slice in software is slow."""
     widget = slicer.app.layoutManager().sliceWidget(view)
-    steps = round(millimetres_off(point, view) / widget.sliceLogic().GetLowestVolumeSliceSpacing()[2])
+    spacing = widget.sliceLogic().GetLowestVolumeSliceSpacing()[2]
+    steps = round(millimetres_off(point, view) / spacing)
     if steps:
-        wheel = ["click", "--repeat", abs(steps), "--delay", 1, 4 if steps > 0 else 5]
-        send("mousemove", *middle_of(widget.sliceView()), *wheel)
+        slice_node(view).SetSliceOffset(slice_node(view).GetSliceOffset() + (steps - np.sign(steps)) * spacing)
+        send("mousemove", *middle_of(widget.sliceView()), "click", 4 if steps > 0 else 5)
         wait_until(lambda: abs(millimetres_off(point, view)) < 0.5, 10)
 
 
@@ -268,6 +269,7 @@ def set_theme(style):
 def fill_screen():
     """There is no window manager to do it, or to give the window the keyboard."""
     slicer.util.mainWindow().activateWindow()
+    find("DataProbeCollapsibleWidget").collapsed = True
     slicer.util.mainWindow().setGeometry(slicer.app.desktop().screenGeometry())
     pause()
 

@@ -31,8 +31,8 @@ from RectalRadiomicsLib.scene.state import IMAGE_TITLES, State, Visit, stemOf
 from RectalRadiomicsLib.scene.volumes import Node
 
 SAMPLE_MODEL = "demo-pcr"
-SAMPLE_SEED = 0
-"""Not a seed that any stored model was trained on."""
+SAMPLE_SEED = 4
+"""Not a seed that any stored model was trained on, and one whose patient has tumour left after treatment."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 
 import slicer
+import vtk
 
 from rectal_radiomics.imaging.grids import bounding_box, carry_mask, crop, window
 from rectal_radiomics.imaging.volume import Volume
@@ -26,8 +27,18 @@ def isBlank(node: Node) -> bool:
 
 
 def fitTo(image: Node, node: Node) -> None:
+    """Give a blank segmentation an image's grid.
+
+    Its empty labelmaps need it too: saving resamples every segment to the first one's grid, even if that is empty.
+    """
     node.SetAndObserveTransformNodeID(image.GetTransformNodeID())
     node.SetReferenceImageGeometryParameterFromVolumeNode(image)
+    toRas = vtk.vtkMatrix4x4()
+    image.GetIJKToRASMatrix(toRas)
+    for segment in segmentsOf(node).values():
+        labelmap = segment.GetRepresentation(_LABELMAP)
+        if labelmap:
+            labelmap.SetImageToWorldMatrix(toRas)
 
 
 def newSegmentation(image: Node, name: str, segments: Iterable[Node] = ()) -> Node:

@@ -68,7 +68,6 @@ def load_in_the_dicom_browser(patient):
 
 def check_series_from_the_dicom_browser_find_their_places():
     user.fill_screen()
-    find("DataProbeCollapsibleWidget").collapsed = True
     load_in_the_dicom_browser("ProstateX-0218")
     images = state().pre.images
     assert ("t2_tse_tra" in images["t2w"].GetName(), "ADC" in images["adc"].GetName()) == (True, True), images
@@ -145,7 +144,7 @@ def check_ten_visits_take_their_marks_and_three_keys_each():
             if region != "tumour":
                 user.key(region[0])
             if masks[region]:
-                user.mark(region, masks[region])
+                user.mark(region, masks[region], corners=8)
             else:
                 user.mouse_click("completeResponse")
         user.settle()
@@ -230,7 +229,9 @@ def check_a_second_reader_is_blind_and_is_compared_in_one_step():
     for _ in range(8):
         visit = state().visits[logic.openNext().visit]
         assert not state().clinical
-        setMask(visit.segmentation, readySegment(visit, "tumour"), truth(state().patient, "pre")["tumour"])
+        tumour = truth(state().patient, "pre")["tumour"]
+        tumour.array[0] = False  # This reader ends a slice sooner.
+        setMask(visit.segmentation, readySegment(visit, "tumour"), tumour)
         logic.approve()
     pause(0.1)
     assert {line[3] for line in listed()} == {"CD"}
