@@ -22,7 +22,7 @@ class _Loader(yaml.SafeLoader):
 
 
 # No setting is a date, so `name: 2023-02-30` is text.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def read_yaml(path: Path) -> Any:
