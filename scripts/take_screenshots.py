@@ -32,6 +32,7 @@ def take_all(folder: Path) -> None:
                 user.screenshot(path)
                 Image.open(path).convert("RGB").save(path, optimize=True)
 
+    slicer.util.setStatusBarVisible(False)
     user.fill_screen()
     user.open_module()
     logic = user.module().logic

@@ -5,15 +5,20 @@ import openpyxl
 import pytest
 
 from rectal_radiomics import InputError
+from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.findings import Finding
+from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.imaging.writing import write_volume
+from rectal_radiomics.imaging.writing import write_segmentation, write_volume
 from rectal_radiomics.tables.sheet import read_sheet
+from rectal_radiomics.verbs.draft import Draft, Drafted
 from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.choosing import chooseImage
 from RectalRadiomicsLib.scene.contours import readySegment, regionVolumes
+from RectalRadiomicsLib.scene.drafting import Network, draftingCohort
 from RectalRadiomicsLib.scene.export import exportPatient
+from RectalRadiomicsLib.scene.needs import obstacles
 from RectalRadiomicsLib.scene.volumes import fromNode
 from RectalRadiomicsLib.scene.worklist import Worklist
 from support.scene_nodes import add_volume, box, noise, paint, put_under, shift
@@ -114,6 +119,24 @@ def test_a_finding_stops_approval_and_its_acceptance_is_kept_in_the_table(logic,
     assert read_cohort(table).patients[1].accepted == {}
 
 
+def test_a_network_s_drafts_join_the_table_but_never_replace_a_reader_s_work(logic, state, table, opened, tmp_path):
+    """The command's part is played by hand, as a network takes minutes to train."""
+    logic.openVisit("8")
+    steps = draftingCohort(logic.desk, Network(tmp_path), tmp_path / "scratch")
+    asked = read_cohort(next(steps)[1])
+    assert [(patient.id, *patient.visits) for patient in asked.patients] == [("007", "post"), ("8", "pre")]
+    draw(state.pre, "tumour", box((2, 7)))
+    path = tmp_path / "scratch/draft.seg.nrrd"
+    mask = Volume(box().astype(bool), fromNode(state.pre.drawnOn).grid)
+    write_segmentation({"Tumour": mask}, path, tags={STATE_TAG: "draft"})
+    with pytest.raises(StopIteration):
+        steps.send(Done.of(Drafted(table, (Draft("007", "post", path), Draft("8", "pre", path)), ("tumour",), ())))
+    assert states(table) == ["approved", "draft", "draft"]
+    assert regionVolumes(state.pre) == pytest.approx({"tumour": 2.5})
+    logic.openVisit("007")
+    assert "are a draft" in obstacles(state, None)[0]
+
+
 def test_next_takes_a_patient_s_later_visit_and_goes_round(logic, opened):
     places = [(entry.patient, entry.visit) for entry in (logic.openNext() for _ in range(3))]
     assert places == [("007", "post"), ("8", "pre"), ("007", "post")]
@@ -130,7 +153,7 @@ def test_what_was_read_ahead_gives_way_to_a_changed_file(logic, state, table, op
 
 
 def test_findings_go_to_their_patient_whatever_their_wording(table, opened):
-    opened.noteRun([Finding("missing", "error", "Anything at all", patient="007")])
+    opened.noteRun([Finding("missing", "error", "Anything at all", patient="007", sequence="t2w")])
     opened.keep()
     assert [bool(entry.errors) for entry in Worklist(table).entries.values()] == [True, True, False]
 

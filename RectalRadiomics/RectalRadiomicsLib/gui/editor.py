@@ -37,9 +37,9 @@ class Editor:
         widget.findChild(qt.QBoxLayout, "horizontalLayout").setDirection(qt.QBoxLayout.TopToBottom)
         # The sagittal view is never in the contours' own planes, and turning it to them would only blur it.
         widget.findChild(qt.QWidget, "SliceRotateWarningButton").setParent(self._hidden)
-        for layout in widget.findChildren(qt.QBoxLayout):
-            for spacer in filter(None, (layout.itemAt(n).spacerItem() for n in range(layout.count()))):
-                spacer.changeSize(0, 0)
+        for name in ("verticalLayout", "verticalLayout_3"):  # Each ends in a spacer.
+            layout = widget.findChild(qt.QBoxLayout, name)
+            layout.takeAt(layout.count() - 1)
         widget.setSizePolicy(qt.QSizePolicy.Preferred, qt.QSizePolicy.Maximum)
 
     @vtk.calldata_type(vtk.VTK_OBJECT)

@@ -228,6 +228,8 @@ class Steps:
         self._refreshHeader()
         self.segment.setActive(self._entered and self.tab == "segment")
         self.panels[self.tab].refresh()
+        if layouts.currentLayout() == layouts.WORKLIST:
+            self.cohort.view.refresh()
         if layouts.currentLayout() == layouts.RESULT:
             self.result.refresh()
         else:

@@ -24,7 +24,9 @@ def _findingsText(entry: Entry) -> str:
     if entry.known.findings is None:
         return ""
     shown = entry.errors or [finding for finding in entry.findings if finding.accepted or finding.severity == "warning"]
-    return " ".join(map(findingText, shown)) or "No errors"
+    if not shown and entry.state == "approved":
+        return "No errors"
+    return " ".join(map(findingText, shown))
 
 
 @dataclass(frozen=True)

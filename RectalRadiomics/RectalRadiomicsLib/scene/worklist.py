@@ -45,7 +45,10 @@ class Entry:
 
     @property
     def findings(self) -> list[Finding]:
-        return [judged(finding, self.accepted) for finding in self.known.findings or ()]
+        found = self.known.findings or ()
+        if self.state == "not started":  # That there are no contours is no fault, and has a column of its own.
+            found = tuple(finding for finding in found if finding.sequence or finding.file)
+        return [judged(finding, self.accepted) for finding in found]
 
     @property
     def errors(self) -> list[Finding]:
