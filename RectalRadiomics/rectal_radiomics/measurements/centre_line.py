@@ -1,6 +1,7 @@
 """The line along the middle of the rectum, and positions along it and round it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -36,21 +37,21 @@ class CentreLine:
 
     points: Floats
 
-    @property
+    @cached_property
     def tangents(self) -> Floats:
         steps = np.gradient(self.points, axis=0)
         return steps / np.linalg.norm(steps, axis=1, keepdims=True)
 
-    @property
+    @cached_property
     def along(self) -> Floats:
         return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(self.points, axis=0), axis=1))])
 
-    @property
+    @cached_property
     def front(self) -> Floats:
         across = _ANTERIOR - self.tangents * (self.tangents @ _ANTERIOR)[:, None]
         return across / np.linalg.norm(across, axis=1, keepdims=True)
 
-    @property
+    @cached_property
     def left(self) -> Floats:
         return np.cross(self.tangents, self.front)
 

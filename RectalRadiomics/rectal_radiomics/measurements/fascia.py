@@ -28,19 +28,19 @@ def fascia_distance(slices: Slices, tumour_edge: Floats) -> Measurement:
         raise NotMeasurableError("the mesorectum is not contoured on every slice of the tumour.")
 
     within = filled(slices.mesorectum | slices.rectum | slices.tumour)
-    outlines = {}
-    for k in drawn:
-        # Fat that does not close round the bowel has an inner edge too, which would pass for the fascia.
-        if _solidity(largest_part(within[k])) >= _LEAST_SOLIDITY:
-            outlines[k] = outline(within[k])
-        elif k in slices.with_tumour:
-            raise NotMeasurableError("the mesorectum does not close round the bowel; contour the rectum too.")
+    if not all(_is_closed(within[k]) for k in slices.with_tumour):
+        raise NotMeasurableError("the mesorectum does not close round the bowel; contour the rectum too.")
+    outlines = {k: outline(within[k]) for k in slices.with_tumour}
 
+    # A sample bounds the answer, which spares the slices and points that lie further away.
+    sample = np.concatenate([slices.place(k, points[::8]) for k, points in outlines.items()])
+    bound = KDTree(sample).query(tumour_edge[::16])[0].min() + slices.pixel_mm
+    for k in set(drawn) - set(outlines):
+        steps = np.abs(np.subtract(slices.with_tumour, k)).min()
+        if (steps - 1) * slices.grid.spacing[0] < bound and _is_closed(within[k]):
+            outlines[k] = outline(within[k])
     fascia = surface(slices, outlines)
-    tree = KDTree(fascia, balanced_tree=False)
-    # A sample bounds the answer, which spares the search round all the points that lie far from the fascia.
-    bound = tree.query(tumour_edge[::32])[0].min() + slices.pixel_mm
-    distances, nearest = tree.query(tumour_edge, distance_upper_bound=bound)
+    distances, nearest = KDTree(fascia, balanced_tree=False).query(tumour_edge, distance_upper_bound=bound)
     closest = int(np.argmin(distances))
     line = as_line([tumour_edge[closest], fascia[nearest[closest]]])
     if distances[closest] < slices.pixel_mm / 4:  # They touch.
@@ -48,9 +48,10 @@ def fascia_distance(slices: Slices, tumour_edge: Floats) -> Measurement:
     return Measurement("fascia_distance", least(distances, slices.pixel_mm), line)
 
 
-def _solidity(plane: Mask) -> float:
-    """A shape's area as a share of its convex hull's."""
-    row_ends = np.argwhere(plane[:, 1:] != plane[:, :-1])
+def _is_closed(plane: Mask) -> bool:
+    """Fat that does not close round the bowel has an inner edge too, which would pass for the fascia."""
+    part = largest_part(plane)
+    row_ends = np.argwhere(part[:, 1:] != part[:, :-1])
     half_a_row = np.array([0.5, 0])
-    corners = np.concatenate([row_ends - half_a_row, row_ends + half_a_row])
-    return float(np.count_nonzero(plane) / ConvexHull(corners).volume)
+    hull = ConvexHull(np.concatenate([row_ends - half_a_row, row_ends + half_a_row]))
+    return bool(np.count_nonzero(part) >= _LEAST_SOLIDITY * hull.volume)

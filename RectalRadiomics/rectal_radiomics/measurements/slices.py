@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ class Slices:
     def pixel_mm(self) -> float:
         return float(self.grid.spacing[1:].max())
 
-    @property
+    @cached_property
     def with_tumour(self) -> list[int]:
         return occupied(self.tumour)
 
