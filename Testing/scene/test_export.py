@@ -8,6 +8,7 @@ import vtk
 
 from rectal_radiomics import InputError
 from rectal_radiomics.cohort.table import read_cohort
+from rectal_radiomics.imaging.contour_states import STATE_TAG, recorded_state
 from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_volume
@@ -145,6 +146,17 @@ def test_saving_with_an_empty_tumour_leaves_the_other_contours_as_they_are(scene
     assert node.GetStorageNode().WriteData(node)
     assert drawnRegions(visit)["rectum"].array.shape == (4, 20, 25)
     assert regionVolumes(visit) == pytest.approx({"rectum": 2})
+
+
+def test_a_draft_stays_one_in_a_file_that_slicer_saves(scene, logic, tmp_path):
+    image, node, path = add_volume(scene), add_segmentation(scene, Tumour=box()), tmp_path / "saved.seg.nrrd"
+    node.GetSegmentation().GetSegment("Tumour").SetTag(STATE_TAG, "draft")
+    node.AddDefaultStorageNode(str(path))
+    logic.setVisit(t2w=image, segmentation=node)
+    assert "are a draft" in obstacles(logic.state, None)[0]
+    assert (node.GetStorageNode().WriteData(node), recorded_state(path)) == (1, "draft")
+    logic.approve()
+    assert (node.GetStorageNode().WriteData(node), recorded_state(path)) == (1, "approved")
 
 
 def test_two_names_for_the_tumour_need_a_choice(scene, logic):

@@ -4,7 +4,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.contour_states import ContourState
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.volume import Volume
-from RectalRadiomicsLib.scene.contours import DRAWING_ORDER, drawnRegions, segmentFor, skippedSlices
+from RectalRadiomicsLib.scene.contours import DRAWING_ORDER, drawnRegions, segmentFor, setDrafted, skippedSlices
 from RectalRadiomicsLib.scene.segments import maskOf, segmentsOf
 from RectalRadiomicsLib.scene.state import Digests, Visit
 from RectalRadiomicsLib.scene.volumes import digest
@@ -61,4 +61,4 @@ def requireTumour(visit: Visit) -> None:
 def approve(visit: Visit) -> None:
     requireTumour(visit)
     visit.approved = regionDigests(visit)
-    visit.drafted = False
+    setDrafted(visit, False)

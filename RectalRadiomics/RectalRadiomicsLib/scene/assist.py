@@ -20,6 +20,7 @@ from RectalRadiomicsLib.scene.contours import (
     drawnRegions,
     readySegment,
     readySegmentation,
+    setDrafted,
     skippedSlices,
 )
 from RectalRadiomicsLib.scene.export import columnsOf
@@ -182,7 +183,7 @@ def takeDraft(visit: Visit, image: Node, regions: dict[str, Volume], saveForUndo
     for region in DRAWING_ORDER:
         if region in regions and region not in drawn:
             setMask(readySegmentation(visit), readySegment(visit, region), regions[region], image)
-            visit.drafted = True
+            setDrafted(visit, True)
 
 
 def _requireSameImage(visit: Visit, image: Node) -> None:

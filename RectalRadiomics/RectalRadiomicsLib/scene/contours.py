@@ -4,6 +4,7 @@ import numpy as np
 import slicer
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.grids import slice_axis, window
 from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.regions import region_named
@@ -11,7 +12,15 @@ from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.scene.frames import framesOf
-from RectalRadiomicsLib.scene.segments import drawnFrom, fitTo, isBlank, maskOf, newSegmentation, segmentsOf
+from RectalRadiomicsLib.scene.segments import (
+    drawnFrom,
+    fitTo,
+    isBlank,
+    isTaggedDraft,
+    maskOf,
+    newSegmentation,
+    segmentsOf,
+)
 from RectalRadiomicsLib.scene.state import Visit
 from RectalRadiomicsLib.scene.volumes import Node
 
@@ -51,12 +60,22 @@ def chooseSegmentation(visit: Visit, node: Node | None) -> None:
     if node is not visit.segmentation:
         visit.segments = {}
         visit.completeResponse = False
-        visit.drafted = False
+        visit.drafted = node is not None and isTaggedDraft(node)
         visit.segmentation = node
     if node and visit.drawnOn:
         if not node.GetSegmentation().GetConversionParameter("Reference image geometry"):
             node.SetReferenceImageGeometryParameterFromVolumeNode(visit.drawnOn)
         node.CreateBinaryLabelmapRepresentation()
+
+
+def setDrafted(visit: Visit, drafted: bool) -> None:
+    """The segments say it too, so that a draft stays one in a file that Slicer itself saves."""
+    visit.drafted = drafted
+    for segment in segmentsOf(readySegmentation(visit)).values():
+        if drafted:
+            segment.SetTag(STATE_TAG, "draft")
+        elif segment.HasTag(STATE_TAG):
+            segment.RemoveTag(STATE_TAG)
 
 
 def readySegmentation(visit: Visit) -> Node:

@@ -20,7 +20,7 @@ from rectal_radiomics.tables.site_columns import provenance
 from RectalRadiomicsLib.scene.approval import approve, regionDigests
 from RectalRadiomicsLib.scene.choosing import USED, chooseImage, setStanding
 from RectalRadiomicsLib.scene.clinical import chooseModel
-from RectalRadiomicsLib.scene.contours import readySegment, readySegmentation
+from RectalRadiomicsLib.scene.contours import readySegment, readySegmentation, setDrafted
 from RectalRadiomicsLib.scene.findings import setAccepted
 from RectalRadiomicsLib.scene.frames import addFrames
 from RectalRadiomicsLib.scene.headers import unnamed
@@ -156,7 +156,7 @@ def _addContours(visit: Visit, data: VisitData) -> None:
     for region, digest in regionDigests(visit).items():
         if digest and data.regions[region].source != UNKNOWN:
             visit.contourSources |= {digest: unnamed(data.regions[region].source)}
-    visit.drafted = data.state == "draft"
+    setDrafted(visit, data.state == "draft")
     if data.state == "approved" and (visit.completeResponse or tumour.array.any()):
         approve(visit)
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 import slicer
 import vtk
 
+from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.grids import bounding_box, carry_mask, crop, window
 from rectal_radiomics.imaging.volume import Volume
 from RectalRadiomicsLib.scene.transforms import carried, transformStamp
@@ -20,6 +21,15 @@ def segmentsOf(node: Node) -> dict[str, Node]:
 def drawnFrom(node: Node) -> Node | None:
     """The image that a segmentation was started on, if it was started in this scene."""
     return node.GetNodeReference(node.GetReferenceImageGeometryReferenceRole())
+
+
+def isTaggedDraft(node: Node) -> bool:
+    """As the files of ``draft`` and of carried contours are."""
+    for segment in segmentsOf(node).values():
+        state = vtk.reference("")
+        if segment.GetTag(STATE_TAG, state) and str(state) == "draft":
+            return True
+    return False
 
 
 def isBlank(node: Node) -> bool:
