@@ -114,6 +114,18 @@ def test_a_corrected_draft_stays_a_draft_with_its_other_segments(folder, one_fil
     assert recorded_state(result.path) == "draft"
 
 
+def test_a_tumour_outlined_anew_in_a_draft_is_completed_and_the_fat_gives_way(folder):
+    fat = TRUTH["mesorectum"] | TRUTH["tumour"]
+    write_segmentation(
+        volumes_on(IMAGE, {"Tumour": TUMOUR, "Mesorectum": fat}), "marks.seg.nrrd", tags={STATE_TAG: "draft"}
+    )
+    result = rectal_radiomics.segment("t2w.nrrd", "marks.seg.nrrd", "out.seg.nrrd")
+    found = segments_in(folder / "out.seg.nrrd")
+    assert dice(found["Tumour"], TRUTH["tumour"]) > 0.9
+    assert np.array_equal(found["Mesorectum"], fat & ~found["Tumour"])
+    assert result.draft
+
+
 def test_another_patients_marks_stop_it_until_they_are_accepted(folder):
     write_volume(IMAGE, "t2w.nrrd", compress=False, source=Source(patient_id="A"))
     write_segmentation(volumes_on(IMAGE, {"Tumour": TUMOUR}), "marks.seg.nrrd", source=Source(patient_id="B"))
@@ -167,7 +179,7 @@ def shifted(mm):
         ({"Tumour": TUMOUR}, shifted(400), {}, 'All of "Tumour" .* lies outside'),
         ({"Tumour": TUMOUR}, shifted(40), {}, 'Part of "Tumour" .* lies outside'),
         ({"Rectum": CORNER}, IMAGE, {}, "one slice only"),
-        ({"Mesorectum": LUMEN}, IMAGE, {}, "outlined on no slice"),
+        ({"Mesorectum": LUMEN}, IMAGE, {}, "outlined on fewer than two"),
         ({"Tumour": TUMOUR}, IMAGE, {"regions": ["rectum"]}, "no marks for the rectum"),
         ({"Tumour": TUMOUR}, IMAGE, {"regions": "liver"}, "not a region"),
         ({"Tumour": TUMOUR}, IMAGE, {"out": "marks.seg.nrrd"}, "one of the inputs"),

@@ -22,11 +22,11 @@ class Appearance:
     Keeping the parts apart allows for coil shading, and for fat on one side of the tumour and lumen on the other.
     """
 
-    def __init__(self, images: Sequence[Field], step_mm: float, tumour: Mask) -> None:
+    def __init__(self, images: Sequence[Field], pixel_mm: float, tumour: Mask) -> None:
         """The bins are finest around the values in ``tumour``. NaN is where an image does not reach."""
         rows, columns = np.arange(tumour.shape[1])[:, None], np.arange(tumour.shape[2])
         place = rows * _PLACES // tumour.shape[1] * _PLACES + columns * _PLACES // tumour.shape[2]
-        millimetre = np.array([0, 1, 1]) / step_mm
+        millimetre = np.array([0, 1, 1]) / pixel_mm
         self._step = blur_matrices(tumour.shape, 0.8 * millimetre)
         self._smoothing = blur_matrices(_SHAPE, _SMOOTHING)
         self._images = []

@@ -20,16 +20,16 @@ def signed_depth(mask: Mask, spacing: ArrayLike) -> Field:
     if mask.all() or not mask.any():
         return np.where(mask, FAR_MM, -FAR_MM).astype(np.float32)
     # Each map is zero on its own outermost voxels, so their mean is zero halfway between inside and outside.
-    inner, outer = (
-        sitk.SignedMaurerDistanceMap(_image(side, spacing), True, squaredDistance=False, useImageSpacing=True)
-        for side in (mask, ~mask)
-    )
-    return np.asarray(sitk.GetArrayViewFromImage(inner) - sitk.GetArrayViewFromImage(outer)) / 2
+    distance = sitk.SignedMaurerDistanceMapImageFilter()
+    distance.InsideIsPositiveOn()
+    distance.SquaredDistanceOff()
+    distance.UseImageSpacingOn()
+    return (_filtered(distance, mask, spacing) - _filtered(distance, ~mask, spacing)) / 2
 
 
-def parts(mask: Mask, *, diagonal: bool = False) -> NDArray[np.uint32]:
+def parts(mask: Mask) -> NDArray[np.uint32]:
     """The connected parts of a mask, numbered from 1."""
-    return np.asarray(sitk.GetArrayFromImage(sitk.ConnectedComponent(_image(mask), diagonal)))
+    return _filtered(sitk.ConnectedComponentImageFilter(), mask)
 
 
 def touching(mask: Mask, seeds: Mask) -> Mask:
@@ -46,10 +46,17 @@ def filled(plane: Mask) -> Mask:
     return np.asarray(outside != outside[0, 0])[1:-1, 1:-1]
 
 
-def _image(mask: Mask, spacing: ArrayLike = 1.0) -> sitk.Image:
+def _filtered(
+    method: sitk.SignedMaurerDistanceMapImageFilter | sitk.ConnectedComponentImageFilter,
+    mask: Mask,
+    spacing: ArrayLike = 1.0,
+) -> NDArray:
     image = sitk.GetImageFromArray(np.ascontiguousarray(mask).view(np.uint8))
     image.SetSpacing(np.broadcast_to(np.asarray(spacing, float), mask.ndim)[::-1].tolist())
-    return image
+    # On arrays this small, waiting for threads takes longer than the work.
+    method.SetNumberOfThreads(1)
+    method.SetNumberOfWorkUnits(1)
+    return np.asarray(sitk.GetArrayFromImage(method.Execute(image)))
 
 
 def gaussian_weights(targets: ArrayLike, sources: ArrayLike, sigma: float) -> Field:

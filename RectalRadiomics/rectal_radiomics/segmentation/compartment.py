@@ -16,7 +16,7 @@ _TUMOUR_SIGNAL = 0.3
 
 @dataclass(frozen=True)
 class Compartment:
-    """Slices run across the rectum along the first axis, from the feet up."""
+    """An image and its marks. Slices run across the rectum along the first axis, from the feet up."""
 
     image: Field
     spacing: Floats
@@ -38,9 +38,10 @@ class Compartment:
         return self._bowel & ~self.tumour & ~self.not_rectum
 
     def mesorectum(self) -> Mask:
+        """All within the fascia between its outermost outlines, but for the bowel and the tumour."""
         if len(self.outlines) < 2:
             raise InputError(
-                f"The mesorectal fascia is outlined on {('no', 'only one')[len(self.outlines)]} slice",
+                "The mesorectal fascia is outlined on fewer than two slices",
                 "draw all the way round it on the first and the last slice across the rectum, and on one between.",
             )
         first, last = min(self.outlines), max(self.outlines)
@@ -66,10 +67,10 @@ class Compartment:
 
     @cached_property
     def _bowel(self) -> Mask:
+        """All within the outer wall, from the lowest mark of the rectum or the fascia to the highest."""
         in_plane = self.spacing[1:]
         outlines = wall_outlines(self.rectum_marks, self.tumour, in_plane)
         outside = self.not_rectum & ~self.tumour
-        centres = {}
         for k, fascia in self.outlines.items():
             if self.rectum_marks[k].any() and not (self.rectum_marks[k] & fascia.area).any():
                 raise InputError(
@@ -78,28 +79,40 @@ class Compartment:
                 )
             outside[k] |= ~fascia.area
             if fascia.kind == "ring":
-                hole = fascia.area & ~self.fascia_marks[k]
-                outlines.setdefault(k, filled(hole & (signed_depth(signed_depth(hole, in_plane) > 3, in_plane) > -4.5)))
+                outlines.setdefault(k, _bowel_in(fascia.area & ~self.fascia_marks[k], in_plane))
             elif fascia.kind == "line":
                 outside[k] |= self.fascia_marks[k]
-            centres[k] = darkest_middle(self._signal[k], fascia.area, in_plane)
 
-        clicked = marked_slices(self.rectum_marks)
-        if clicked:
-            centres = {k: centre for k, centre in centres.items() if not clicked[0] - 2 < k < clicked[-1] + 2}
-        for k, mark in ({k: self.rectum_marks[k] for k in clicked} | outlines).items():
-            centres[k] = np.argwhere(mark).mean(axis=0)
-        first, last = min([*clicked, *self.outlines]), max([*clicked, *self.outlines])
+        marked = [*marked_slices(self.rectum_marks), *self.outlines]
+        first, last = min(marked), max(marked)
         run = slice(first, last + 1)
-
         bowel = np.zeros_like(outside)
         bowel[run] = find_wall(
             np.where(self.tumour, np.float32(_TUMOUR_SIGNAL), self._signal)[run],  # a bright tumour is not fat
             self.spacing,
-            centres={k - first: centre for k, centre in centres.items()},
+            centres={k - first: centre for k, centre in self._centres(outlines).items()},
             outlines={k - first: area for k, area in outlines.items()},
             inside=self.rectum_marks[run],
             outside=outside[run],
             mesorectal=np.isin(np.arange(first, last + 1), list(self.outlines)),
         )
         return bowel
+
+    def _centres(self, outlines: dict[int, Mask]) -> dict[int, Floats]:
+        """The bowel's middle on some slices: by its outline, by a click, or beyond the clicks by the image."""
+        clicked = marked_slices(self.rectum_marks)
+        centres = {}
+        for k, fascia in self.outlines.items():
+            if not clicked or not clicked[0] - 2 < k < clicked[-1] + 2:
+                centres[k] = darkest_middle(self._signal[k], fascia.area, self.spacing[1:])
+        for k in clicked:
+            centres[k] = np.argwhere(self.rectum_marks[k]).mean(axis=0)
+        for k, area in outlines.items():
+            centres[k] = np.argwhere(area).mean(axis=0)
+        return centres
+
+
+def _bowel_in(hole: Mask, spacing: Floats) -> Mask:
+    """The hole in a ring of fat, without the narrow channels that a hurried brush leaves."""
+    core = signed_depth(hole, spacing) > 3
+    return filled(hole & (signed_depth(core, spacing) > -4.5))

@@ -21,6 +21,7 @@ from rectal_radiomics.segmentation.arrays import (
     signed_depth,
     touching,
 )
+from rectal_radiomics.segmentation.completion import complete_regions
 from rectal_radiomics.segmentation.marks import Marks, joined
 from rectal_radiomics.segmentation.nearby import Nearby
 from rectal_radiomics.segmentation.outlines import is_stroke, with_interior
@@ -40,8 +41,12 @@ def correct_regions(
     regions: Collection[str],
     other_images: Mapping[str, Volume],
 ) -> dict[str, Volume]:
-    """Every region of the draft, after the marks for ``regions``. A voxel that one region gains, another loses."""
-    in_view = dict(draft)
+    """Every region of the draft, after the marks for ``regions``. One that the draft lacks is completed from them."""
+    completed = {}
+    lacking = [region for region in regions if region not in draft]
+    if lacking:
+        completed = complete_regions(image, marks, lacking, other_images).regions
+    in_view = {**draft, **completed}
     for kind in (marks.included, marks.excluded):
         for region in kind.keys() & set(regions):
             in_view[region] = joined(in_view.get(region), kind[region])
@@ -53,7 +58,11 @@ def correct_regions(
 
     for region in sorted(regions, key=REGIONS.index):
         claimed = np.any(list(added.values()), axis=0) & ~added[region]
-        if region == "tumour":
+        if region in completed:
+            corrected = near.mask(completed[region]).copy()
+            if region != "tumour":
+                corrected &= ~np.any(list(found.values()), axis=0)
+        elif region == "tumour":
             redrawn = _redrawn_slices(found[region], near.mask(marks.drawn.get(region)), spacing)
             strokes = _Strokes(added[region], removed[region], claimed, redrawn)
             corrected = _corrected(found[region], strokes, near, other_images)

@@ -55,7 +55,7 @@ def lumen_centre(outline: Mask, pixel_mm: float) -> Floats | None:
     depth = signed_depth(outline, 1.0)
     ridge = np.maximum(depth - blur(depth, 1.2), 0) ** 2 * np.maximum(depth, 0)
     hole = filled(outline) & ~outline
-    centre = _circle_centre(np.argwhere(outline), ridge[outline])
+    centre = _circle_centre(np.argwhere(outline).astype(float), ridge[outline])
     if hole.sum() * pixel_mm**2 > np.pi * _NARROWEST_LUMEN_MM**2:
         centre = np.argwhere(hole).mean(axis=0)
     for _ in range(2):

@@ -20,6 +20,8 @@ _REACH_MM = 100
 
 @dataclass(frozen=True)
 class Outline:
+    """The fascia on one slice: the ``area`` within it, and its ``radii`` along each ray from its ``centre``."""
+
     kind: Literal["line", "disc", "ring"]
     """A line along the fascia, everything inside it filled, or the fat alone."""
     area: Mask

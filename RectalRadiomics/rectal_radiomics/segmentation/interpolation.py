@@ -84,8 +84,9 @@ def _learnt_from_outlines(
 ) -> tuple[Field, float]:
     """The signal's evidence, and from 0 to 1 how well it finds the outlines' own edges."""
     on_outline = np.isin(np.arange(len(depth)), outlined)[:, None, None]
-    surroundings = (on_outline & ~scene.inside) * np.exp(-0.5 * (depth / (1.5 * _RIM_MM)) ** 2)
-    evidence = appearance.evidence(scene.inside.astype(np.float32), surroundings + scene.outside)
+    surroundings = np.exp(-0.5 * (depth / (1.5 * _RIM_MM)) ** 2)
+    surroundings[scene.inside | ~on_outline] = 0
+    evidence = appearance.evidence(scene.inside.astype(np.float32), np.maximum(surroundings, scene.outside))
     rim = on_outline & (np.abs(depth) < max(_RIM_MM, scene.pixel_mm))
     if not rim.any():
         return evidence, 0.0

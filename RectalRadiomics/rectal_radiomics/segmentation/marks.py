@@ -10,12 +10,13 @@ import numpy as np
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.contour_states import STATE_TAG
-from rectal_radiomics.imaging.grids import carry_mask, covered_share
+from rectal_radiomics.imaging.grids import carry_mask, covered_share, slice_axis
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.segments import read_segments
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
 from rectal_radiomics.names import REGIONS
+from rectal_radiomics.segmentation.arrays import marked_slices
 from rectal_radiomics.wording import counted
 
 MAX_SEGMENTS = 64
@@ -182,6 +183,19 @@ def require_agreement(marks: Marks, path: Path) -> None:
         if np.count_nonzero(one & other) > 0.8 * max(np.count_nonzero(one), np.count_nonzero(other)):
             cause = f"In {path}, the same place is marked as {first} and as {second}"
             raise InputError(cause, "erase one of the marks.")
+
+
+def split_draft(drawing: Drawing) -> tuple[Drawing, Marks]:
+    """A draft that was drawn in, as its contours and the marks that correct them. A region may have been begun anew."""
+    begun_anew = {region: mask for region, mask in drawing.marks.drawn.items() if _is_sparse(mask)}
+    contours = {region: mask for region, mask in drawing.marks.drawn.items() if region not in begun_anew}
+    return replace(drawing, marks=Marks(contours)), replace(drawing.marks, drawn=begun_anew)
+
+
+def _is_sparse(mask: Volume) -> bool:
+    """Whether it lies on several slices, most of them apart."""
+    steps = np.diff(marked_slices(np.moveaxis(mask.array, slice_axis(mask.grid), 0)))
+    return bool(2 * np.count_nonzero(steps > 1) > len(steps))
 
 
 def keeps_names(path: Path, drawing: Drawing) -> bool:

@@ -14,6 +14,8 @@ DIRECTIONS = np.column_stack([np.sin(ANGLES), np.cos(ANGLES)])
 
 @dataclass(frozen=True)
 class Rays:
+    """One ray at each of ``ANGLES`` on every slice."""
+
     centres: Floats
     """For each slice, millimetres along its rows and columns."""
     spacing: Floats

@@ -7,7 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from rectal_radiomics.segmentation.appearance import contrast_with
-from rectal_radiomics.segmentation.arrays import Field, Mask, along_axes, blur, blur_matrices, by_slice, interpolated
+from rectal_radiomics.segmentation.arrays import (
+    Field,
+    Floats,
+    Mask,
+    along_axes,
+    blur,
+    blur_matrices,
+    by_slice,
+    interpolated,
+)
 
 _WINDOW = 2.0
 """In working pixels: the patch whose motion is measured."""
@@ -91,7 +100,7 @@ def _optical_flow(image: Field, expected: _Motion) -> _Motion:
     return motion
 
 
-def _fetched(stack: Field, down: Field, right: Field) -> Field:
+def _fetched(stack: Field, down: Floats, right: Floats) -> Field:
     """What lies this far from each pixel."""
     rows = np.arange(stack.shape[1], dtype=np.float32)[:, None]
     columns = np.arange(stack.shape[2], dtype=np.float32)

@@ -12,6 +12,9 @@ from rectal_radiomics.segmentation.shape_prior import spline_weights
 NARROWEST_MM = 16.0
 """A mark thicker than this is the rectum filled in, not a click in its lumen."""
 RADII = np.arange(3, 45, STEP_MM)
+"""Where along each ray the wall is looked for, in millimetres."""
+
+_USUAL_RADIUS_MM = 14
 
 
 def wall_outlines(marks: Mask, tumour: Mask, spacing: Floats) -> dict[int, Mask]:
@@ -47,7 +50,8 @@ def find_wall(
 ) -> Mask:
     """The bowel on every slice. ``signal`` is relative to fat, and ``centres`` are indices into some of the slices.
 
-    ``mesorectal`` says which slices are known to lie above the anal canal.
+    It holds ``inside``, avoids ``outside``, and is as drawn on the slices in ``outlines``. ``mesorectal`` says which
+    slices are known to lie above the anal canal.
     """
     knots = sorted(centres)
     along = spline_weights(np.clip(np.arange(len(signal)), knots[0], knots[-1]), knots)
@@ -77,6 +81,7 @@ def _gas(profiles: Field) -> Field:
 
 
 def _cost(profiles: Field) -> Field:
+    """Low at a rise from muscle to fat that has gas within it, and neither fat nor an earlier such rise."""
     inner = (further(profiles, -0.6) + further(profiles, -1.2)) / 2
     outer = (further(profiles, 0.6) + further(profiles, 1.2) + further(profiles, 1.8)) / 3
     rise = np.tanh((outer - inner) / (0.1 + 0.5 * inner))
@@ -85,8 +90,9 @@ def _cost(profiles: Field) -> Field:
     # Gel or fluid in the lumen is as bright as fat, but is met before the dark wall.
     fat = ramp(profiles, 0.6, 0.85) * np.maximum.accumulate(1 - ramp(profiles, 0.3, 0.45), axis=2)
     crossed = np.maximum(further(edge, -2.4), 0) * (RADII > 9)
-    cost = -2 * edge + enclosed(0.6 * fat - 0.3 * _gas(profiles) + 0.1 * crossed) + np.log(RADII / 14) ** 2
-    return np.asarray(cost, np.float32)
+    contents = enclosed(0.6 * fat - 0.3 * _gas(profiles) + 0.1 * crossed)
+    unusual_size = np.log(RADII / _USUAL_RADIUS_MM) ** 2
+    return np.asarray(-2 * edge + contents + unusual_size, np.float32)
 
 
 def _anal_canal(signal: Field, rays: Rays, surface: Floats, mesorectal: Mask, slice_mm: float) -> Field:
@@ -94,9 +100,9 @@ def _anal_canal(signal: Field, rays: Rays, surface: Floats, mesorectal: Mask, sl
     beyond = rays.sample(signal, surface[..., None] + np.array([1.0, 2.0, 3.0])).max(axis=2)
     sheathed = ramp(blur(ramp(beyond, 0.45, 0.65).mean(axis=1), 4 / slice_mm), 0.6, 0.72)
     gas = (_gas(rays.sample(signal, RADII)) * (surface[..., None] > RADII)).mean(axis=(1, 2))
-    return 1 - np.maximum.accumulate(
-        np.maximum(np.maximum(sheathed, ramp(blur(gas, 4 / slice_mm), 0.005, 0.02)), mesorectal)
-    )
+    holds_gas = ramp(blur(gas, 4 / slice_mm), 0.005, 0.02)
+    above_canal = np.max([sheathed, holds_gas, mesorectal], axis=0)
+    return np.asarray(1 - np.maximum.accumulate(above_canal), np.float32)
 
 
 def _sphincter_cost(profiles: Field) -> Field:
