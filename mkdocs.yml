@@ -81,6 +81,7 @@ nav:
       - benchmarks/features.md
       - benchmarks/cohorts.md
       - benchmarks/dicom.md
+      - benchmarks/segmentation.md
       - benchmarks/nnunet.md
       - benchmarks/models.md
       - benchmarks/validation.md

@@ -246,7 +246,7 @@ def main():
     parser.add_argument("--data", type=Path, help="the public test data; without it, only synthetic tables are printed")
     parser.add_argument("--only", nargs="+", choices=tables, metavar="TABLE", help=", ".join(tables))
     parser.add_argument("--seed", type=int, default=7301, help="the default was not used to choose any parameter")
-    parser.add_argument("--patients", type=int, default=20)
+    parser.add_argument("--patients", type=int, default=10)
     options = parser.parse_args()
     for name in options.only or tables:
         if options.data or name in ("walls", "synthetic"):
