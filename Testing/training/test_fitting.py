@@ -90,6 +90,9 @@ def test_clinical_terms_in_the_lasso_keep_their_own_axes_and_the_joint_score():
     assert [predictor.term.name for predictor in model.equation.predictors] == ["", "age", "cT"]
     assert model.equation.linear_predictor(500) == pytest.approx(model.fitted_linear)
     assert np.corrcoef(model.fitted_linear, logit)[0, 1] > 0.95
+    short = fitted(recipe, x, y, everyone, clinical=clinical, most_features=3)
+    assert [predictor.term.name for predictor in short.equation.predictors] == ["", "age", "cT"]
+    assert np.corrcoef(short.equation.linear_predictor(500), logit)[0, 1] > 0.95
     bent = STANDARD.model_copy(update={"combination": Combination(clinical="with_features")})
     with pytest.raises(InputError, match="rank scaling"):
         fitted(bent, x, y, everyone, clinical=clinical)

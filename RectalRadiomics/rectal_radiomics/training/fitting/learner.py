@@ -101,7 +101,7 @@ class _Fit:
         most = plan.most_features or self._recipe.most_features
         if most is None or plan.as_published:
             return self._signatures[made, joint]
-        return shortened(self._signatures[made, joint], inputs.x, inputs.fills, most)
+        return shortened(self._signatures[made, joint], inputs.x, inputs.fills, most, len(self._data.columns))
 
     def _score(self, plan: ModelPlan, signature: FittedSignature, scores: Floats) -> Score | None:
         if not signature.columns.size:

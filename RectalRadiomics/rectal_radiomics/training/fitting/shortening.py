@@ -26,16 +26,19 @@ class _Approximation:
     scores: Floats
 
 
-def shortened(signature: FittedSignature, x: Floats, fills: Floats, most: int) -> FittedSignature:
-    """``x`` is the training rows by candidates that the signature was fitted on, with the ``fills`` for its gaps."""
+def shortened(signature: FittedSignature, x: Floats, fills: Floats, most: int, features: int) -> FittedSignature:
+    """``x`` is the training rows by candidates that the signature was fitted on, with the ``fills`` for its gaps.
+
+    Candidates past the first ``features`` are clinical columns, which a model stores without limits.
+    """
     plain = not any(feature.curve or feature.transforms for feature in signature.unnamed)
     if plain and len(signature.columns) <= most:
         return signature
     scores = signature.score(x)
-    whole = _approximate(scores, signature.columns, x, fills, most)
+    whole = _approximate(scores, signature.columns, x, fills, most, features)
     inner = []
     for fit in signature.inner:
-        part = _approximate(fit.scores, fit.columns, x, fills, most)
+        part = _approximate(fit.scores, fit.columns, x, fills, most, features)
         inner.append(replace(fit, columns=part.columns, scores=part.scores))
     return replace(
         signature,
@@ -47,12 +50,15 @@ def shortened(signature: FittedSignature, x: Floats, fills: Floats, most: int) -
     )
 
 
-def _approximate(scores: Floats, columns: Indices, x: Floats, fills: Floats, most: int) -> _Approximation:
+def _approximate(
+    scores: Floats, columns: Indices, x: Floats, fills: Floats, most: int, features: int
+) -> _Approximation:
     if not columns.size:
         return _Approximation(columns, (), scores)
     values = x[:, columns]
     values = np.where(np.isnan(values), fills[columns], values)
     low, high = np.quantile(values, _LIMITS, axis=0)
+    low[columns >= features], high[columns >= features] = -np.inf, np.inf
     standard = standardise(values.clip(low, high), np.ones(len(x)))
     with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.filterwarnings("ignore", "Orthogonal matching pursuit ended prematurely")  # fewer features sufficed
@@ -61,15 +67,16 @@ def _approximate(scores: Floats, columns: Indices, x: Floats, fills: Floats, mos
         )
     weights = np.atleast_1d(weights) / np.sqrt(len(x))
     kept = np.flatnonzero(weights)
-    features = tuple(
+    curves = {at: ((low[at], low[at]), (high[at], high[at])) for at in kept if columns[at] < features}
+    stored = tuple(
         SignatureFeature(
             column="",
             weight=weights[at],
             centre=standard.centre[at],
             scale=standard.scale[at],
-            curve=((low[at], low[at]), (high[at], high[at])),
+            curve=curves.get(at),
             fill=fills[columns[at]],
         )
         for at in kept
     )
-    return _Approximation(columns[kept], features, standard.values @ weights)
+    return _Approximation(columns[kept], stored, standard.values @ weights)
