@@ -41,10 +41,12 @@ def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None) -> 
         return
     t2w = scan.image("t2w")
     nearby = shift_mm(t2w, image, centre, _NEARBY_MM)
-    if nearby <= MOVED_MM:
+    if nearby is None or nearby <= MOVED_MM:
         return
     file = file_behind(scan, name)
     overall = shift_mm(t2w, image, centre, _PELVIS_MM)
+    if overall is None:  # The field of view holds no more than what is near.
+        overall = nearby
     if overall > MOVED_MM:
         remedy = f"look at its picture, and add {family(name)} to the column align."
         yield doubt(
@@ -59,12 +61,15 @@ def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None) -> 
     yield finding
 
 
-def shift_mm(fixed: Volume, moving: Volume, centre: Place, reach_mm: tuple[int, int, int]) -> float:
-    """How far the images are apart around a place; 0 unless a shift matches them clearly better than none."""
+def shift_mm(fixed: Volume, moving: Volume, centre: Place, reach_mm: tuple[int, int, int]) -> float | None:
+    """How far the images are apart around a place; 0 unless a shift matches them clearly better than none.
+
+    None where too little within that reach is in view of both.
+    """
     points = _cloud() * reach_mm + centre
     points = points[in_view(fixed.grid, points) & in_view(moving.grid, points)]
     if len(points) < _POINTS / 4:
-        return 0.0
+        return None
     match = _Match(fixed, moving, points)
     nearby = match.at(_STEP_MM * _NEXT_DOOR)
     if nearby[0] > _RELATED and nearby[0] == nearby.max():
