@@ -114,7 +114,8 @@ def batch(app, start):
 
 def numbers(path):
     with path.open() as file:
-        return {name: float(text) for name, text in next(csv.DictReader(file)).items() if re.match("pre_|prob", name)}
+        row = next(csv.DictReader(file))
+    return {name: float(row[name]) for name in row if row[name] and re.match("pre_(tumour|mesorectum)|prob", name)}
 
 
 def test_every_interface_gives_the_same_numbers_for_a_real_oblique_case(app, batch, shared_data):

@@ -45,9 +45,10 @@ def wait_for_jobs(seconds=120):
 
 
 def find(name):
-    widget = slicer.util.mainWindow().findChild(qt.QWidget, name)
-    assert widget, f"there is no {name}"
-    return widget
+    """Reloading the module leaves its old widgets behind, hidden."""
+    widgets = slicer.util.mainWindow().findChildren(qt.QWidget, name)
+    assert widgets, f"there is no {name}"
+    return next((widget for widget in widgets if widget.visible), widgets[0])
 
 
 def usable(name):

@@ -1,22 +1,22 @@
 """Choosing a patient's images, so that nothing of one patient stays selected with another's."""
 
 from RectalRadiomicsLib.scene.contours import chooseSegmentation
-from RectalRadiomicsLib.scene.frames import holder
-from RectalRadiomicsLib.scene.origin import examinationOf, folderOf, patientOf
+from RectalRadiomicsLib.scene.frames import browserOf
+from RectalRadiomicsLib.scene.origin import STANDING, examinationOf, folderOf, patientOf
 from RectalRadiomicsLib.scene.state import Visit, stemOf
 from RectalRadiomicsLib.scene.volumes import Node
 
 NEW, SEEN, USED = None, "seen", "used"
 """A node's standing. One that has been used is never proposed again, since it may be an earlier patient's."""
-_STANDING = "RectalRadiomics.Standing"
 
 
 def standingOf(node: Node) -> str | None:
-    return holder(node).GetAttribute(_STANDING)
+    """A sequence's is on its browser: its own attributes go into its file, and would come back with that."""
+    return (browserOf(node) or node).GetAttribute(STANDING)
 
 
 def setStanding(node: Node, standing: str) -> None:
-    holder(node).SetAttribute(_STANDING, standing)
+    (browserOf(node) or node).SetAttribute(STANDING, standing)
 
 
 def chooseImage(visit: Visit, column: str, node: Node | None) -> bool:

@@ -21,13 +21,18 @@ _SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "min": 60.0}
 
 def holder(node: Node) -> Node:
     """The sequence behind a proxy node, whose own voxels are just the frame on show; otherwise the node."""
-    if node.GetScene() is None:
+    browser = browserOf(node)
+    if browser is None:
         return node
-    for browser in nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode"):
-        sequence = browser.GetSequenceNode(node)
-        if sequence:
-            return sequence
-    return node
+    return browser.GetSequenceNode(node)
+
+
+def browserOf(node: Node) -> Node | None:
+    """The sequence browser whose proxy this is."""
+    if node.GetScene() is None:
+        return None
+    browsers = nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode")
+    return next((browser for browser in browsers if browser.GetSequenceNode(node)), None)
 
 
 def proxyOf(node: Node) -> Node:
@@ -162,9 +167,9 @@ def recordedFor(node: Node) -> Recorded:
 
 
 def showFrame(node: Node, number: int) -> None:
-    for browser in nodesOf(node.GetScene(), "vtkMRMLSequenceBrowserNode"):
-        if browser.GetSequenceNode(node):
-            browser.SetSelectedItemNumber(number)
+    browser = browserOf(node)
+    if browser:
+        browser.SetSelectedItemNumber(number)
 
 
 def removeImage(node: Node) -> None:

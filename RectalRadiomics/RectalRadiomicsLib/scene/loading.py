@@ -116,9 +116,12 @@ def _addImage(visit: Visit, title: str, frames: Frames) -> Node:
         node.SetAttribute(VISIT, visit.name)
         if all(volume.synthetic for volume in frames.volumes):
             markSynthetic(node, frames.volumes)
-        setStanding(node, USED)
+        if len(frames.volumes) == 1:
+            setStanding(node, USED)
 
-    return addFrames(visit.state.scene, frames, f"{visit.state.patient} {visit.name} {title}", label)
+    node = addFrames(visit.state.scene, frames, f"{visit.state.patient} {visit.name} {title}", label)
+    setStanding(node, USED)
+    return node
 
 
 def _addImages(visit: Visit, data: VisitData) -> None:

@@ -20,6 +20,7 @@ from RectalRadiomicsLib.scene.volumes import Node, remembered, voxelDigest
 
 PATIENT = "RectalRadiomics.Patient"
 VISIT = "RectalRadiomics.Visit"
+STANDING = "RectalRadiomics.Standing"
 _SYNTHETIC = "RectalRadiomics.SyntheticVoxels"
 _CODE = re.compile(r"(?!(?:t|b|ep|dce|dwi|dyn|phase|adc)[-_ ]?\d)(?:[a-z]+[-_ ]?\d+|\d{3,})(?:-\d+)*", re.IGNORECASE)
 """Such as P1, case_007, SYN0-001 or 0042; not a sequence's name, nor the one or two digits of a series number."""

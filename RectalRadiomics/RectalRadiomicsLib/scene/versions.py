@@ -4,8 +4,9 @@ import json
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.names import VISITS
+from RectalRadiomicsLib.scene.origin import STANDING
 from RectalRadiomicsLib.scene.stored import refer
-from RectalRadiomicsLib.scene.volumes import Node
+from RectalRadiomicsLib.scene.volumes import Node, nodesOf
 
 FORMAT_VERSION = 2
 
@@ -35,6 +36,10 @@ def _fromVersion1(parameters: Node) -> None:
         if value:
             parameters.SetParameter(key, json.dumps(value))
 
+    if parameters.GetParameter("serial") or parameters.GetParameter("label"):
+        for browser in nodesOf(parameters.GetScene(), "vtkMRMLSequenceBrowserNode"):
+            sequence = browser.GetMasterSequenceNode()
+            browser.SetAttribute(STANDING, sequence and sequence.GetAttribute(STANDING))
     take("previewOf")
     link = json.loads(take("cohort") or "{}")
     put("cohort", link.get("table"))

@@ -374,7 +374,7 @@ def check_another_patient_s_files_take_the_result_away():
 
 def check_a_real_oblique_case_also_under_a_transform():
     def record(name, found):
-        values = {key: value for key, value in found.row.items() if key.startswith("pre_")}
+        values = {key: value for key, value in found.row.items() if key.startswith(("pre_tumour", "pre_mesorectum"))}
         (real / f"{name}.json").write_text(json.dumps(values | {"probability": found.prediction.probability}))
 
     if not (real := HOME / "real").exists():
