@@ -140,7 +140,7 @@ def cox():
 def null():
     heading("Patients", "Cohorts that end ready")
     for patients in SIZES:
-        frames = (feature_frame(*cohort("null", patients, seed, features=50)[:2]) for seed in range(60))
+        frames = (feature_frame(*cohort("null", patients, seed, features=50)[:2]) for seed in range(40))
         models = [run_study(study_data(frame), STANDARD, None, StudyOptions(), silent).model for frame in frames]
         row(patients, f"{sum(model.status == 'ready' for model in models)} of {len(models)}")
 
