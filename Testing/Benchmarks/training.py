@@ -1,10 +1,9 @@
 """How good, how honest and how fast training is.
 
-    python Testing/Benchmarks/training.py [accuracy] [noise] [speed] [--tables FILE ...] [--repeats N]
+    python Testing/Benchmarks/training.py [accuracy] [speed] [--tables FILE ...] [--repeats N]
 
 accuracy     `standard` and cv.glmnet (lambda.min, five inner folds) on the same 5 x 5 outer folds of real tables, which
              have the columns ID and Target. Needs ../shared/data, and R with glmnet and jsonlite.
-noise        Every recipe on 200 x 2,000 features that have nothing to do with the outcome, tested on a held-out fifth.
 speed        The train command, with its validation and report, on 200 x 5,000.
 """
 
@@ -19,7 +18,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from rectal_radiomics.training.fitting.recipe import load_recipe, shipped_recipes
+from rectal_radiomics.training.fitting.recipe import load_recipe
 from rectal_radiomics.training.statistics.calibration import brier
 from rectal_radiomics.training.statistics.discrimination import auc
 from rectal_radiomics.training.statistics.folds import draw_folds
@@ -47,17 +46,6 @@ def accuracy(options):
     row("Mean", "", *np.mean(figures, axis=0))
 
 
-def noise(_):
-    heading("Recipe", "Mean AUC on 20 tables of noise", "Standard error")
-    tables = [simulated("few", 200, 2000, seed, strength=0) for seed in range(20)]
-    for name in sorted(set(shipped_recipes()) - {"cox"}):
-        aucs = []
-        for x, y in tables:
-            tested = draw_folds(y, np.arange(len(y)), 5, 1, seed=0)[0] == 0
-            aucs.append(auc(y[tested], probabilities(load_recipe(name), x, y, ~tested)[tested]))
-        row(name, float(np.mean(aucs)), float(np.std(aucs, ddof=1) / np.sqrt(len(aucs))))
-
-
 def speed(_):
     heading("train on 200 x 5,000", "CPU seconds", "Peak memory (MB)")
     x, y = simulated("few", 200, 5000, seed=0)
@@ -72,7 +60,7 @@ def speed(_):
 
 if __name__ == "__main__":
     # Speed comes first, while train is the only child process that has used anything.
-    parts = {"speed": speed, "accuracy": accuracy, "noise": noise}
+    parts = {"speed": speed, "accuracy": accuracy}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--tables", nargs="+", type=Path, default=[SHARED_TABLES / f"{t}.csv.gz" for t in REAL_TABLES])
