@@ -43,11 +43,13 @@ def write_inputs(home, patients):
         steps = np.diag([1, *(np.array(image.grid.shape[1:]) / pixels), 1])
         grid = Grid((image.grid.shape[0], pixels, pixels), image.grid.affine @ steps)
         regions = {name: carry_mask(scan.region(name), grid) for name in ("tumour", "mesorectum")}
-        write_volume(resample(image, grid), home / f"{pixels}/t2w.nrrd")
+        write_volume(resample(image, grid), home / f"{pixels}/t2w.nrrd", source=image.source)
         write_segmentation(regions, home / f"{pixels}/regions.seg.nrrd")
         marks = {"tumour": regions["tumour"].with_array(outlines(regions["tumour"].array))}
         write_segmentation(marks, home / f"{pixels}/marks.seg.nrrd")
-    (home / "512/one.csv").write_text("patient,t2w,segmentation,cT,cN,cea\nP,t2w.nrrd,regions.seg.nrrd,T3,N1,4\n")
+    (home / "512/one.csv").write_text(
+        "patient,t2w,segmentation,cT,cN,cea,accept\nP,t2w.nrrd,regions.seg.nrrd,T3,N1,4,outside-domain new-scanner\n"
+    )
 
 
 def write_worklists(home):
@@ -105,6 +107,7 @@ class Clock:
         ticks.append(time.perf_counter())
         stall = max(later - earlier for earlier, later in pairwise(ticks))
         self.rows.setdefault(name, []).append((ticks[-1] - ticks[0], stall, time.thread_time() - used))
+        Path("clicks.json").write_text(json.dumps(self.rows))
 
 
 def time_one_patient(clock):
@@ -115,6 +118,7 @@ def time_one_patient(clock):
     from RectalRadiomicsLib.scene.segments import maskOf, setMask
     from support import slicer_driver as user
 
+    user.close_scene()
     with clock.timing("phantom, 1 patient"):
         user.click("sample")
     user.tab("Segment")
@@ -135,7 +139,10 @@ def time_one_patient(clock):
         for _ in range(3):
             with clock.timing(f"predict, {pixels} pixels"):
                 user.click("predict")
-            assert "probability of" in user.text("resultHeading")
+            for finding in user.module().logic.findings:  # An enlarged image is unlike the model's own.
+                user.module().logic.accept(finding)
+        user.pause()
+        assert "probability of" in user.text("resultHeading"), user.text("resultHeading") + user.text("predictMessage")
         if pixels == 512:
             with clock.timing("change a clinical value"):
                 user.choose("clinical.cN", "N2")
@@ -220,11 +227,10 @@ def time_clicks():
     user.fill_screen()
     with clock.timing("open the module"):
         user.open_module()
-    time_one_patient(clock)
     time_worklist(clock)
+    time_one_patient(clock)
     time_cohort(clock, sys.argv[1])
     print(f"Slicer's peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
-    Path("clicks.json").write_text(json.dumps(clock.rows))
 
 
 def seconds(run, arguments):

@@ -65,7 +65,7 @@ class ResultView:
         self.nomogram = NomogramView()
         for text in (self._heading, self._footing):
             text.textFormat = qt.Qt.RichText
-            text.margin = 14
+            text.setContentsMargins(14, 12, 14, 12)
             text.alignment = qt.Qt.AlignTop
         self._page = column(self._heading, self.nomogram, self._footing)
         self._page.layout().setSpacing(0)
