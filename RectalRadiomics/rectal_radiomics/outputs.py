@@ -49,7 +49,7 @@ class Outputs:
 
     def __enter__(self) -> Self:
         if self.folder.is_file():
-            raise InputError(f"{self.folder} is a file", "give a folder as --out.")
+            raise InputError(f"{self.folder} is a file, not a folder", "give another --out.")
         with ExitStack() as cleanup:
             if not self.folder.exists():
                 cleanup.callback(self._remove_if_unused, self.folder)

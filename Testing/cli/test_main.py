@@ -32,7 +32,7 @@ def test_exit_status_is_0_when_done_and_1_when_some_patients_failed(tmp_path, mo
         ("extract nowhere.csv --out f.csv", "no table at nowhere.csv"),
         ("extract cohort.csv --out f.txt", ".csv or .xlsx"),
         ("extract cohort.csv --out f.csv --protocol standart", "standart"),
-        ("extract cohort.csv --out cohort.csv/f.csv", "Cannot use"),
+        ("extract cohort.csv --out cohort.csv/f.csv", "cohort.csv is a file"),
         ("extract cohort.csv", "--out"),
         ("extract cohort.csv --out f.csv --protocol large.yaml", "larger than the 256 kB"),
         ("predict cohort.csv --model nothing --out o", "clinical-pcr"),
@@ -51,7 +51,8 @@ def test_bad_input_gets_one_line_and_status_2(tmp_path, monkeypatch, capsys, arg
 
 
 def test_every_command_is_a_function():
-    assert all(callable(getattr(rectal_radiomics, name.replace("import", "import_dicom"))) for name in COMMANDS)
+    for command in COMMANDS:
+        assert callable(getattr(rectal_radiomics, command.replace("import", "import_dicom").replace("-", "_")))
     assert "clinical-pcr" in [model.name for model in rectal_radiomics.models().models]
 
 

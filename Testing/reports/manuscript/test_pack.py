@@ -64,7 +64,7 @@ def test_every_number_in_the_word_file_is_the_reports(pack):
     on_page = " ".join(NUMBER.findall(page_text(page)))
     checked = 0
     for paragraph in paper.paragraphs:
-        for sentence in re.sub(r"(Table|Figure) S?\d+", "", paragraph.text).split(". "):
+        for sentence in re.sub(r"(Table|Figure)s? S?\d+(–S?\d+)?", "", paragraph.text).split(". "):
             numbers = NUMBER.findall(sentence)
             assert f" {' '.join(numbers)} " in f" {on_page} " or not numbers, sentence
             checked += len(numbers)
