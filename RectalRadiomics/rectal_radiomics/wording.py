@@ -1,9 +1,6 @@
 """Phrases that the terminal, the pages and the viewer share."""
 
-from collections.abc import Iterable, Mapping
-from typing import NoReturn
-
-from rectal_radiomics.errors import InputError
+from collections.abc import Iterable
 
 
 def counted(number: int, noun: str) -> str:
@@ -23,17 +20,3 @@ def percent(probability: float) -> str:
     if not 0.001 <= probability <= 0.999:
         return "<0.1%" if probability < 0.5 else ">99.9%"
     return f"{probability:.1%}"
-
-
-def patient_problem(patient: str, cause: object) -> str:
-    return f"Patient {patient}: {cause}"
-
-
-def refuse_all(causes: Mapping[str, object]) -> NoReturn:
-    """Refuse a run in which no patient succeeded, given each one's cause."""
-    first = patient_problem(*next(iter(causes.items())))
-    if len(causes) == 1:
-        raise InputError(first)
-    alike = len(set(map(str, causes.values()))) == 1
-    others = "in this way." if alike else "too; 'check' lists every cause."
-    raise InputError(f"{first} Every other patient failed {others}")

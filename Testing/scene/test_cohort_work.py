@@ -9,6 +9,7 @@ from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.contour_states import STATE_TAG
+from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
 from rectal_radiomics.tables.sheet import read_sheet
@@ -135,6 +136,17 @@ def test_a_network_s_drafts_join_the_table_but_never_replace_a_reader_s_work(log
     assert regionVolumes(state.pre) == pytest.approx({"tumour": 2.5})
     logic.openVisit("007")
     assert "are a draft" in obstacles(state, None)[0]
+
+
+@pytest.mark.parametrize(("tag", "complete"), [("draft", False), ("approved", True)])
+def test_an_empty_tumour_in_a_draft_is_not_a_complete_response(logic, state, table, tag, complete):
+    image = read_volume(table.with_name("t2.nrrd"))
+    empty = image.with_array(np.zeros(image.grid.shape, bool))
+    write_segmentation({"Tumour": empty}, table.with_name("post.seg.nrrd"), tags={STATE_TAG: tag})
+    table.write_text("patient,visit,t2w,segmentation\nA,pre,t2.nrrd,\nA,post,t2.nrrd,post.seg.nrrd\n")
+    logic.openCohort(table, reader="AB")
+    logic.openVisit("A")
+    assert state.visits["post"].completeResponse is complete
 
 
 def test_next_takes_a_patient_s_later_visit_and_goes_round(logic, opened):

@@ -154,8 +154,8 @@ def _addContours(visit: Visit, data: VisitData) -> None:
     tumour = data.regions.get("tumour")
     if tumour is None:
         return
-    # In a file, an empty tumour after treatment is how a complete response is recorded.
-    visit.completeResponse = visit.name != "pre" and not tumour.array.any()
+    # In a file, an empty tumour after treatment is how a complete response is recorded. In a draft, it may be a miss.
+    visit.completeResponse = visit.name != "pre" and data.state != "draft" and not tumour.array.any()
     for region, digest in regionDigests(visit).items():
         if digest and data.regions[region].source != UNKNOWN:
             visit.contourSources |= {digest: unnamed(data.regions[region].source)}

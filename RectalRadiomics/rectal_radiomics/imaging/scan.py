@@ -93,10 +93,6 @@ class Scan:
         """The volumes in one of ``image_columns`` as they were read, each with its ``source``."""
         return self._sequences.given(column)
 
-    def image_file(self, sequence: str) -> Path | None:
-        """The file or folder behind a sequence; None for an image in memory."""
-        return self._sequences.file(sequence)
-
     def contour_file(self, key: str) -> Path | None:
         """The file behind one of ``contours``; None for a mask in memory."""
         return self.files.regions.get(key) or self.files.regions.get("segmentation")

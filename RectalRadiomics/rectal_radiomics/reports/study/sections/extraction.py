@@ -10,6 +10,7 @@ from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.names import CHANGES, RING, VISIT_MOMENTS, FeatureColumn, feature_column
 from rectal_radiomics.reports.study.parts import Paragraph, Part, Row, Table
 from rectal_radiomics.training.evaluation.results import StudyResult
+from rectal_radiomics.wording import listed
 
 _SEQUENCES = {"t2w": "T2w", "t1w": "T1w", "adc": "ADC", "dwi": "DWI", "enhancement": "DCE enhancement"}
 _CLASSES = {"firstorder": "first-order", "shape": "shape", "shape2D": "2D shape"}
@@ -146,6 +147,4 @@ def _class_counts(feature_set: FeatureSet) -> Counter[str]:
 
 
 def _joined(items: Sequence[str]) -> str:
-    if len(items) < 2:
-        return "".join(items)
-    return f"{', '.join(items[:-1])} and {items[-1]}"
+    return listed(items, most=len(items))
