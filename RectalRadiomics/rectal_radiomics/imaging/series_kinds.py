@@ -118,7 +118,8 @@ _UNUSED_COMPONENTS = ("fat", "opposed-phase", "fraction", *NOT_MAGNITUDE)
 
 def kind_of(series: Traits, *, any_plane: bool = False) -> Kind:
     """Only axial series and fine 3D ones have a kind, unless ``any_plane`` is set."""
-    if series.modality != "MR":
+    # A parametric map may give its modality as "other".
+    if series.modality != "MR" and (series.modality, series.stated_component) != ("OT", "ADC"):
         return Kind(reason=f"{series.modality or 'not MR'}, not MR")
     for look_alike in _LOOK_ALIKES:
         if series.stated_component == "ADC" and look_alike.description == "a parameter map":

@@ -129,6 +129,7 @@ def test_a_parametric_map_has_its_real_world_values(tmp_path, floating):
     mapping = item(LUTLabel="ADC", RealWorldValueSlope=1e-6, RealWorldValueIntercept=0.0)
     shared.RealWorldValueMappingSequence = [mapping]
     if floating:
+        file.Modality = "OT"
         file.FloatPixelData = (file.pixel_array * 1e-6).astype("<f4").tobytes()
         file.BitsAllocated, mapping.RealWorldValueSlope = 32, 1.0
         del file.PixelData, file.BitsStored, file.HighBit, file.PixelRepresentation
