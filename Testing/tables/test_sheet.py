@@ -79,7 +79,7 @@ def test_workbook_with_a_cover_sheet_a_title_and_a_formatted_id(tmp_path):
         ("t.csv", b'patient,note\nA,"open\nB,x\nC,y\n', "cannot be read as a table"),
         ("t.csv", b"patient,age,age\nA,1,2\n", "2 columns named 'age'"),
         ("t.csv", b"patient,cT,cm\nA,T2,1\npatient,cT,cm,centre\nB,T3,2,X\n", "Row 3 .* second header"),
-        ("t.csv.gz", gzip.compress(b"patient,age\nA,1\n")[:10] + b"\xff" * 30, "cannot be read as a table"),
+        ("t.csv.gz", gzip.compress(b"patient,age\nA,1\n", mtime=0)[:10] + b"\xff" * 30, "cannot be read as a table"),
         ("t.xlsx", b"patient,age\nA,1\n", "damaged"),
     ],
 )
