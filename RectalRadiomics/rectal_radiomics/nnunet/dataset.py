@@ -11,7 +11,7 @@ from rectal_radiomics.cohort.gate.visit import judge_scan
 from rectal_radiomics.cohort.table import Patient
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import write_text
-from rectal_radiomics.findings import Finding
+from rectal_radiomics.findings import Finding, stops
 from rectal_radiomics.imaging.grids import carry_mask
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.writing import write_volume
@@ -33,7 +33,7 @@ def write_case(case: Case, folder: Path, sequences: Sequence[str], regions: Sequ
     """The gate's findings. The case is written only if none of them is an error."""
     scan = Scan(case.patient.visits[case.visit])
     findings = judge_scan(scan, case.visit, case.patient.id, case.patient.accepted.get(case.visit, ()))
-    if any(finding.severity == "error" for finding in findings):
+    if stops(findings):
         return findings
     images = channel_images(scan, sequences)
     labels = np.zeros(images[0].grid.shape, np.uint8)

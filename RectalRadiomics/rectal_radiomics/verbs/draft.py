@@ -10,7 +10,7 @@ from rectal_radiomics.cohort.gate.visit import judge_scan
 from rectal_radiomics.cohort.table import Cohort, Patient, cohort_from, file_columns
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name
-from rectal_radiomics.findings import Finding, refuse_everyone
+from rectal_radiomics.findings import Finding, refuse_everyone, stops
 from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.writing import write_segmentation
@@ -113,7 +113,7 @@ def draft(
             if isinstance(found, InputError):
                 found = [Finding.from_error(found, job.patient.id, job.visit)]
             findings.extend(found)
-            if all(finding.severity != "error" for finding in found):
+            if not stops(found):
                 done.append(job)
             progress("Drafting contours", count, len(waiting))
         if not done:
@@ -139,7 +139,7 @@ def _jobs(cohort: Cohort, folder: str) -> list[_Job]:
 def _draft_visit(job: _Job, network: Network, device: str, folder: Path) -> list[Finding]:
     scan = Scan(job.patient.visits[job.visit])
     findings = judge_scan(scan, job.visit, job.patient.id, job.patient.accepted.get(job.visit, ()))
-    if any(finding.severity == "error" for finding in findings):
+    if stops(findings):
         return findings
     regions = predict_regions(scan, network, device, folder)
     segments = {region.capitalize(): mask for region, mask in regions.items()}

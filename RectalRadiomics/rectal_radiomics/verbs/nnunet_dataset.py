@@ -9,7 +9,7 @@ from rectal_radiomics.cohort.states import visit_state
 from rectal_radiomics.cohort.table import Cohort, read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.findings import Finding, refuse_everyone
+from rectal_radiomics.findings import Finding, refuse_everyone, stops
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.names import REGIONS
 from rectal_radiomics.nnunet.channels import chosen_sequences, listed_names
@@ -90,7 +90,7 @@ def nnunet_dataset(
             if isinstance(found, InputError):
                 found = [Finding.from_error(found, case.patient.id, case.visit)]
             findings.extend(found)
-            if all(finding.severity != "error" for finding in found):
+            if not stops(found):
                 written.append(case)
             progress("Writing the data set", done, len(cases))
         if not written:
