@@ -15,6 +15,14 @@ def listed(items: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def lower_first(sentence: str) -> str:
+    """A sentence as the continuation of another. One that starts with a word such as ADC or T2w stays as it is."""
+    rest_of_word = sentence.partition(" ")[0][1:]
+    if any(letter.isupper() or letter.isdigit() for letter in rest_of_word):
+        return sentence
+    return sentence[:1].lower() + sentence[1:]
+
+
 def percent(probability: float) -> str:
     """Never 0% or 100%, which no logistic model claims."""
     if not 0.001 <= probability <= 0.999:

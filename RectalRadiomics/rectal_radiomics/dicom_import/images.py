@@ -18,6 +18,7 @@ from rectal_radiomics.imaging.diffusion import highest_b, standard_adc
 from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import Frames
 from rectal_radiomics.imaging.writing import write_frames
+from rectal_radiomics.wording import lower_first
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def place_images(role: str, candidates: list[Candidate], to: Destination, result
             layout = layout_of(stack, name)
             cells.append(_convert(role, stack, layout, name, to))
         except InputError as error:
-            cause = f"no {role}, because {error.cause[0].lower()}{error.cause[1:]}"
+            cause = f"no {role}, because {lower_first(error.cause)}"
             result.findings.append(problem(error.kind, cause, error.remedy))
             result.lines += [to.line(part, "", "could not be used; see above") for part in candidate]
             continue

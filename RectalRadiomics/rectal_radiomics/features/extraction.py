@@ -18,6 +18,7 @@ from rectal_radiomics.features.preparation import Source
 from rectal_radiomics.features.protocol import Extraction
 from rectal_radiomics.features.ring import peritumoral_ring
 from rectal_radiomics.names import CHANGES, RING, VISITS, FeatureColumn, contours_behind
+from rectal_radiomics.wording import lower_first
 
 if TYPE_CHECKING:
     from rectal_radiomics.imaging.scan import Scan
@@ -141,7 +142,7 @@ def refusing_for(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        cause = f"For {place}, {error.cause[0].lower()}{error.cause[1:]}"
+        cause = f"For {place}, {lower_first(error.cause)}"
         raise InputError(cause, error.remedy, kind=error.kind, file=error.file) from None
 
 

@@ -13,6 +13,7 @@ from rectal_radiomics.features.resampling import resampled
 from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.features.texture.discretisation import level_count
 from rectal_radiomics.imaging.grids import Box, bounding_box
+from rectal_radiomics.wording import counted
 
 MIN_VOXELS = 10
 
@@ -63,7 +64,7 @@ class Region:
         levels = level_count(self.values, settings)
         reason = (
             f"the region's intensities span {span:.3g}, less than the binWidth of {settings.binWidth:g}, "
-            f"which leaves {levels} grey level{'s' * (levels > 1)}"
+            f"which leaves {counted(levels, 'grey level')}"
         )
         low, high = self.given.rescale(np.array([self.given.raw.min(), self.given.raw.max()])).astype(float)
         if refuse and high - low < _FEW_LEVELS * settings.binWidth:
@@ -105,7 +106,7 @@ def _checked_box(mask: NDArray[np.bool_], spacing: Array, fewest: int, dimension
         raise TooSmall(f"the region is empty{stage}", mask[:0, :0, :0], spacing)
     voxels, spanned = int(np.count_nonzero(mask[box])), sum(span.stop - span.start > 1 for span in box)
     if voxels < fewest:
-        reason = f"the region has {voxels} voxel{'s' * (voxels > 1)}{stage}, and {fewest} are needed"
+        reason = f"the region has {counted(voxels, 'voxel')}{stage}, and {fewest} are needed"
         raise TooSmall(reason, mask[box], spacing)
     if spanned < dimensions:
         reason = f"the region extends along {spanned} of 3 axes{stage}, and minimumROIDimensions is {dimensions}"

@@ -26,6 +26,7 @@ from rectal_radiomics.files import StrPath, safe_name
 from rectal_radiomics.findings import Finding, refuse_everyone, stops
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.writing import write_volume
+from rectal_radiomics.lists import split_names
 from rectal_radiomics.models.store import load_model, protocol_of
 from rectal_radiomics.names import feature_column
 from rectal_radiomics.outputs import Outputs
@@ -131,14 +132,15 @@ def maps(
     if model and protocol:
         raise InputError("A model brings its own protocol", "give --model or --protocol, not both.")
     table = read_cohort(cohort, id).accepting(accept)
-    chosen, wanted = protocol_of(model or protocol or DEFAULT_PROTOCOL), _chosen_patients(table, _listed(patients))
+    chosen = protocol_of(model or protocol or DEFAULT_PROTOCOL)
+    wanted = _chosen_patients(table, split_names(patients, whole=table.ids))
     if radius is not None:
         options = MapSettings.parse(dict(chosen.maps) | {"kernelRadius": radius}, "--radius")
         chosen = chosen.model_copy(update={"maps": options})
     scope = Scope(chosen.extraction, _columns_of(model), table.ids)
 
     with Outputs(out, "maps", names=[_INDEX, "*/*.nrrd"], inputs=[table.path]) as outputs:
-        work = partial(_map_patient, job=_Job(chosen, scope, _listed(features), outputs.staging.resolve()))
+        work = partial(_map_patient, job=_Job(chosen, scope, tuple(split_names(features)), outputs.staging.resolve()))
         made = {}
         progress("Mapping features", 0, len(wanted))
         for index, outcome in run_jobs(work, wanted, jobs):
@@ -159,13 +161,7 @@ def maps(
     return Mapped(Path(out) / _INDEX, final, findings=(*findings, *outputs.findings))
 
 
-def _listed(given: str | Sequence[str]) -> tuple[str, ...]:
-    if isinstance(given, str):
-        given = given.split(",")
-    return tuple(filter(None, map(str.strip, given)))
-
-
-def _chosen_patients(table: Cohort, ids: tuple[str, ...]) -> list[Patient]:
+def _chosen_patients(table: Cohort, ids: Sequence[str]) -> list[Patient]:
     for unknown in sorted(set(ids) - table.ids):
         raise InputError(f"{table.path} has no patient '{unknown}'", "check the ID.")
     return [patient for patient in table.patients if not ids or patient.id in ids]

@@ -9,6 +9,7 @@ from pathlib import Path
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.findings import Finding, refuse_everyone
+from rectal_radiomics.lists import split_names
 from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.phantom import SCANNERS, SEQUENCES, TUMOURS, VISITS
@@ -17,6 +18,7 @@ from rectal_radiomics.phantom.saving import save_patient
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.tables.sheet import read_sheet, write_sheet
 from rectal_radiomics.verbs.result import Result
+from rectal_radiomics.wording import counted
 
 MAX_PATIENTS = 10_000
 MAX_SEED = 2**64 - 1
@@ -42,7 +44,7 @@ class SyntheticCohort(Result):
 
     @property
     def summary(self) -> str:
-        count = f"{len(self.patients)} synthetic patient{'s' * (len(self.patients) != 1)}"
+        count = counted(len(self.patients), "synthetic patient")
         if len(self.scanners) > 1:
             count += f" from {len(self.scanners)} scanners"
         return f"Wrote {count} ({', '.join(self.sequences)}; {' and '.join(self.visits)}) to {self.cohort}"
@@ -107,10 +109,8 @@ def phantom(
 
 
 def _chosen(asked: str | Sequence[str], known: tuple[str, ...], what: str) -> tuple[str, ...]:
-    if isinstance(asked, str):
-        asked = asked.split(",")
-    names = {name.strip().lower() for name in asked}
+    names = {name.lower() for name in split_names(asked)}
     unknown = ", ".join(sorted(names - {name.lower() for name in known}))
-    if unknown or not names - {""}:
+    if unknown or not names:
         raise InputError(f"Synthetic patients have no {what} '{unknown}'; choose from {', '.join(known)}.")
     return tuple(name for name in known if name.lower() in names)

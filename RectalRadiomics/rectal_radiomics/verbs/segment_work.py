@@ -12,6 +12,7 @@ from rectal_radiomics.imaging.contrast import enhancement, in_time_order
 from rectal_radiomics.imaging.reading import read_frames, read_volume
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.volume import Volume
+from rectal_radiomics.lists import split_names
 from rectal_radiomics.names import REGIONS
 from rectal_radiomics.segmentation.completion import Completion, complete_regions
 from rectal_radiomics.segmentation.correction import correct_regions
@@ -119,8 +120,7 @@ def wanted_regions(regions: str | Sequence[str] | None, marked: list[str], path:
         )
     if not regions:
         return marked
-    if isinstance(regions, str):
-        regions = regions.split(",")
+    regions = split_names(regions)
     for name in regions:
         if region_named(name) is None:
             raise InputError(f"'{name}' is not a region", "choose from tumour, rectum and mesorectum.")

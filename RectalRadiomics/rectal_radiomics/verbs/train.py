@@ -10,10 +10,10 @@ from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import Protocol, load_protocol
 from rectal_radiomics.files import StrPath, safe_name
+from rectal_radiomics.lists import Names, split_names
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.tables.sheet import TableSource
 from rectal_radiomics.training.data.joining import Source, read_source
-from rectal_radiomics.training.data.lists import Names, split_names
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.data.study_data import Choices, read_study_data
 from rectal_radiomics.training.evaluation.cutoffs import Target

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.lists import Names, split_names
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.store import load_model, save_model
 from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.tables.sheet import TableSource
 from rectal_radiomics.training.data.joining import Source
-from rectal_radiomics.training.data.lists import Names, split_names
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.updating.adaptation import Adaptation, adapt_model
 from rectal_radiomics.training.updating.tuning import tune_model

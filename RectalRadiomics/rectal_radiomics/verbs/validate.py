@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from rectal_radiomics.files import StrPath
+from rectal_radiomics.lists import Names, split_names
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.tables.sheet import TableSource
 from rectal_radiomics.training.data.joining import Source
-from rectal_radiomics.training.data.lists import Names, split_names
 from rectal_radiomics.training.data.roster import Endpoint
 from rectal_radiomics.training.updating.external import validate_model
 from rectal_radiomics.verbs.study_files import study_outputs, write_model_and_study

@@ -2,16 +2,18 @@
 
 import argparse
 
-from rectal_radiomics.cli.commands.accept import add_accept
-from rectal_radiomics.cli.flags import add_id, add_jobs
+from rectal_radiomics.cli.flags import add_accept, add_cohort, add_id, add_jobs
 
 HELP = "find what is wrong with a cohort's images and contours, and draw the contours on each sequence"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("cohort", metavar="COHORT", help="a CSV or xlsx table with a row for each patient and visit")
+    add_cohort(parser)
     parser.add_argument(
-        "--protocol", default=argparse.SUPPRESS, metavar="P", help="a protocol as for extract, or a model to suit"
+        "--protocol",
+        default=argparse.SUPPRESS,
+        metavar="P",
+        help="the protocol or model to check for (default: robust)",
     )
     parser.add_argument("--out", metavar="DIR", help="for check.html and check.csv (default: check, beside the table)")
     add_jobs(parser)

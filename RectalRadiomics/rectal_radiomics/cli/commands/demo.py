@@ -4,10 +4,12 @@ import argparse
 
 from rectal_radiomics.cli.flags import add_jobs
 
-HELP = "run the whole path on synthetic patients"
+HELP = "run a whole study on synthetic patients, from images to a new patient's probability"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", default="demo", metavar="DIR", help="a new folder (default: demo)")
-    parser.add_argument("--patients", type=int, default=argparse.SUPPRESS, metavar="N", help="the size of the cohort")
+    parser.add_argument(
+        "--patients", type=int, default=argparse.SUPPRESS, metavar="N", help="the size of the cohort (default: 100)"
+    )
     add_jobs(parser)

@@ -2,19 +2,18 @@
 
 import argparse
 
-from rectal_radiomics.cli.commands.accept import add_accept
-from rectal_radiomics.cli.flags import add_engine, add_id, add_jobs
+from rectal_radiomics.cli.flags import add_accept, add_cohort, add_engine, add_id, add_jobs
 
 HELP = "compute a cohort's features; a rerun computes only what is missing or changed"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("cohort", metavar="COHORT", help="CSV or xlsx with a row per patient and visit")
+    add_cohort(parser)
     parser.add_argument(
         "--protocol",
         default=argparse.SUPPRESS,
         metavar="P",
-        help="a shipped protocol, a protocol file, a pyradiomics parameter file or a model",
+        help="a protocol's name or file, a pyradiomics parameter file, or a model (default: robust)",
     )
     parser.add_argument("--out", required=True, metavar="FILE", help="the features table, .csv or .xlsx")
     add_engine(parser)

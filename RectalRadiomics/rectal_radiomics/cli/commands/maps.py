@@ -2,14 +2,13 @@
 
 import argparse
 
-from rectal_radiomics.cli.commands.accept import add_accept
-from rectal_radiomics.cli.flags import add_id, add_jobs
+from rectal_radiomics.cli.flags import add_accept, add_cohort, add_id, add_jobs
 
 HELP = "write maps that show where in each region a model's or a protocol's features are high"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("cohort", metavar="COHORT", help="CSV or xlsx with a row per patient and visit")
+    add_cohort(parser)
     parser.add_argument("--model", metavar="M", help="map the features that this model uses")
     parser.add_argument("--protocol", metavar="P", help="or those of a protocol or a pyradiomics parameter file")
     parser.add_argument("--features", default="*", metavar="GLOB", help="only the columns that match, such as '*glcm*'")

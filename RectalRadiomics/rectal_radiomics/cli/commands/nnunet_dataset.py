@@ -2,13 +2,13 @@
 
 import argparse
 
-from rectal_radiomics.cli.flags import add_id, add_jobs
+from rectal_radiomics.cli.flags import add_cohort, add_id, add_jobs
 
 HELP = "write a cohort's approved contours as an nnU-Net v2 data set"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("cohort", metavar="COHORT", help="a cohort table")
+    add_cohort(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the data set")
     parser.add_argument("--sequences", default="t2w", metavar="A,B", help="the network's channels (default: t2w)")
     parser.add_argument(

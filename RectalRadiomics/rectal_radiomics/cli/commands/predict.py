@@ -2,8 +2,7 @@
 
 import argparse
 
-from rectal_radiomics.cli.commands.accept import add_accept
-from rectal_radiomics.cli.flags import add_engine, add_id, add_jobs
+from rectal_radiomics.cli.flags import add_accept, add_engine, add_id, add_jobs
 
 HELP = "give each patient a model's probability, nomogram and page"
 
@@ -12,7 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "table", metavar="COHORT_OR_TABLE", help="a cohort table, or a table of features and clinical values"
     )
-    parser.add_argument("--model", required=True, metavar="M", help="a stored model's name, or a model file")
+    parser.add_argument(
+        "--model", required=True, metavar="M", help="a stored model's name, a model file, or the folder with one"
+    )
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for predictions.csv and the pages")
     add_id(parser)
     add_accept(parser)

@@ -1,8 +1,10 @@
+"""The flags of ``segment``."""
+
 import argparse
 
-from rectal_radiomics.cli.commands.accept import add_accept
+from rectal_radiomics.cli.flags import add_accept
 
-HELP = "Complete a few marks into the tumour, rectum and mesorectum, correct a draft, or carry contours over."
+HELP = "complete a few marks into the tumour, rectum and mesorectum, correct a draft, or carry contours over"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

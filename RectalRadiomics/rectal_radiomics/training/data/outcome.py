@@ -15,6 +15,7 @@ from rectal_radiomics.tables.sheet import Sheet
 from rectal_radiomics.tables.values import NO, YES, header_key, spelling
 from rectal_radiomics.training.data.events import Values, evident_events, find_events
 from rectal_radiomics.training.statistics.arrays import Floats
+from rectal_radiomics.wording import lower_first
 
 _MOST_VALUES = 12
 
@@ -90,7 +91,7 @@ def familiar(name: str) -> Naming:
 
 def _without(naming: Naming) -> str:
     if naming.title in FAMILIAR_TITLES:
-        return f"No {naming.short[0].lower()}{naming.short[1:]}"
+        return f"No {lower_first(naming.short)}"
     return f"No {naming.short}"
 
 

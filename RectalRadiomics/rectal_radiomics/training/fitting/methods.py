@@ -7,6 +7,7 @@ from rectal_radiomics.training.fitting.combining import CLINICAL_PRIOR
 from rectal_radiomics.training.fitting.inputs import site_names
 from rectal_radiomics.training.fitting.recipe import Combination, Recipe
 from rectal_radiomics.training.steps import Reliability
+from rectal_radiomics.wording import lower_first
 
 CENSORING = (
     "Patients last seen alive before the horizon were counted neither as survivors nor as deaths; the others were "
@@ -41,7 +42,7 @@ def describe_fitting(data: StudyData, recipe: Recipe) -> list[str]:
     if data.sample.follow_up:
         sentences.append(CENSORING)
     if recipe.combination.model == "cox":
-        sentences = [_COX, f"For cut-offs and figures at the horizon, {CENSORING[0].lower()}{CENSORING[1:]}"]
+        sentences = [_COX, f"For cut-offs and figures at the horizon, {lower_first(CENSORING)}"]
     if data.columns:
         sentences += _signature(data, recipe)
     if data.clinical:

@@ -1,4 +1,4 @@
-"""Lists in options."""
+"""Options that take several names."""
 
 import re
 from collections.abc import Collection, Sequence
