@@ -46,6 +46,26 @@ def test_any_sector_with_the_wall_drawn_through_it(clock, tilt, depth, share):
     assert_within_half_a_voxel(shape, shape.regions(overlapping=True))
 
 
+@pytest.mark.parametrize("tilt", [0, 3, 20])
+def test_a_rounded_tumour_is_not_measured_short(tilt):
+    shapes = [AnalyticRectum(length=n, tilt=tilt, rounded=True, spacing=(4, 1, 1)) for n in (26, 28, 30, 32)]
+    errors = [values(shape.regions())["length_along_rectum"] - shape.length for shape in shapes]
+    assert abs(np.mean(errors)) < 1.5
+    assert np.abs(errors).max() <= 4
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_step_in_the_fascia_counts_from_above_and_from_below(way):
+    """The compartment ends in a shelf over the tumour, between 2 and 4 mm from its last slice."""
+    grid = Grid.from_itk((12, 90, 90), (0, 0, 0), (1, 1, 2), np.eye(3))
+    k, j, i = np.indices(grid.shape)
+    tumour = (np.hypot(j - 45, i - 55) < 4) & (k >= 3) & (k <= 5)
+    within = np.where(k <= 6, np.hypot(j - 45, i - 45) < 40, np.hypot(j - 45, i - 15) < 9)
+    masks = {"tumour": tumour, "mesorectum": within & ~tumour}
+    regions = {name: Volume(mask[::way], grid) for name, mask in masks.items()}
+    assert 2 <= values(regions)["fascia_distance"] <= 4
+
+
 def test_the_hole_in_the_mesorectum_serves_as_the_rectum():
     shape = AnalyticRectum()
     regions = shape.regions()

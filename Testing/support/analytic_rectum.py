@@ -24,6 +24,8 @@ class AnalyticRectum:
     """The radius of the rectum's curve."""
     spacing: tuple = (3, 0.6, 0.6)
     shift: float = 0.13
+    rounded: bool = False
+    """Whether the tumour tapers towards its ends, as real ones do."""
 
     def regions(self, overlapping=False):
         shape = tuple(2 * int(half / step) for half, step in zip((39, 80, 36), self.spacing, strict=True))
@@ -40,6 +42,9 @@ class AnalyticRectum:
         off_centre = np.abs(np.angle(np.exp(1j * (np.arctan2(left, -back) - self.clock * np.pi / 6))))
         tumour = (radius > self.wall - 8) & (radius < self.wall + self.depth) & (np.abs(up) < self.length / 2)
         tumour &= off_centre <= self.share * np.pi
+        if self.rounded:
+            across = (2 * radius - 2 * self.wall + 8 - self.depth) / (8 + self.depth)
+            tumour &= (off_centre / self.share / np.pi) ** 2 + (2 * up / self.length) ** 2 + across**2 < 1
         rectum = radius < self.wall
         masks = {"tumour": tumour, "mesorectum": (radius < self.fascia) & ~rectum & ~tumour, "rectum": rectum}
         if not overlapping:

@@ -13,6 +13,7 @@ from rectal_radiomics.features.resampling import resampled
 from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.features.texture.discretisation import level_count
 from rectal_radiomics.imaging.grids import Box, bounding_box
+from rectal_radiomics.imaging.morphology import eroded
 from rectal_radiomics.wording import counted
 
 MIN_VOXELS = 10
@@ -85,7 +86,7 @@ def find_region(source: Source, mask: NDArray[np.bool_], settings: Settings) -> 
     )
     if settings.erosion:
         inside = np.zeros_like(inside)
-        inside[box] = _eroded(sampled.mask[box], settings.erosion, spacing)
+        inside[box] = eroded(sampled.mask[box], settings.erosion, spacing)
         box = _checked_box(inside, spacing, fewest, settings.minimumROIDimensions, " after erosion")
     outline = inside[box]
     if settings.resegmentRange:
@@ -112,16 +113,6 @@ def _checked_box(mask: NDArray[np.bool_], spacing: Array, fewest: int, dimension
         reason = f"the region extends along {spanned} of 3 axes{stage}, and minimumROIDimensions is {dimensions}"
         raise TooSmall(reason, mask[box], spacing)
     return box
-
-
-def _eroded(mask: NDArray[np.bool_], millimetres: float, spacing: Array) -> NDArray[np.bool_]:
-    """Without the voxels whose centres lie within that distance of an outside voxel's centre."""
-    reach = np.minimum((millimetres + 1e-6) // spacing, mask.shape).astype(int)
-    padded, eroded = np.pad(mask, np.transpose([reach, reach])), mask.copy()
-    for corner in np.ndindex(*(2 * reach + 1)):
-        if np.linalg.norm((corner - reach) * spacing) <= millimetres + 1e-6:
-            eroded &= padded[tuple(map(slice, corner, np.add(corner, mask.shape)))]
-    return eroded
 
 
 def _in_range(values: Array, settings: Settings) -> NDArray[np.bool_]:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rectal_radiomics.features.patch import Array, Patch
 from rectal_radiomics.features.separable import along, from_taps
+from rectal_radiomics.imaging.morphology import shrunk
 
 _PIXEL_SD = 1 / np.sqrt(8 * np.log(2))
 """The blur that an image has already, in pixels: a point is taken to spread over one pixel at half its height."""
@@ -20,7 +20,7 @@ def smoothed(patch: Patch, millimetres: float, across: int) -> Patch:
     """With a Gaussian blur of this SD in all. Only the region is averaged, so that no bright fat seeps into it."""
     axes = [axis for axis in range(3) if axis != across]
     image = patch.raw.astype(float)
-    weights = _RIM_WEIGHT * patch.mask + _inner(patch.mask, axes)
+    weights = _RIM_WEIGHT * patch.mask + shrunk(patch.mask, axes)
     sums = image * weights
     for axis in axes:
         variance = (millimetres / patch.grid.spacing[axis]) ** 2 - _PIXEL_SD**2
@@ -28,16 +28,6 @@ def smoothed(patch: Patch, millimetres: float, across: int) -> Patch:
             matrix = _gaussian(image.shape[axis], np.sqrt(variance))
             sums, weights = along(sums, matrix, axis), along(weights, matrix, axis)
     return replace(patch, raw=(sums + _OUTSIDE_WEIGHT * image) / (weights + _OUTSIDE_WEIGHT))
-
-
-def _inner(mask: NDArray[np.bool_], axes: list[int]) -> NDArray[np.bool_]:
-    """The voxels whose eight neighbours in the slice all belong to the region."""
-    for axis in axes:
-        lines = np.moveaxis(mask, axis, 0)
-        inner = np.zeros_like(lines)
-        inner[1:-1] = lines[:-2] & lines[1:-1] & lines[2:]
-        mask = np.moveaxis(inner, 0, axis)
-    return mask
 
 
 def _gaussian(size: int, sd: float) -> Array:

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import Polynomial
-from scipy.spatial import KDTree
 
+from rectal_radiomics.imaging.morphology import Mask
 from rectal_radiomics.measurements.measurement import NotMeasurableError
+from rectal_radiomics.measurements.nearest import nearest
 from rectal_radiomics.measurements.slices import Floats, Slices, occupied
 from rectal_radiomics.measurements.wall import Wall
 
@@ -56,18 +57,18 @@ class CentreLine:
         return np.cross(self.tangents, self.front)
 
     def locate(self, points: Floats) -> Positions:
-        _, nearest = KDTree(self.points, leafsize=32).query(points)
-        offsets = points - self.points[nearest]
-        ahead = np.vecdot(offsets, self.tangents[nearest])
-        front = np.vecdot(offsets, self.front[nearest])
-        left = np.vecdot(offsets, self.left[nearest])
-        return Positions(self.along[nearest] + ahead, np.arctan2(left, front) % (2 * np.pi), np.hypot(front, left))
+        on_line = nearest(points, self.points)
+        offsets = points.T - self.points.T.take(on_line, axis=1)
+        frames = np.array([self.tangents.T, self.front.T, self.left.T]).take(on_line, axis=2)
+        ahead, front, left = np.einsum("abn,bn->an", frames, offsets)
+        angle = np.arctan2(-left, -front) + np.pi
+        return Positions(self.along.take(on_line) + ahead, angle, np.sqrt(front**2 + left**2))
 
     def at(self, along: Floats, angle: Floats | float = 0.0, radius: float = 0.0) -> Floats:
         """The inverse of ``locate``."""
-        nearest = np.abs(np.subtract.outer(along, self.along)).argmin(axis=1)
-        centres = self.points[nearest] + self.tangents[nearest] * (along - self.along[nearest])[:, None]
-        outwards = np.cos(angle) * self.front[nearest].T + np.sin(angle) * self.left[nearest].T
+        on_line = np.abs(np.subtract.outer(along, self.along)).argmin(axis=1)
+        centres = self.points[on_line] + self.tangents[on_line] * (along - self.along[on_line])[:, None]
+        outwards = np.cos(angle) * self.front[on_line].T + np.sin(angle) * self.left[on_line].T
         return centres + radius * outwards.T
 
 
@@ -75,7 +76,7 @@ def centre_line(slices: Slices, wall: Wall) -> CentreLine:
     drawn = np.array(occupied(wall.inside))
     if len(drawn) < 3:
         raise NotMeasurableError("the rectum is contoured on too few slices to follow its course.")
-    centres = np.array([np.argwhere(wall.inside[k]).mean(axis=0) for k in drawn])
+    centres = np.array([_centre(wall.inside[k]) for k in drawn])
     # Where the tumour hides the wall, it also draws the centre towards itself.
     weights = np.where(np.isin(drawn, list(wall.outlines)), 1.0, 0.2)
     degree = int(np.clip(np.ptp(drawn) * slices.grid.spacing[0] // 15, 1, min(5, len(drawn) - 2)))
@@ -90,6 +91,11 @@ def centre_line(slices: Slices, wall: Wall) -> CentreLine:
     if points[0, 2] > points[-1, 2]:
         points = points[::-1]
     return CentreLine(_extended(points))
+
+
+def _centre(plane: Mask) -> tuple[float, float]:
+    rows, columns = np.divmod(np.flatnonzero(plane), plane.shape[1])
+    return rows.mean(), columns.mean()
 
 
 def _extended(points: Floats) -> Floats:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+from numpy.typing import NDArray
 
+from rectal_radiomics.imaging.morphology import Mask, eroded, shrunk
 from rectal_radiomics.measurements.centre_line import CentreLine
 from rectal_radiomics.measurements.measurement import Measurement, NotMeasurableError
-from rectal_radiomics.measurements.slices import Floats, Mask, Slices, as_line
+from rectal_radiomics.measurements.slices import Floats, Slices, as_line
 from rectal_radiomics.measurements.wall import Wall
 
 _WALL_MM = 6.0
@@ -17,14 +18,18 @@ _LEAST_DIRECTION = 0.05
 
 
 def length_along_rectum(slices: Slices, centre: CentreLine) -> Measurement:
-    # Each end lies between the last voxel of tumour and the first that is not, on the next slice.
-    inner = ndimage.minimum_filter1d(slices.tumour, 3, axis=0)
-    outer = ndimage.maximum_filter1d(slices.tumour, 3, axis=0)
-    last = centre.locate(_positions(slices, slices.tumour & ~inner)).along
-    next_ = centre.locate(_positions(slices, outer & ~slices.tumour)).along
-    low = (last.min() + next_[next_ < last.min()].max()) / 2
-    high = (last.max() + next_[next_ > last.max()].min()) / 2
-    return Measurement("length_along_rectum", float(high - low), as_line(centre.at(np.linspace(low, high, 12))))
+    voxels = _indices(slices.tumour & ~shrunk(slices.tumour, [0]))
+    along = centre.locate(slices.grid.to_patient(voxels)).along
+    low, high = (_end(slices, centre, voxels, along, way) for way in (-1, 1))
+    return Measurement("length_along_rectum", high - low, as_line(centre.at(np.linspace(low, high, 12))))
+
+
+def _end(slices: Slices, centre: CentreLine, voxels: NDArray[np.intp], along: Floats, way: int) -> float:
+    """Halfway from the tumour's last voxel to the first that lies further, where the next slice covers its tip."""
+    last = np.argmax(way * along)
+    beside = voxels[voxels[:, 0] == voxels[last, 0]] + np.array([[[-1, 0, 0]], [[1, 0, 0]]])
+    further = way * (centre.locate(slices.grid.to_patient(beside.reshape(-1, 3))).along - along[last])
+    return float(along[last] + way * further[further > 0].min(initial=slices.grid.spacing[0]) / 2)
 
 
 @dataclass(frozen=True)
@@ -46,12 +51,11 @@ class Arc:
 
 def widest_arc(slices: Slices, wall: Wall, centre: CentreLine) -> Arc:
     # Spread in the fat can fan out over healthy wall, so it does not count.
-    in_wall = slices.tumour & wall.inside
-    for k in slices.with_tumour:
-        in_wall[k] &= ndimage.distance_transform_edt(wall.inside[k], slices.grid.spacing[1:]) <= _WALL_MM
+    within_slices = (2 * _WALL_MM, *slices.grid.spacing[1:])
+    in_wall = slices.tumour & wall.inside & ~eroded(wall.inside, _WALL_MM, within_slices)
     if not in_wall.any():
         raise NotMeasurableError("the tumour's contour does not reach the rectal wall.")
-    found = centre.locate(_positions(slices, in_wall))
+    found = centre.locate(slices.grid.to_patient(_indices(in_wall)))
 
     # A line along the wall meets one slice in each slab of this thickness, however oblique the slices are.
     crossing = np.abs(centre.tangents @ slices.grid.directions[:, 0])
@@ -95,5 +99,6 @@ def _arc(along: float, angles: Floats, radii: Floats, pixel_mm: float) -> Arc:
     return Arc(along, radius, starts, widths)
 
 
-def _positions(slices: Slices, mask: Mask) -> Floats:
-    return slices.grid.to_patient(np.argwhere(mask))
+def _indices(mask: Mask) -> NDArray[np.intp]:
+    """As ``np.argwhere``, in a tenth of its time."""
+    return np.transpose(np.unravel_index(np.flatnonzero(mask), mask.shape))

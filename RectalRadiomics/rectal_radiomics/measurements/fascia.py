@@ -1,26 +1,18 @@
 """The shortest distance from the tumour to the mesorectal fascia, which is the mesorectum's outer edge."""
 
 import numpy as np
-from scipy.spatial import ConvexHull, KDTree
 
+from rectal_radiomics.imaging.morphology import Mask, filled, largest_parts
 from rectal_radiomics.measurements.measurement import Measurement, NotMeasurableError
-from rectal_radiomics.measurements.slices import (
-    Floats,
-    Mask,
-    Slices,
-    as_line,
-    filled,
-    largest_part,
-    least,
-    occupied,
-    outline,
-    surface,
-)
+from rectal_radiomics.measurements.nearest import gaps_to_surface
+from rectal_radiomics.measurements.slices import Floats, Slices, as_line, least, occupied, outlines_of
 
 _LEAST_SOLIDITY = 0.8
+_TURN = 2 * np.pi / 64
+_DIRECTIONS = np.array([np.cos(np.arange(64) * _TURN), np.sin(np.arange(64) * _TURN)])
 
 
-def fascia_distance(slices: Slices, tumour_edge: Floats) -> Measurement:
+def fascia_distance(slices: Slices, tumour_outlines: dict[int, Floats]) -> Measurement:
     drawn = occupied(slices.mesorectum)
     if not drawn:
         raise NotMeasurableError("the mesorectum is not contoured at the tumour.")
@@ -28,30 +20,25 @@ def fascia_distance(slices: Slices, tumour_edge: Floats) -> Measurement:
         raise NotMeasurableError("the mesorectum is not contoured on every slice of the tumour.")
 
     within = filled(slices.mesorectum | slices.rectum | slices.tumour)
-    if not all(_is_closed(within[k]) for k in slices.with_tumour):
+    largest = largest_parts(within)
+    outlines = {k: points for k, points in outlines_of(within).items() if k in drawn and _is_closed(largest[k])}
+    if not set(slices.with_tumour) <= set(outlines):
         raise NotMeasurableError("the mesorectum does not close round the bowel; contour the rectum too.")
-    outlines = {k: outline(within[k]) for k in slices.with_tumour}
 
-    # A sample bounds the answer, which spares the slices and points that lie further away.
-    sample = np.concatenate([slices.place(k, points[::8]) for k, points in outlines.items()])
-    bound = KDTree(sample).query(tumour_edge[::16])[0].min() + slices.pixel_mm
-    for k in set(drawn) - set(outlines):
-        steps = np.abs(np.subtract(slices.with_tumour, k)).min()
-        if (steps - 1) * slices.grid.spacing[0] < bound and _is_closed(within[k]):
-            outlines[k] = outline(within[k])
-    fascia = surface(slices, outlines)
-    distances, nearest = KDTree(fascia, balanced_tree=False).query(tumour_edge, distance_upper_bound=bound)
+    gaps = gaps_to_surface(slices, outlines, tumour_outlines, only_least=True)
+    distances = gaps.lengths
     closest = int(np.argmin(distances))
-    line = as_line([tumour_edge[closest], fascia[nearest[closest]]])
+    line = as_line([gaps.starts[closest], gaps.ends[closest]])
     if distances[closest] < slices.pixel_mm / 4:  # They touch.
         return Measurement("fascia_distance", 0.0, line)
     return Measurement("fascia_distance", least(distances, slices.pixel_mm), line)
 
 
-def _is_closed(plane: Mask) -> bool:
+def _is_closed(part: Mask) -> bool:
     """Fat that does not close round the bowel has an inner edge too, which would pass for the fascia."""
-    part = largest_part(plane)
-    row_ends = np.argwhere(part[:, 1:] != part[:, :-1])
-    half_a_row = np.array([0.5, 0])
-    hull = ConvexHull(np.concatenate([row_ends - half_a_row, row_ends + half_a_row]))
-    return bool(np.count_nonzero(part) >= _LEAST_SOLIDITY * hull.volume)
+    flat = part.ravel()
+    row_ends = np.transpose(np.divmod(np.flatnonzero(flat[1:] != flat[:-1]), part.shape[1]))
+    # The area of the convex hull, from how far the part reaches in each direction.
+    reach = (row_ends @ _DIRECTIONS).max(axis=0) + np.abs(_DIRECTIONS[0]) / 2
+    hull = reach @ (np.roll(reach, 1) - np.cos(_TURN) * reach) / np.sin(_TURN)
+    return bool(np.count_nonzero(part) >= _LEAST_SOLIDITY * hull)

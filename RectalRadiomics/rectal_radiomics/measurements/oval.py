@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
-from rectal_radiomics.measurements.slices import Floats, Mask
+from rectal_radiomics.imaging.morphology import Mask
+from rectal_radiomics.measurements.slices import Floats
 
 _LONGEST_GAP = 1.1 * np.pi
 _ANGLES = np.linspace(-np.pi, np.pi, 240, endpoint=False)
+_BLUR = np.exp(-0.5 * (np.arange(-12, 13) / 3) ** 2)
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,12 @@ class Oval:
     def covers(self, shape: tuple[int, ...], spacing: Floats) -> Mask:
         rows = (np.arange(shape[0]) * spacing[0] - self.centre[0])[:, None]
         columns = np.arange(shape[1]) * spacing[1] - self.centre[1]
-        reach = np.interp(np.arctan2(rows, columns), _ANGLES, self.radii)
-        return np.asarray(rows**2 + columns**2 < reach**2)
+        squares = rows**2 + columns**2
+        covered = squares < self.radii.max() ** 2
+        row, column = np.divmod(np.flatnonzero(covered & (squares >= self.radii.min() ** 2)), shape[1])
+        reach = np.interp(np.arctan2(rows[row, 0], columns[column]), _ANGLES, self.radii)
+        covered[row, column] = squares[row, column] < reach**2
+        return np.asarray(covered)
 
 
 def oval_through(points: Floats) -> Oval | None:
@@ -48,7 +53,9 @@ def oval_through(points: Floats) -> Oval | None:
     penalty = 2e-4 * len(angles) * np.diag([0.0, 1, 1, 1, 1])
     weights = np.linalg.solve(terms.T @ terms + penalty, terms.T @ curvature)
     misfit = np.interp(_ANGLES, angles, curvature - terms @ weights, period=2 * np.pi)
-    whole = _harmonics(_ANGLES) @ weights + ndimage.gaussian_filter1d(misfit, 3, mode="wrap")
+    whole = _harmonics(_ANGLES) @ weights + np.convolve(
+        np.pad(misfit, _BLUR.size // 2, "wrap"), _BLUR / _BLUR.sum(), "valid"
+    )
     if whole.min() < 0.2:
         return None
     return Oval(centre, radii.mean() / np.sqrt(whole))

@@ -6,14 +6,12 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
-from scipy.spatial import KDTree
 
 from rectal_radiomics.imaging.grids import bounding_box, carry_mask, enclosing, head_foot_axis, slice_axis, window
+from rectal_radiomics.imaging.morphology import Mask
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.measurements.measurement import Point
 
-Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 _BEYOND_TUMOUR_MM = 15.0
@@ -73,52 +71,32 @@ def occupied(mask: Mask) -> list[int]:
     return np.flatnonzero(mask.any(axis=(1, 2))).tolist()
 
 
-def filled(mask: Mask) -> Mask:
-    """Each slice without its holes."""
-    in_plane = np.zeros((3, 3, 3), bool)
-    in_plane[1] = ndimage.generate_binary_structure(2, 1)
-    background, count = ndimage.label(~mask, in_plane)
-    outside = np.zeros(count + 1, bool)
-    outside[background[:, 0, 0]] = True
-    return np.asarray(~outside[background])
-
-
-def largest_part(plane: Mask) -> Mask:
-    parts, count = ndimage.label(plane)
-    if count == 1:
-        return plane
-    return np.asarray(parts == 1 + np.argmax(np.bincount(parts.ravel())[1:]))
-
-
 def least(distances: Floats, pixel_mm: float) -> float:
     """The least of many distances is short by their noise, so those that pixels cannot tell from it are averaged."""
     return float(distances[distances <= distances.min() + 0.7 * pixel_mm].mean())
 
 
-def outline(plane: Mask) -> Floats:
-    """Points on a mask's edge, in pixels and in no order, without the steps that would shorten every least distance."""
-    smooth = ndimage.gaussian_filter(plane.astype(np.float32), 1.0, truncate=3)
-    # Every pixel stays on its side, so that a thin spicule is not smoothed away.
-    level = np.where(plane, np.maximum(smooth, 0.52), np.minimum(smooth, 0.48))
-    crossings = []
-    for axis, step in enumerate(np.eye(2, dtype=int)):
-        before = np.argwhere(np.diff(plane, axis=axis))
-        start, end = level[tuple(before.T)], level[tuple((before + step).T)]
-        crossings.append(before + step * ((0.5 - start) / (end - start))[:, None])
-    return np.concatenate(crossings)
+def outlines_of(mask: Mask) -> dict[int, Floats]:
+    """Points on each slice's edge, in pixels and in no order, without the steps that would shorten least distances."""
+    flat, (_, height, width) = mask.ravel(), mask.shape
+    down, right = (np.flatnonzero(flat[:-stride] != flat[stride:]) for stride in (width, 1))
+    before = np.concatenate([down, right])
+    is_down = np.arange(before.size) < down.size
+    start, end = _smoothed_at(mask, before), _smoothed_at(mask, before + np.where(is_down, width, 1))
+    shares = (0.5 - start) / (end - start)
+    slices, rows, columns = np.unravel_index(before, (len(mask), height, width))
+    points = np.column_stack([rows + shares * is_down, columns + shares * ~is_down])
+    return {k: points.compress(slices == k, axis=0) for k in occupied(mask)}
 
 
-def surface(slices: Slices, outlines: Mapping[int, Floats]) -> Floats:
-    """Points on the outlines and between those of neighbouring slices. Where the outlines stop, it is open."""
-    placed = {k: slices.place(k, points) for k, points in outlines.items()}
-    steps = int(np.ceil(slices.grid.spacing[0] / slices.pixel_mm))
-    shares = np.arange(1, steps)[:, None, None] / steps
-    found = list(placed.values())
-    for k, points in placed.items():
-        if k + 1 in placed:
-            _, nearest = KDTree(placed[k + 1]).query(points)
-            found.append((points + shares * (placed[k + 1][nearest] - points)).reshape(-1, 3))
-    return np.concatenate(found)
+def _smoothed_at(mask: Mask, places: NDArray[np.intp]) -> Floats:
+    """Blurred by a Gaussian of one pixel. Each stays on its side, so that a thin spicule is not smoothed away."""
+    steps = np.arange(-_BORDER, _BORDER + 1)
+    kernel = np.exp(-0.5 * steps**2, dtype=np.float32)
+    kernel /= kernel.sum()
+    around = (steps[:, None] * mask.shape[2] + steps).reshape(-1, 1) + places
+    smooth = np.outer(kernel, kernel).ravel() @ mask.take(around).astype(np.float32)
+    return np.where(mask.take(places), np.maximum(smooth, 0.52), np.minimum(smooth, 0.48))
 
 
 def as_line(points: NDArray | list) -> tuple[Point, ...]:

@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-import numpy as np
-
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.measurements.centre_line import centre_line
 from rectal_radiomics.measurements.extent import circumference, clock_position, length_along_rectum, widest_arc
 from rectal_radiomics.measurements.fascia import fascia_distance
 from rectal_radiomics.measurements.measurement import LABELS, Measurement, Name, NotMeasurableError
-from rectal_radiomics.measurements.slices import outline, slices_of
+from rectal_radiomics.measurements.slices import outlines_of, slices_of
 from rectal_radiomics.measurements.wall import depth_beyond_wall, find_wall
 
 
@@ -36,10 +34,9 @@ def measure_contours(regions: Mapping[str, Volume]) -> tuple[Measurement, ...]:
         if len(regions) == 1:
             raise NotMeasurableError("only the tumour is contoured.")
         slices = slices_of(regions)
-        outlines = {k: outline(slices.tumour[k]) for k in slices.with_tumour}
+        outlines = outlines_of(slices.tumour)
         with needed_for("fascia_distance"):
-            edge = np.concatenate([slices.place(k, points) for k, points in outlines.items()])
-            found["fascia_distance"] = fascia_distance(slices, edge)
+            found["fascia_distance"] = fascia_distance(slices, outlines)
 
         wall = find_wall(slices)
         with needed_for("depth_beyond_wall"):

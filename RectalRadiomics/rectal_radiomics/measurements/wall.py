@@ -3,23 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import KDTree
 
+from rectal_radiomics.imaging.morphology import Mask, filled, grown, largest_parts
 from rectal_radiomics.measurements.measurement import Measurement, NotMeasurableError
+from rectal_radiomics.measurements.nearest import gaps_to_surface
 from rectal_radiomics.measurements.oval import oval_through
-from rectal_radiomics.measurements.slices import (
-    Floats,
-    Mask,
-    Slices,
-    as_line,
-    filled,
-    largest_part,
-    least,
-    occupied,
-    outline,
-    surface,
-)
+from rectal_radiomics.measurements.slices import Floats, Slices, as_line, least, occupied, outlines_of
 
 
 @dataclass(frozen=True)
@@ -36,24 +25,21 @@ class Wall:
 
 
 def find_wall(slices: Slices) -> Wall:
-    bowel = _bowel(slices)
-    beside_tumour = ndimage.maximum_filter(slices.tumour, size=(1, 3, 3))
-    # A rectum that is drawn through the tumour says where the wall is.
-    through = (slices.rectum & slices.tumour).any() and _sticks_out(slices)
-    inside = bowel.copy()
+    inside = _bowel(slices)
+    drawn_through = _drawn_through(slices)
+    if drawn_through:
+        inside[drawn_through] = filled(slices.rectum[drawn_through])
+    clear_of_tumour = ~grown(slices.tumour, (1, 2))
     outlines = {}
-    for k in occupied(bowel):
-        if through and slices.rectum[k].any():
-            inside[k] = filled(slices.rectum[k : k + 1])[0]
-        points = outline(inside[k])
-        hidden = beside_tumour[k][tuple(np.rint(points).astype(int).T)]
-        if (through and slices.rectum[k].any()) or not hidden.any():
+    for k, points in outlines_of(inside).items():
+        seen = _lie_within(clear_of_tumour[k], points)
+        if k in drawn_through or seen.all():
             outlines[k] = points
             continue
-        bridged = oval_through(points[~hidden] * slices.grid.spacing[1:])
+        bridged = oval_through(points[seen] * slices.grid.spacing[1:])
         if bridged is not None:
             outlines[k] = bridged.points / slices.grid.spacing[1:]
-            inside[k] = bridged.covers(bowel.shape[1:], slices.grid.spacing[1:])
+            inside[k] = bridged.covers(inside.shape[1:], slices.grid.spacing[1:])
     return Wall(inside, outlines)
 
 
@@ -62,18 +48,20 @@ def depth_beyond_wall(slices: Slices, wall: Wall, tumour_outlines: dict[int, Flo
         raise NotMeasurableError(
             "the tumour hides over half of the wall; draw the rectum through it, as an overlapping segment."
         )
-    beyond = []
-    for k, points in tumour_outlines.items():
-        within = ndimage.map_coordinates(wall.inside[k], points.T, np.float32, order=1)
-        beyond.append(slices.place(k, points[within == 0]))
-    outside = np.concatenate(beyond)
-    if not len(outside):
+    beyond = {k: points[_lie_within(~wall.inside[k], points)] for k, points in tumour_outlines.items()}
+    if not any(map(len, beyond.values())):
         return Measurement("depth_beyond_wall", 0.0)
-    muscle = surface(slices, wall.outlines)
-    depths, nearest = KDTree(muscle, balanced_tree=False).query(outside)
+    gaps = gaps_to_surface(slices, wall.outlines, beyond)
+    depths = gaps.lengths
     deepest = int(np.argmax(depths))
-    line = as_line([outside[deepest], muscle[nearest[deepest]]])
+    line = as_line([gaps.starts[deepest], gaps.ends[deepest]])
     return Measurement("depth_beyond_wall", -least(-depths, slices.pixel_mm), line)
+
+
+def _lie_within(plane: Mask, points: Floats) -> Mask:
+    """Each point of an outline lies between two pixels, and both must be in the mask."""
+    before, after = np.floor(points).astype(int), np.ceil(points).astype(int)
+    return np.asarray(plane[tuple(before.T)] & plane[tuple(after.T)])
 
 
 def _bowel(slices: Slices) -> Mask:
@@ -84,14 +72,16 @@ def _bowel(slices: Slices) -> Mask:
     drawn = occupied(rectum)
     if not drawn:
         raise NotMeasurableError("neither the rectum nor a closed ring of mesorectum is contoured at the tumour.")
-    bowel = filled(rectum | slices.tumour)
-    for k in occupied(bowel):
-        bowel[k] = largest_part(bowel[k])  # A node in the fat is not the bowel.
+    bowel = largest_parts(filled(rectum | slices.tumour))  # A node in the fat is not the bowel.
+    for k in slices.with_tumour:
         # Only a tumour that fills the whole bowel can do without any rectum beside it.
-        if k in slices.with_tumour and not (bowel[k] & rectum[k]).any() and not drawn[0] < k < drawn[-1]:
+        if not (bowel[k] & rectum[k]).any() and not drawn[0] < k < drawn[-1]:
             raise NotMeasurableError("the rectum is not contoured on every slice of the tumour.")
     return bowel
 
 
-def _sticks_out(slices: Slices) -> bool:
-    return bool((slices.tumour & ~ndimage.maximum_filter(filled(slices.rectum), size=(1, 3, 3))).any())
+def _drawn_through(slices: Slices) -> list[int]:
+    """The slices of a rectum that is drawn through the tumour, and so says where the wall is."""
+    if (slices.rectum & slices.tumour).any() and (slices.tumour & ~grown(filled(slices.rectum), (1, 2))).any():
+        return occupied(slices.rectum)
+    return []
