@@ -11,7 +11,7 @@ from rectal_radiomics.features.patch import Array, Patch
 from rectal_radiomics.features.settings import Settings
 from rectal_radiomics.features.shading import bias_field
 from rectal_radiomics.features.smoothing import smoothed
-from rectal_radiomics.imaging.grids import Box, bounding_box, canonical, crop
+from rectal_radiomics.imaging.grids import Box, bounding_box, canonical, crop, widened
 from rectal_radiomics.imaging.volume import Grid, Volume
 
 _BIAS_SLAB_MM = 10
@@ -143,14 +143,6 @@ class Source:
             return np.asarray(values)
 
         return normalised
-
-
-def widened(box: Box, margins: Array | int, shape: tuple[int, ...]) -> Box:
-    """A box with some more voxels on every side, as far as the array reaches."""
-    return tuple(
-        slice(max(span.start - int(margin), 0), min(span.stop + int(margin), size))
-        for span, margin, size in zip(box, np.broadcast_to(margins, 3), shape, strict=True)
-    )
 
 
 def _plain(grid: Grid) -> Grid:

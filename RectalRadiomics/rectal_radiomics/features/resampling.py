@@ -8,10 +8,9 @@ import numpy as np
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.patch import Array, Patch
-from rectal_radiomics.features.preparation import widened
 from rectal_radiomics.features.separable import along, columns_used, from_taps
 from rectal_radiomics.features.settings import Settings
-from rectal_radiomics.imaging.grids import Box, bounding_box, crop
+from rectal_radiomics.imaging.grids import Box, bounding_box, crop, widened
 from rectal_radiomics.imaging.volume import Grid, Volume
 
 MAX_VOXELS = 50_000_000

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from rectal_radiomics.features.preparation import widened
-from rectal_radiomics.imaging.grids import bounding_box
+from rectal_radiomics.imaging.grids import bounding_box, widened
 from rectal_radiomics.imaging.volume import Volume
 
 

@@ -86,6 +86,19 @@ def bounding_box(mask: NDArray[Any]) -> Box | None:
     return tuple(slice(int(span[0]), int(span[-1]) + 1) for span in spans)
 
 
+def widened(box: Box, margins: NDArray[Any] | int, shape: tuple[int, ...]) -> Box:
+    """A box with some more voxels on every side, as far as the array reaches."""
+    return tuple(
+        slice(max(span.start - int(margin), 0), min(span.stop + int(margin), size))
+        for span, margin, size in zip(box, np.broadcast_to(margins, 3), shape, strict=True)
+    )
+
+
+def occupied_slices(mask: NDArray[np.bool_]) -> list[int]:
+    """The slices that hold any of a mask."""
+    return np.flatnonzero(mask.any(axis=(1, 2))).tolist()
+
+
 def crop(volume: Volume, box: Box) -> Volume:
     """Part of a volume, in its own place."""
     return replace(volume, array=volume.array[box], grid=window(volume.grid, box))

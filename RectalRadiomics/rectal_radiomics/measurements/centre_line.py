@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial import Polynomial
 
+from rectal_radiomics.imaging.grids import occupied_slices
 from rectal_radiomics.imaging.morphology import Mask
 from rectal_radiomics.measurements.measurement import NotMeasurableError
 from rectal_radiomics.measurements.nearest import nearest
-from rectal_radiomics.measurements.slices import Floats, Slices, occupied
+from rectal_radiomics.measurements.slices import Floats, Slices
 from rectal_radiomics.measurements.wall import Wall
 
 _STEEPEST_DEGREES = 60
@@ -73,7 +74,7 @@ class CentreLine:
 
 
 def centre_line(slices: Slices, wall: Wall) -> CentreLine:
-    drawn = np.array(occupied(wall.inside))
+    drawn = np.array(occupied_slices(wall.inside))
     if len(drawn) < 3:
         raise NotMeasurableError("the rectum is contoured on too few slices to follow its course.")
     centres = np.array([_centre(wall.inside[k]) for k in drawn])

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from rectal_radiomics.imaging.grids import occupied_slices
 from rectal_radiomics.imaging.morphology import Mask, filled, largest_parts
 from rectal_radiomics.measurements.measurement import Measurement, NotMeasurableError
 from rectal_radiomics.measurements.nearest import gaps_to_surface
-from rectal_radiomics.measurements.slices import Floats, Slices, as_line, least, occupied, outlines_of
+from rectal_radiomics.measurements.slices import Floats, Slices, as_line, least, outlines_of
 
 _LEAST_SOLIDITY = 0.8
 _TURN = 2 * np.pi / 64
@@ -13,7 +14,7 @@ _DIRECTIONS = np.array([np.cos(np.arange(64) * _TURN), np.sin(np.arange(64) * _T
 
 
 def fascia_distance(slices: Slices, tumour_outlines: dict[int, Floats]) -> Measurement:
-    drawn = occupied(slices.mesorectum)
+    drawn = occupied_slices(slices.mesorectum)
     if not drawn:
         raise NotMeasurableError("the mesorectum is not contoured at the tumour.")
     if not set(slices.with_tumour) <= set(drawn):

@@ -7,7 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.imaging.grids import bounding_box, carry_mask, enclosing, head_foot_axis, slice_axis, window
+from rectal_radiomics.imaging.grids import (
+    bounding_box,
+    carry_mask,
+    enclosing,
+    head_foot_axis,
+    occupied_slices,
+    slice_axis,
+    window,
+)
 from rectal_radiomics.imaging.morphology import Mask
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.measurements.measurement import Point
@@ -33,7 +41,7 @@ class Slices:
 
     @cached_property
     def with_tumour(self) -> list[int]:
-        return occupied(self.tumour)
+        return occupied_slices(self.tumour)
 
     def place(self, k: int, pixels: NDArray) -> Floats:
         """The patient positions of a slice's pixels."""
@@ -49,7 +57,7 @@ def slices_of(regions: Mapping[str, Volume]) -> Slices:
     arrays = {name: carry_mask(mask, whole).array.transpose(order) for name, mask in regions.items()}
     turned = Grid(arrays["tumour"].shape, whole.affine[:, [*order, 3]])
 
-    drawn = occupied(arrays["tumour"])
+    drawn = occupied_slices(arrays["tumour"])
     beyond = int(np.ceil(_BEYOND_TUMOUR_MM / turned.spacing[0]))
     along = slice(max(drawn[0] - beyond, 0), drawn[-1] + beyond + 1)
     anything = np.zeros((1, *turned.shape[1:]), bool)
@@ -64,11 +72,6 @@ def slices_of(regions: Mapping[str, Volume]) -> Slices:
     starts = [span.start - _BORDER for span in box]
     grid = window(turned, tuple(slice(start, start + size) for start, size in zip(starts, empty.shape, strict=True)))
     return Slices(masks["tumour"], masks.get("mesorectum", empty), masks.get("rectum", empty), grid)
-
-
-def occupied(mask: Mask) -> list[int]:
-    """The slices that hold any of a mask."""
-    return np.flatnonzero(mask.any(axis=(1, 2))).tolist()
 
 
 def least(distances: Floats, pixel_mm: float) -> float:
@@ -86,7 +89,7 @@ def outlines_of(mask: Mask) -> dict[int, Floats]:
     shares = (0.5 - start) / (end - start)
     slices, rows, columns = np.unravel_index(before, (len(mask), height, width))
     points = np.column_stack([rows + shares * is_down, columns + shares * ~is_down])
-    return {k: points.compress(slices == k, axis=0) for k in occupied(mask)}
+    return {k: points.compress(slices == k, axis=0) for k in occupied_slices(mask)}
 
 
 def _smoothed_at(mask: Mask, places: NDArray[np.intp]) -> Floats:

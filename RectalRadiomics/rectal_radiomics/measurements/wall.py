@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rectal_radiomics.imaging.grids import occupied_slices
 from rectal_radiomics.imaging.morphology import Mask, filled, grown, largest_parts
 from rectal_radiomics.measurements.measurement import Measurement, NotMeasurableError
 from rectal_radiomics.measurements.nearest import gaps_to_surface
 from rectal_radiomics.measurements.oval import oval_through
-from rectal_radiomics.measurements.slices import Floats, Slices, as_line, least, occupied, outlines_of
+from rectal_radiomics.measurements.slices import Floats, Slices, as_line, least, outlines_of
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def _bowel(slices: Slices) -> Mask:
     rectum = slices.rectum
     if not rectum.any():
         rectum = filled(slices.mesorectum | slices.tumour) & ~slices.mesorectum & ~slices.tumour
-    drawn = occupied(rectum)
+    drawn = occupied_slices(rectum)
     if not drawn:
         raise NotMeasurableError("neither the rectum nor a closed ring of mesorectum is contoured at the tumour.")
     bowel = largest_parts(filled(rectum | slices.tumour))  # A node in the fat is not the bowel.
@@ -83,5 +84,5 @@ def _bowel(slices: Slices) -> Mask:
 def _drawn_through(slices: Slices) -> list[int]:
     """The slices of a rectum that is drawn through the tumour, and so says where the wall is."""
     if (slices.rectum & slices.tumour).any() and (slices.tumour & ~grown(filled(slices.rectum), (1, 2))).any():
-        return occupied(slices.rectum)
+        return occupied_slices(slices.rectum)
     return []

@@ -7,9 +7,8 @@ from itertools import combinations, product
 import numpy as np
 
 from rectal_radiomics.features.patch import Array, Patch
-from rectal_radiomics.features.preparation import widened
 from rectal_radiomics.features.settings import Settings
-from rectal_radiomics.imaging.grids import Box
+from rectal_radiomics.imaging.grids import Box, widened
 
 _SAMPLES = 1_000_000
 """Points on spheres that are interpolated at a time."""

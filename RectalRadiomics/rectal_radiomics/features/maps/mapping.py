@@ -14,12 +14,12 @@ from rectal_radiomics.features.maps.kernels import Kernels, Window
 from rectal_radiomics.features.measurement import computable, why_collapsed
 from rectal_radiomics.features.patch import Array
 from rectal_radiomics.features.plan import Request, narrowed, plan
-from rectal_radiomics.features.preparation import Source, widened
+from rectal_radiomics.features.preparation import Source
 from rectal_radiomics.features.protocol import Extraction
 from rectal_radiomics.features.region import Region, TooSmall, find_region
 from rectal_radiomics.features.sample import Sample
 from rectal_radiomics.features.settings import MapSettings
-from rectal_radiomics.imaging.grids import window
+from rectal_radiomics.imaging.grids import widened, window
 from rectal_radiomics.imaging.volume import Grid, Volume
 
 
