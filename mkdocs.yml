@@ -32,62 +32,65 @@ plugins:
             show_source: false
 
 nav:
-  - index.md
-  - Start:
+  - Home: index.md
+  - Tutorials:
       - install.md
       - tutorial.md
       - shell-tutorial.md
+      - terms.md
   - How to:
       - how-to/import-dicom.md
-      - how-to/check.md
       - how-to/segment.md
       - how-to/nnunet.md
+      - how-to/check.md
       - how-to/extract.md
       - how-to/second-reader.md
       - how-to/train.md
       - how-to/tune.md
+      - how-to/enter-a-model.md
       - how-to/predict.md
       - how-to/feature-maps.md
       - how-to/export-dicom.md
-      - how-to/enter-a-model.md
-  - Interfaces:
+  - Reference:
       - slicer-module.md
       - slicer-batch.md
       - command-line.md
       - python.md
       - reference.md
-  - Files:
       - tables.md
-      - protocols.md
-      - model-file.md
       - images.md
       - dicom.md
-      - outputs.md
-  - Methods:
+      - findings.md
+      - protocols.md
+      - recipes.md
+      - synthetic-patients.md
       - measurements.md
-      - modelling.md
       - report.md
       - manuscript.md
-      - synthetic-patients.md
-  - The five studies:
-      - studies/nodes.md
-      - studies/survival.md
-      - studies/response.md
-      - studies/perineural.md
-      - studies/delta.md
-  - Evidence:
+      - model-file.md
+      - outputs.md
+  - Background:
+      - The five studies:
+          - Overview: studies.md
+          - Node metastasis: studies/nodes.md
+          - Survival: studies/survival.md
+          - Complete response: studies/response.md
+          - Perineural invasion: studies/perineural.md
+          - Delta radiomics: studies/delta.md
+      - segmentation.md
+      - modelling.md
+      - statistics.md
       - conformance.md
-      - benchmarks.md
-      - benchmarks/features.md
-      - benchmarks/cohorts.md
-      - benchmarks/dicom.md
-      - benchmarks/segmentation.md
-      - benchmarks/nnunet.md
-      - benchmarks/models.md
-      - benchmarks/validation.md
-      - benchmarks/tables.md
-      - benchmarks/slicer.md
-  - Contributing:
+      - Benchmarks:
+          - Overview: benchmarks.md
+          - Features: benchmarks/features.md
+          - Cohorts: benchmarks/cohorts.md
+          - DICOM: benchmarks/dicom.md
+          - Segmentation: benchmarks/segmentation.md
+          - Training: benchmarks/models.md
+          - Verdicts: benchmarks/validation.md
+          - Slicer: benchmarks/slicer.md
+  - Development:
       - architecture.md
       - extending.md
       - test-data.md
