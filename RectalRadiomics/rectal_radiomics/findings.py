@@ -1,6 +1,6 @@
 """What a command found out about a patient, as data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NoReturn, Self
@@ -29,6 +29,7 @@ class Finding:
         place: Where to look.
         acceptable: Whether someone who has looked may accept it. Damaged data is never acceptable.
         accepted: Whether someone has. It is then a note, and stays with the patient's results.
+        drawing: For a finding about a contour, a few characters that change when the visit's contours do.
     """
 
     kind: str
@@ -43,6 +44,7 @@ class Finding:
     place: Place | None = None
     acceptable: bool = False
     accepted: bool = False
+    drawing: str = ""
 
     @classmethod
     def from_error(cls, error: InputError, patient: str = "", visit: str = "") -> Self:
@@ -50,8 +52,17 @@ class Finding:
 
     @property
     def key(self) -> str:
-        """What accepts this finding and no other, in the column ``accept``: ``stray:tumour``, for example."""
+        """Tells it from the visit's other findings: ``stray:tumour``, for example."""
         return ":".join(filter(None, (self.kind, self.region, self.sequence)))
+
+    @property
+    def acceptance(self) -> str:
+        """The key to store, such as ``stray:tumour#3f9a``, which lapses when the contours are drawn anew."""
+        return "#".join(filter(None, (self.key, self.drawing)))
+
+    def is_named_in(self, keys: Collection[str]) -> bool:
+        """A key without its drawing stands for any drawing, and a kind alone for every key of that kind."""
+        return any(name in keys for name in (self.acceptance, self.key, self.kind))
 
     @property
     def message(self) -> str:
@@ -60,7 +71,7 @@ class Finding:
             return f"{self.cause}. This was accepted."
         text = cause_and_remedy(self.cause, self.remedy)
         if self.acceptable and self.severity == "error":
-            return f"{text} If it is right as it is, write {self.key} in the column accept."
+            return f"{text} If it is right as it is, write {self.acceptance} in the column accept."
         return text
 
     @property
@@ -99,10 +110,17 @@ def problem_sentences(findings: Iterable[Finding]) -> tuple[str, ...]:
     for patient, errors in errors_by_patient(findings).items():
         if patient:
             first, *others = errors
-            lines.append(" ".join([first.sentence, *(other.message for other in others)]))
+            lines.append(" ".join([first.sentence, *(_after(first, other) for other in others)]))
         else:
             lines.extend(error.sentence for error in errors)
     return tuple(lines)
+
+
+def _after(first: Finding, other: Finding) -> str:
+    """As one more sentence about the same patient."""
+    if other.visit and other.visit != first.visit:
+        return f"At the {other.visit} visit: {other.message}"
+    return other.message[:1].upper() + other.message[1:]
 
 
 def refuse_everyone(findings: Sequence[Finding]) -> NoReturn:

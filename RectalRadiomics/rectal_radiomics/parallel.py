@@ -9,6 +9,7 @@ from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from rectal_radiomics.errors import InputError, crash, explain
+from rectal_radiomics.progress import Progress
 from rectal_radiomics.workers import Worker
 
 Job = TypeVar("Job")
@@ -35,6 +36,24 @@ def run_jobs(
         yield from _on_cores(work, inputs, jobs)
     elif inputs:
         yield 0, _attempt(work, inputs[0])
+
+
+def all_results(
+    work: Callable[[Job], Result],
+    inputs: Sequence[Job],
+    jobs: int | None,
+    stage: str,
+    progress: Progress,
+    *,
+    isolate: bool = False,
+) -> list[Result | InputError]:
+    """As ``run_jobs``, in the order of the inputs."""
+    results = {}
+    progress(stage, 0, len(inputs))
+    for index, result in run_jobs(work, inputs, jobs, isolate=isolate):
+        results[index] = result
+        progress(stage, len(results), len(inputs))
+    return [results[index] for index in range(len(inputs))]
 
 
 def _attempt(work: Callable[[Job], Result], job: Job) -> Result | InputError:

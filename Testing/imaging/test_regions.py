@@ -41,7 +41,7 @@ def test_one_foreground_value_is_the_region(tmp_path, value):
 def test_several_labels_need_the_user_to_say_which(tmp_path):
     path = tmp_path / "mask.nrrd"
     write_volume(TUMOUR.with_array(MESORECTUM.array * np.uint8(4) + TUMOUR.array), path)
-    with pytest.raises(InputError, match="holds 4, 5; say which is the tumour in the column tumour_label"):
+    with pytest.raises(InputError, match="holds 4 and 5; say which is the tumour in the column tumour_label"):
         tumour_in(path)
     with pytest.raises(InputError, match='has no "1", only 4, 5'):
         tumour_in(path, tumour="1")
@@ -87,7 +87,7 @@ def test_three_layers_and_names_in_any_script_survive(tmp_path):
 def test_an_ambiguous_name_is_an_error_until_the_user_chooses(tmp_path):
     path = tmp_path / "a.seg.nrrd"
     write_segmentation({"GTV": MESORECTUM, "Tumor": TUMOUR}, path)
-    with pytest.raises(InputError, match='"GTV", "Tumor" could each be the tumour'):
+    with pytest.raises(InputError, match='"GTV" and "Tumor" could each be the tumour'):
         read_regions(path)
     assert np.array_equal(tumour_in(path, tumour="tumor"), TUMOUR.array)
 

@@ -99,7 +99,7 @@ def test_simpleitk_images_are_read_like_files():
     scan = Scan.from_sitk({"dwi": dwi}, {"tumour": tumour.to_sitk() * 255}, b_values=[0, 1000])
     assert scan.image("adc").array == pytest.approx(999.67)
     assert np.array_equal(scan.mask("tumour", "adc").array, tumour.array)
-    with pytest.raises(InputError, match="The tumour mask holds 1, 2"):
+    with pytest.raises(InputError, match="The tumour mask holds 1 and 2"):
         Scan.from_sitk({}, {"tumour": tumour.to_sitk() + ball(on, 3).to_sitk()}).region("tumour")
     with pytest.raises(InputError, match="flat or colour"):
         Scan.from_sitk({"t2w": sitk.Image(8, 8, sitk.sitkInt16)}, {})

@@ -4,6 +4,8 @@ import csv
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import map_coordinates
+from scipy.special import expit
 
 import rectal_radiomics
 from rectal_radiomics.cohort.gate.patient import inspect_patient
@@ -133,6 +135,16 @@ def adc_moved(visit, other, rng):
     return {"adc": shifted(visit["adc"], _direction(rng) * rng.uniform(8, 20))}
 
 
+def rectum_moved(visit, other, rng):
+    """On the ADC map, all within 38 mm of the tumour's axis moves by 9 to 15 mm, and the pelvis stays."""
+    adc, tumour = visit["adc"], visit["tumour"]
+    places = adc.grid.to_patient(np.moveaxis(np.indices(adc.grid.shape), 0, -1))
+    offsets = places - tumour.grid.to_patient(np.argwhere(tumour.array).mean(axis=0))
+    moving = expit((38 - np.linalg.norm(offsets[..., :2], axis=-1, keepdims=True)) / 5)
+    origins = adc.grid.to_index(places - moving * _direction(rng) * rng.uniform(9, 15))
+    return {"adc": adc.with_array(map_coordinates(adc.array, np.moveaxis(origins, -1, 0), order=1, mode="nearest"))}
+
+
 def adc_pasted_as_t2w(visit, other, rng):
     return {"t2w": visit["adc"]}
 
@@ -157,6 +169,7 @@ CORRUPTIONS = (
     slice_skipped,
     adc_masked,
     adc_moved,
+    rectum_moved,
     adc_pasted_as_t2w,
     adc_alone_as_t2w,
     t2w_and_adc_swapped,

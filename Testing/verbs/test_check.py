@@ -74,7 +74,6 @@ def test_each_fault_is_found_and_nothing_else(checked):
         ("truncated", "error", "damaged"),
         ("skips", "error", "gaps"),
         ("Sound", "error", "missing"),
-        ("Sound", "warning", "missing"),
         ("Sound", "warning", "duplicated"),
     }
     assert any(re.search("adc seems [789] mm off T2w", finding.message) for finding in checked.findings)

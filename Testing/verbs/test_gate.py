@@ -1,5 +1,8 @@
 """The same gate in check, extract and predict: acceptance, contour states, copies, and reruns."""
 
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,7 +15,7 @@ from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.findings import Refusal
 from rectal_radiomics.imaging.contour_states import READER_TAG, STATE_TAG
 from rectal_radiomics.imaging.reading import read_volume
-from rectal_radiomics.imaging.writing import write_segmentation, write_volume
+from rectal_radiomics.imaging.writing import write_label_map, write_segmentation, write_volume
 from rectal_radiomics.tables.sheet import read_sheet
 from support.small_cohorts import write_cohort, write_visit
 
@@ -40,7 +43,7 @@ def test_three_verbs_stop_the_same_patient_with_the_same_finding(cohort):
     (finding,) = {finding for result in results for finding in result.findings if finding.severity == "error"}
     assert (finding.patient, finding.key, finding.place) == ("B", "stray:tumour", (20, 20, 40))
     assert [result.failed for result in results] == [("B",)] * 3
-    assert "write stray:tumour in the column accept" in results[1].problems[0]
+    assert f"write stray:tumour#{finding.drawing} in the column accept" in results[1].problems[0]
     assert results[2].frame["probability"].isna().tolist() == [False, True, False]
 
 
@@ -54,6 +57,26 @@ def test_an_acceptance_stays_with_the_features_and_on_the_page(cohort):
         assert predicted.frame["accepted_findings"][1] == "pre/stray:tumour"
         assert text in predicted.pages["B"].read_text(encoding="utf-8")
         assert "ccepted" not in predicted.pages["A"].read_text(encoding="utf-8")
+
+
+def test_an_acceptance_lapses_when_the_contour_is_redrawn(cohort):
+    keys = rr.check(cohort, protocol="parameters.yaml", pages=False).frame["key"]
+    accepted = cohort.assign(accept=["", keys[0], ""])
+    mask = read_volume("1-mask.nrrd")
+    write_volume(mask, "1-mask.nii.gz")
+    assert extract(accepted.replace("1-mask.nrrd", "1-mask.nii.gz")).failed == ()
+    mask.array[tuple(np.argwhere(mask.array)[0])] = 0
+    write_volume(mask, "1-mask.nrrd")
+    assert extract(accepted).failed == ("B",)
+
+
+@pytest.mark.parametrize("name", ["draft.nrrd", "draft.nii", "draft.nii.gz", "draft.mha"])
+def test_a_draft_stays_one_as_a_label_map(cohort, name):
+    mask = read_volume("0-mask.nrrd")
+    write_label_map({"tumour": mask.with_array(mask.array > 0)}, ["tumour"], Path(name), draft=True)
+    with pytest.raises(Refusal, match="are a draft"):
+        extract(cohort[:1].assign(tumour=name))
+    assert extract(cohort[:1].assign(tumour=name, contour_state="approved")).failed == ()
 
 
 def test_the_flag_accepts_for_one_patient(cohort):
@@ -139,4 +162,6 @@ def test_every_real_image_and_mask_passes(shared_data, tmp_path):
     from support.gate_cases import write_real_cohort
 
     table = pd.read_csv(write_real_cohort(shared_data, tmp_path), dtype=str)
-    assert rr.check(table[12:], out=tmp_path, pages=False).problems == ()
+    findings = rr.check(table[12:], out=tmp_path, pages=False).findings
+    # In the patient who has no mask, the filling bladder has pushed the prostate back by 11 mm on DCE.
+    assert [(each.patient, each.key) for each in findings if each.severity == "error"] == [("R30", "moved:dce")]

@@ -57,6 +57,15 @@ class Patient:
     readers: dict[str, str] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict, compare=False)
 
+    @property
+    def may_crash(self) -> bool:
+        """Whether a file is of a format that native code reads, so that damage in it could end the process."""
+        for files in self.visits.values():
+            for path in (*files.images.values(), *files.regions.values()):
+                if not path.name.lower().endswith((".nrrd", ".nhdr", ".nii", ".nii.gz")):
+                    return True
+        return False
+
     def scans(self) -> dict[str, Scan]:
         from rectal_radiomics.imaging.scan import Scan
 

@@ -64,8 +64,11 @@ def place_contours(
         try:
             cell, names = _convert(drawing, bases, to)
         except InputError as error:
-            cause = f"no contours, because {to.identity.scrub(error.cause)}"
-            result.findings.append(problem(error.kind, cause, error.remedy))
+            cause = to.identity.scrub(error.cause)
+            if any(finding.cause.endswith(cause) for finding in result.findings):
+                result.findings.append(problem(error.kind, "no contours, which were drawn on that series.", ""))
+            else:
+                result.findings.append(problem(error.kind, f"no contours, because {cause}", error.remedy))
             result.lines.append(Line(series.number, description, "", "could not be used; see above"))
             continue
         for name in names:

@@ -12,7 +12,7 @@ from rectal_radiomics.imaging.volume import Frames, Volume
 MAX_ARRIVAL_GAP = 90.0
 """Seconds between the last unenhanced and the first enhanced phase, past which the arrival is unknown."""
 
-_TYPE_TIMES = "type each phase's seconds after contrast in the column dce_times, negative for those before it"
+TYPE_TIMES = "type each phase's seconds after contrast in the column dce_times, negative for those before it"
 
 
 def in_time_order(dce: Frames) -> Frames:
@@ -49,7 +49,7 @@ def arrival_time(dce: Frames, phase_times: Sequence[float], name: str) -> float:
         return dce.times[first - 1]
     if first == 1 and len(dce.volumes) == 1 + len(phase_times):  # as without times, but their intervals are checked
         return dce.times[1] - phase_times[0]
-    raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s", f"{_TYPE_TIMES}.")
+    raise InputError(f"In {name} the contrast arrived at some time during a pause of {gap:.0f} s", f"{TYPE_TIMES}.")
 
 
 def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[list[int], str]:
@@ -60,7 +60,7 @@ def pick_phases(dce: Frames, phase_times: Sequence[float], name: str) -> tuple[l
             raise InputError(
                 f"{name} has {len(dce.volumes)} phases without times, and the protocol needs one before contrast "
                 f"and one at each of {wanted} s",
-                f"{_TYPE_TIMES}.",
+                f"{TYPE_TIMES}.",
             )
         return list(range(len(dce.volumes))), f"The DCE phases have no times, and were taken to be at {wanted} s."
     after = np.array(dce.times) - arrival_time(dce, phase_times, name)

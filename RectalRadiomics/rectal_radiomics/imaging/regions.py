@@ -12,6 +12,7 @@ from rectal_radiomics.imaging.grids import carry_mask
 from rectal_radiomics.imaging.segments import Segment, read_segments
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.names import REGIONS
+from rectal_radiomics.wording import listed
 
 # A name must consist of these words alone, so that "GTV node", "tumour deposit" and "rectum + 5 mm" are no region.
 _NEUTRAL = r"\d+|the|of|roi|voi|mask|seg|segment|segmentation|label|volume|whole|final|pre|mid|post|mri?|t[12]w?|adc"
@@ -147,6 +148,4 @@ def _listed(segments: Sequence[Segment]) -> str:
             names.append(f'"{segment.name}"')
         elif segment.value:
             names.append(str(segment.value))
-    if len(names) > 12:
-        return ", ".join(names[:12]) + " and more"
-    return ", ".join(names) or "none"
+    return listed(names, most=12) or "none"

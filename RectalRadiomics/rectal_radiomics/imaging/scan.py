@@ -40,7 +40,8 @@ class Scan:
         self.files = files
         self._sequences = Sequences(files.images, files.b_values, files.dce_times)
         self._motions: dict[str, NDArray[np.floating]] = {}
-        self._masks: dict[tuple[str, Grid, frozenset[Grid]], Volume] = {}
+        self._masks: dict[tuple[str, Grid], Volume] = {}
+        self._shares: dict[tuple[str, frozenset[Grid]], float] = {}
         self._regions: dict[str, Volume] = {}
         self._on_grids: dict[tuple[str, tuple[int, ...], bytes], Volume] = {}
         self._read: dict[tuple[Path, str], list[Segment]] = {}
@@ -106,6 +107,11 @@ class Scan:
         """The scanner and settings behind a sequence, with its voxel size."""
         return self._sequences.acquisition(sequence)
 
+    @property
+    def phase_times(self) -> tuple[float, ...]:
+        """Of the DCE phases, as typed or recorded; empty where they are unknown."""
+        return self._sequences.frames("dce").times
+
     def has_image(self, sequence: str) -> bool:
         return self._sequences.has(sequence)
 
@@ -126,24 +132,31 @@ class Scan:
     def mask(self, region: str, sequence: str, phase_times: Sequence[float] = ()) -> Volume:
         """A contour on an image's grid; refused where the image covers too little of it."""
         key, grid = self.contour_key(region, sequence), self.image(sequence, phase_times).grid
-        behind = frozenset(self._sequences.grids_behind(sequence, phase_times))
-        case = key, self._sequences.image(sequence, phase_times).grid, behind
+        self.coverage(region, sequence, phase_times)
+        case = key, self._sequences.image(sequence, phase_times).grid
         if case not in self._masks:
-            contour = self._placed(key)
-            there = self._aligned(contour, sequence, undo=True)
-            self._require_coverage(min(covered_share(there, part) for part in behind), key, sequence)
             mask = self._carried(key, grid)
-            if not same_grid(contour.grid, grid):  # two regions may now claim one coarse voxel
+            if not same_grid(self._placed(key).grid, grid):  # two regions may now claim one coarse voxel
                 for inner in self._inside(region):
                     mask = _without(mask, self._carried(self.contour_key(inner, sequence), grid))
             self._masks[case] = mask
         return self._masks[case]
 
+    def coverage(self, region: str, sequence: str, phase_times: Sequence[float] = ()) -> float:
+        """The share of a contour that all the images behind a sequence cover; refused where it is too small."""
+        key, behind = self.contour_key(region, sequence), frozenset(self._sequences.grids_behind(sequence, phase_times))
+        if (key, behind) not in self._shares:
+            there = self._aligned(self._placed(key), sequence, undo=True)
+            share = min(covered_share(there, part) for part in behind)
+            self._require_coverage(share, key, sequence)
+            self._shares[key, behind] = share
+        return self._shares[key, behind]
+
     def map_regions(self, change: Callable[[str, Volume], Volume]) -> Scan:
         """The same images with changed contours. ``change`` gets each region's name and its contour as drawn."""
         scan = copy(self)
         scan.contours = {key: change(key.partition("_")[0], mask) for key, mask in self.contours.items()}
-        scan._masks, scan._regions, scan._on_grids, scan._stored_grids = {}, {}, {}, {}
+        scan._masks, scan._shares, scan._regions, scan._on_grids, scan._stored_grids = {}, {}, {}, {}, {}
         return scan
 
     @cached_property

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
+from rectal_radiomics.imaging.contour_states import DRAFT_KEY
 from rectal_radiomics.imaging.formats import nrrd_file
 from rectal_radiomics.imaging.formats.header import B_VALUES_KEY, SOURCE_KEY, SYNTHETIC_KEY, TIMES_KEY, source_text
 from rectal_radiomics.imaging.grids import bounding_box, carry_mask, enclosing, same_grid
@@ -26,14 +27,29 @@ _OTHER_COLOUR = (0.5, 0.68, 0.5)
 
 def write_volume(volume: Volume, path: StrPath, *, compress: bool = True, source: Source | None = None) -> None:
     """Write NRRD, NIfTI or MHA, as the suffix says. Only NRRD can hold a ``source``."""
-    path = Path(path)
+    _write(volume, Path(path), _own_fields([volume], source), compress=compress)
+
+
+def _write(volume: Volume, path: Path, fields: Mapping[str, str], *, compress: bool) -> None:
     if path.name.endswith(".nrrd"):
-        write_frames([volume], path, compress=compress, source=source)
+        nrrd_file.write(path, [volume.array], volume.grid, fields, compress=compress)
     elif path.name.endswith((".nii", ".nii.gz", ".mha")):
-        _write_with_itk(volume, path, compress)
+        _write_with_itk(volume, path, [key for key in fields if key != SOURCE_KEY], compress)
     else:
         cause = f"{path} does not name a format that can be written"
         raise InputError(cause, "end it in .nrrd, .nii.gz, .nii or .mha.")
+
+
+def write_label_map(regions: Mapping[str, Volume], values: Sequence[str], path: Path, *, draft: bool = False) -> None:
+    """Write regions on one grid, each as its position in ``values``, counted from 1. The innermost is on top."""
+    first = next(iter(regions.values()))
+    labels = first.with_array(np.zeros(first.grid.shape, np.uint8))
+    for region in filter(regions.__contains__, ("mesorectum", "rectum", "tumour")):
+        labels.array[regions[region].array] = values.index(region) + 1
+    fields = _own_fields([labels], None)
+    if draft:
+        fields[DRAFT_KEY] = "1"
+    _write(labels, path, fields, compress=True)
 
 
 def write_frames(
@@ -112,13 +128,14 @@ def _tags_text(tags: Mapping[str, str]) -> str:
     return "|".join(pairs) + "|"
 
 
-def _write_with_itk(volume: Volume, path: Path, compress: bool) -> None:
+def _write_with_itk(volume: Volume, path: Path, marks: Sequence[str], compress: bool) -> None:
     from rectal_radiomics.imaging.formats.itk import write_with_itk
 
     image = volume.to_sitk()
-    if volume.synthetic:
-        image.SetMetaData(SYNTHETIC_KEY, "1")
-        image.SetMetaData("ITK_FileNotes", SYNTHETIC_KEY)  # NIfTI keeps no other text
+    for mark in marks:
+        image.SetMetaData(mark, "1")
+    if marks:
+        image.SetMetaData("ITK_FileNotes", " ".join(marks))  # NIfTI keeps no other text
     with replacing(path) as scratch:
         try:
             write_with_itk(image, scratch, compress)

@@ -10,18 +10,13 @@ from rectal_radiomics.imaging.grids import canonical, resample
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_volume
+from rectal_radiomics.lists import split_names
 
 SEQUENCES = ("t2w", "t1w", "adc", "dce1", "dce2")
 
 
-def listed_names(names: str | Sequence[str]) -> list[str]:
-    if isinstance(names, str):
-        names = names.split(",")
-    return [name.strip().casefold() for name in names if name.strip()]
-
-
 def chosen_sequences(names: str | Sequence[str]) -> tuple[str, ...]:
-    chosen = listed_names(names)
+    chosen = [name.casefold() for name in split_names(names)]
     if not chosen or not set(chosen) <= set(SEQUENCES):
         raise InputError(f"'{', '.join(chosen)}' cannot be the channels", f"choose from {', '.join(SEQUENCES)}.")
     return tuple(chosen)

@@ -2,51 +2,32 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from rectal_radiomics.cohort.gate.visit import judge_scan
-from rectal_radiomics.cohort.table import Patient
-from rectal_radiomics.errors import InputError
+from rectal_radiomics.cohort.gate.passing import NamedVisit
 from rectal_radiomics.files import write_text
-from rectal_radiomics.findings import Finding, stops
+from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.grids import carry_mask
 from rectal_radiomics.imaging.scan import Scan
-from rectal_radiomics.imaging.writing import write_volume
+from rectal_radiomics.imaging.writing import write_label_map
 from rectal_radiomics.nnunet.channels import channel_images, write_channels
 
 FOLDS = 5
 
 
-@dataclass(frozen=True)
-class Case:
-    """One visit, under a name that says nothing of the patient."""
-
-    name: str
-    patient: Patient
-    visit: str
-
-
-def write_case(case: Case, folder: Path, sequences: Sequence[str], regions: Sequence[str]) -> list[Finding]:
-    """The gate's findings. The case is written only if none of them is an error."""
-    scan = Scan(case.patient.visits[case.visit])
-    findings = judge_scan(scan, case.visit, case.patient.id, case.patient.accepted.get(case.visit, ()))
-    if stops(findings):
-        return findings
-    images = channel_images(scan, sequences)
-    labels = np.zeros(images[0].grid.shape, np.uint8)
-    for region in ("mesorectum", "rectum", "tumour"):  # Where they overlap, the innermost is last.
-        if region not in regions:
-            continue
+def write_case(scan: Scan, name: str, folder: Path, sequences: Sequence[str], regions: Sequence[str]) -> list[Finding]:
+    """Write one visit's channels and labels, or say why it cannot be learnt from."""
+    images, masks = channel_images(scan, sequences), {}
+    for region in regions:
         if not scan.has_region(region):
             cause = f"The {region} is not contoured, and would be learnt as background"
-            raise InputError(cause, "contour it, or leave it out of --regions.", kind="missing")
-        labels[carry_mask(scan.mask(region, sequences[0]), images[0].grid).array] = 1 + regions.index(region)
-    write_channels(images, folder / "imagesTr", case.name)
-    write_volume(images[0].with_array(labels), folder / "labelsTr" / f"{case.name}.nii.gz")
-    return findings
+            return [Finding("missing", "error", cause, "contour it, or leave it out of --regions.")]
+        masks[region] = images[0].with_array(carry_mask(scan.mask(region, sequences[0]), images[0].grid).array)
+    write_channels(images, folder / "imagesTr", name)
+    write_label_map(masks, regions, folder / "labelsTr" / f"{name}.nii.gz")
+    return []
 
 
 def write_description(folder: Path, sequences: Sequence[str], regions: Sequence[str], cases: int) -> None:
@@ -59,7 +40,7 @@ def write_description(folder: Path, sequences: Sequence[str], regions: Sequence[
     write_text(folder / "dataset.json", json.dumps(description, indent=1) + "\n")
 
 
-def assign_folds(cases: Sequence[Case]) -> dict[str, int]:
+def assign_folds(cases: Sequence[NamedVisit]) -> dict[str, int]:
     """Each case's fold. nnU-Net's own split would test a patient's second visit on a network that saw the first."""
     patients = list(dict.fromkeys(case.patient.id for case in cases))
     folds = dict(zip(patients, np.random.default_rng(0).permutation(len(patients)) % FOLDS, strict=True))

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,9 @@ def _predictor(folder: Path, folds: tuple[str, ...], checkpoint: str, device: st
     import torch
     from joblib import cpu_count
     from nnunetv2.inference.predict_from_raw_data import nnUNetPredictor
+    from tqdm import tqdm
 
+    tqdm.set_lock(RLock())  # Its own lock is a semaphore, which a worker that is stopped would leave behind.
     os.environ.setdefault("nnUNet_compile", "false")
     torch.set_num_threads(cpu_count())
     if device == "auto":

@@ -9,8 +9,9 @@ from typing import Any
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.regions import region_named
+from rectal_radiomics.lists import split_names
 from rectal_radiomics.names import REGIONS
-from rectal_radiomics.nnunet.channels import SEQUENCES, chosen_sequences, listed_names
+from rectal_radiomics.nnunet.channels import SEQUENCES, chosen_sequences
 
 _CHECKPOINTS = ("checkpoint_final.pth", "checkpoint_best.pth")
 _CHANNEL_NAMES = {"t2w": r"t2[ _-]?(wi?|weighted)?", "t1w": r"t1[ _-]?(wi?|weighted)?", "adc": r"adc([ _-]?map)?"}
@@ -50,7 +51,7 @@ def read_network(folder: Path, channels: str | Sequence[str] = (), labels: str |
             f"{folder / 'dataset.json'} does not give channels and labels as nnU-Net v2 does",
             "choose a model that was trained with version 2.",
         ) from None
-    regions = _regions(values, listed_names(labels))
+    regions = _regions(values, split_names(labels))
     used = set().union(*regions.values())
     unused = tuple(name for name, numbers in values.items() if not used >= set(numbers))
     for checkpoint in _CHECKPOINTS:
@@ -89,7 +90,7 @@ def _regions(values: Mapping[str, tuple[int, ...]], pairs: Sequence[str]) -> dic
     known = ", ".join(values)
     meanings = {name: region_named(name) for name in values}
     for pair in pairs:
-        name, _, meaning = map(str.strip, pair.rpartition("="))
+        name, _, meaning = map(str.strip, pair.casefold().rpartition("="))
         if name not in values or not (region_named(meaning) or meaning == "none"):
             raise InputError(
                 f"'{pair}' does not pair one of the network's labels ({known}) with a region",

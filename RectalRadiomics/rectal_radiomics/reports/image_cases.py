@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
-from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
-from rectal_radiomics.cohort.gate.comparisons import cohort_findings
 from rectal_radiomics.cohort.gate.evidence import Inspection
-from rectal_radiomics.cohort.gate.patient import approved_scans, failed_inspection, inspect_patient
+from rectal_radiomics.cohort.gate.passing import work_on_patients
 from rectal_radiomics.cohort.gate.scope import Scope
 from rectal_radiomics.cohort.patient_result import (
     PatientResult,
@@ -31,7 +29,6 @@ from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.scoring import contour_range
 from rectal_radiomics.models.term_values import Row
 from rectal_radiomics.names import VISITS, feature_column
-from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress
 from rectal_radiomics.reports.cases import Case, Picture, stopped_case
 from rectal_radiomics.reports.overlay import scan_overlay
@@ -50,12 +47,6 @@ class Options:
     unproven: bool
 
 
-@dataclass(frozen=True)
-class _Seen:
-    inspection: Inspection
-    case: Case | None = None
-
-
 def image_cases(cohort: Cohort, model: Model, options: Options, jobs: int | None, progress: Progress) -> list[Case]:
     scope = Scope(only=(), cohort=cohort.ids)
     if model.signatures:
@@ -64,39 +55,22 @@ def image_cases(cohort: Cohort, model: Model, options: Options, jobs: int | None
             raise InputError(cause, "give a table with those features.")
         check_engine(model.extraction, options.engine)
         scope = Scope(model.extraction, model.feature_columns, cohort.ids)
-    seen: dict[str, _Seen] = {}
-    progress("Predicting", 0, len(cohort.patients))
-    for index, outcome in run_jobs(partial(_see, model=model, scope=scope, options=options), cohort.patients, jobs):
-        patient = cohort.patients[index].id
-        if isinstance(outcome, InputError):
-            outcome = _Seen(failed_inspection(patient, outcome))
-        seen[patient] = outcome
-        progress("Predicting", len(seen), len(cohort.patients))
-
+    work = partial(_case, model=model, options=options)
     cases = []
-    inspections = [seen[patient.id].inspection for patient in cohort.patients]
-    for patient, findings in cohort_findings(cohort.patients, inspections, scope).items():
-        case = seen[patient].case
-        if case is None or stops(findings):
-            cases.append(stopped_case(patient, findings))
+    for each in work_on_patients(work, cohort.patients, scope, jobs, "Predicting", progress):
+        if each.made is None or stops(each.findings):
+            cases.append(stopped_case(each.inspection.patient, each.findings))
         else:
-            cases.append(replace(case, gate=tuple(findings)))
+            cases.append(replace(each.made, gate=tuple(each.findings)))
     return cases
 
 
-def _see(patient: Patient, model: Model, scope: Scope, options: Options) -> _Seen:
-    if model.status == "demonstration":
-        refusal = status_finding(model, synthetic=all(scan.synthetic for scan in patient.scans().values()))
-        if refusal:
-            raise InputError(refusal.cause, refusal.remedy, kind=refusal.kind)
-    scans = approved_scans(patient)
-    inspection = inspect_patient(patient, scans, scope)
-    if stops(apply_acceptance(inspection.findings, patient.accepted)):
-        return _Seen(inspection)
-    return _Seen(inspection, _case(patient, scans, model, options))
+def _case(patient: Patient, scans: Mapping[str, Scan], _: Inspection, model: Model, options: Options) -> Case:
+    synthetic = all(scan.synthetic for scan in {**patient.scans(), **scans}.values())
+    refusal = status_finding(model, synthetic=synthetic)
+    if refusal and model.status == "demonstration":
+        raise InputError(refusal.cause, refusal.remedy, kind=refusal.kind)
 
-
-def _case(patient: Patient, scans: Mapping[str, Scan], model: Model, options: Options) -> Case:
     def measured(of: Mapping[str, Scan], staging: Staging) -> PatientResult:
         return measure_patient(of, model.extraction, options.engine, model.feature_columns, staging)
 
@@ -112,7 +86,6 @@ def _case(patient: Patient, scans: Mapping[str, Scan], model: Model, options: Op
     if options.pictures and not staging:
         staging = staging_of(scans)
     result = measured(scans, staging)
-    synthetic = all(scan.synthetic for scan in patient.scans().values())
     keys = list(chain.from_iterable(patient.accepted.values()))
     prediction = predict_row(model, row_of(result), synthetic=synthetic, unproven=options.unproven, accept=keys)
     case = Case(patient.id, row_of(result), prediction, synthetic, result=result, staging=staging)

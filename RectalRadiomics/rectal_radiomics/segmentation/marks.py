@@ -14,7 +14,7 @@ from rectal_radiomics.imaging.grids import carry_mask, covered_share, slice_axis
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.segments import read_segments
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.imaging.writing import write_segmentation, write_volume
+from rectal_radiomics.imaging.writing import write_label_map, write_segmentation
 from rectal_radiomics.names import REGIONS
 from rectal_radiomics.segmentation.arrays import marked_slices
 from rectal_radiomics.wording import counted
@@ -198,22 +198,13 @@ def _is_sparse(mask: Volume) -> bool:
     return bool(2 * np.count_nonzero(steps > 1) > len(steps))
 
 
-def keeps_names(path: Path, drawing: Drawing) -> bool:
-    """Named segments stay named, and a label map stays a label map, unless the file's name says otherwise."""
-    return path.name.endswith(".seg.nrrd") or (path.suffix == ".nrrd" and not drawing.label_map)
-
-
 def write_regions(segments: Mapping[str, Volume], like: Drawing, path: Path, *, draft: bool) -> None:
-    """Write segments in the form of the file that they came from. A label map cannot record that it is a draft."""
-    if keeps_names(path, like):
+    """Named segments stay named, and a label map stays a label map, unless the file's name says otherwise."""
+    if path.name.endswith(".seg.nrrd") or (path.suffix == ".nrrd" and not like.label_map):
         tags = {}
         if draft:
             tags[STATE_TAG] = "draft"
         write_segmentation(segments, path, tags=tags)
-        return
-    first = next(iter(segments.values()))
-    labels = np.zeros(first.grid.shape, np.uint8)
-    for region in ("mesorectum", "rectum", "tumour"):  # where they overlap, the innermost is last
-        if like.names[region] in segments:
-            labels[segments[like.names[region]].array] = _LABELS.index(region) + 1
-    write_volume(first.with_array(labels), path)
+    else:
+        regions = {region: segments[name] for region, name in like.names.items() if name in segments}
+        write_label_map(regions, _LABELS, path, draft=draft)

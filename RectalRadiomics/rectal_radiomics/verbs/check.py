@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,10 +11,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from rectal_radiomics.cohort.gate.comparisons import cohort_findings
 from rectal_radiomics.cohort.gate.contents import image_name
 from rectal_radiomics.cohort.gate.evidence import Inspection
-from rectal_radiomics.cohort.gate.patient import approved_scans, failed_inspection, inspect_patient
+from rectal_radiomics.cohort.gate.passing import work_on_patients
 from rectal_radiomics.cohort.gate.scope import Scope
 from rectal_radiomics.cohort.run.feature_writing import carried_columns
 from rectal_radiomics.cohort.table import Patient, read_cohort
@@ -22,10 +21,10 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL, shipped_protocols
 from rectal_radiomics.files import StrPath
 from rectal_radiomics.findings import Finding, Severity, stops
+from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.models.store import load_model, protocol_of
 from rectal_radiomics.names import contours_behind, feature_column
 from rectal_radiomics.outputs import Outputs
-from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.check_page import Strip, strips_of, write_check_pages
 from rectal_radiomics.reports.finding_text import finding_lines, sheet_findings
@@ -86,12 +85,6 @@ class Checked(Result):
         return "\n".join([*lines, f"Findings: {self.table}"])
 
 
-@dataclass(frozen=True)
-class _Seen:
-    inspection: Inspection
-    strips: tuple[Strip, ...] = ()
-
-
 def check(
     cohort: TableSource,
     *,
@@ -123,49 +116,35 @@ def check(
     folder = Path(out or table.path.parent / "check")
     scope = Scope(chosen.extraction, cohort=table.ids, unused_too=True)
     with Outputs(folder, "check", names=["check.csv", "check.html", "check-*.html"], inputs=[table.path]) as outputs:
-        seen = _look_at(table.patients, scope, pages, jobs, progress)
-        inspections = [each.inspection for each in seen]
-        found = cohort_findings(table.patients, inspections, scope)
+        draw = partial(_strips, pages=pages)
+        seen = work_on_patients(draw, table.patients, scope, jobs, "Checking", progress, stopped_too=True)
         needed = _columns_of_model(protocol)
-        for inspection in inspections:
-            if not stops(found[inspection.patient]):
-                found[inspection.patient].extend(_lacking(inspection, needed))
-        findings = sorted(chain(*found.values()), key=lambda finding: get_args(Severity).index(finding.severity))
+        findings: list[Finding] = []
+        for each in seen:
+            findings += each.findings
+            if not stops(each.findings):
+                findings += _lacking(each.inspection, needed)
+        findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
         write_sheet(outputs.staging / "check.csv", _COLUMNS, map(_row, findings))
         page = None
         if pages:
-            strips = list(chain.from_iterable(each.strips for each in seen))
+            strips = list(chain.from_iterable(each.made or () for each in seen))
             title = f"{table.path.name} for the protocol {chosen.name}"
             page = outputs.final(write_check_pages(strips, findings, title, len(seen), outputs.staging))
     return Checked(
-        patients=tuple(found),
+        patients=tuple(patient.id for patient in table.patients),
         page=page,
         table=folder / "check.csv",
-        volumes=tuple(_volumes(inspections)),
+        volumes=tuple(_volumes([each.inspection for each in seen])),
         columns=table.declarations,
         findings=(*findings, *sheet_findings(table.clinical), *outputs.findings),
     )
 
 
-def _look_at(
-    patients: Sequence[Patient], scope: Scope, pages: bool, jobs: int | None, progress: Progress
-) -> list[_Seen]:
-    seen: dict[int, _Seen] = {}
-    progress("Checking", 0, len(patients))
-    for index, outcome in run_jobs(partial(_look_at_one, scope=scope, pages=pages), patients, jobs):
-        if isinstance(outcome, InputError):
-            outcome = _Seen(failed_inspection(patients[index].id, outcome))
-        seen[index] = outcome
-        progress("Checking", len(seen), len(patients))
-    return [seen[index] for index in sorted(seen)]
-
-
-def _look_at_one(patient: Patient, scope: Scope, pages: bool) -> _Seen:
-    scans = approved_scans(patient)
-    inspection = inspect_patient(patient, scans, scope)
+def _strips(patient: Patient, scans: Mapping[str, Scan], inspection: Inspection, pages: bool) -> tuple[Strip, ...]:
     if not pages:
-        return _Seen(inspection)
-    return _Seen(inspection, strips_of(patient.scans() | scans, inspection))
+        return ()
+    return strips_of({**patient.scans(), **scans}, inspection)
 
 
 def _columns_of_model(protocol: StrPath) -> tuple[str, ...]:
@@ -201,5 +180,5 @@ def _row(finding: Finding) -> dict[str, str]:
     row = {"patient": finding.patient, "visit": finding.visit, "level": finding.severity, "kind": finding.kind}
     row |= {"message": finding.message, "key": ""}
     if finding.acceptable:
-        row["key"] = finding.key
+        row["key"] = finding.acceptance
     return row

@@ -2,22 +2,21 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from rectal_radiomics.cohort.gate.visit import judge_scan
-from rectal_radiomics.cohort.table import Cohort, Patient, cohort_from, file_columns
+from rectal_radiomics.cohort.gate.passing import NamedVisit, work_on_visits
+from rectal_radiomics.cohort.table import Cohort, cohort_from, file_columns
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name
-from rectal_radiomics.findings import Finding, refuse_everyone, stops
+from rectal_radiomics.findings import Finding, refuse_everyone
 from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.writing import write_segmentation
 from rectal_radiomics.nnunet.inference import predict_regions, require_nnunet
 from rectal_radiomics.nnunet.network import Network, read_network
 from rectal_radiomics.outputs import Outputs
-from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.questions import answers_path
@@ -63,14 +62,6 @@ class Drafted(Result):
         return "\n".join(lines)
 
 
-@dataclass(frozen=True)
-class _Job:
-    patient: Patient
-    visit: str
-    name: str
-    """Of its draft, from the table's folder."""
-
-
 def draft(
     cohort: StrPath,
     network: StrPath,
@@ -99,7 +90,6 @@ def draft(
     table = sheet.path.with_name(f"{sheet.path.stem}.drafts.csv")
     jobs = _jobs(cohort_from(sheet, id), table.stem)
     require_nnunet()
-    findings: list[Finding] = []
     with Outputs(table.parent, f"draft {table.name}", names=[table.name], inputs=[sheet.path]) as outputs:
         # A draft that someone has corrected is worth more than a new one.
         done = [job for job in jobs if (table.parent / job.name).exists() and not outputs.untouched(job.name)]
@@ -107,15 +97,8 @@ def draft(
             outputs.retain(job.name)
         waiting = [job for job in jobs if job not in done]
         work = partial(_draft_visit, network=chosen, device=device, folder=outputs.staging.resolve())
-        progress("Drafting contours", 0, len(waiting))
-        for count, (index, found) in enumerate(run_jobs(work, waiting, jobs=1, isolate=True), 1):
-            job = waiting[index]
-            if isinstance(found, InputError):
-                found = [Finding.from_error(found, job.patient.id, job.visit)]
-            findings.extend(found)
-            if not stops(found):
-                done.append(job)
-            progress("Drafting contours", count, len(waiting))
+        drafted, findings = work_on_visits(work, waiting, 1, "Drafting contours", progress)
+        done += drafted
         if not done:
             refuse_everyone(findings)
         _write_table(sheet, done, outputs.staging / table.name)
@@ -123,12 +106,12 @@ def draft(
     return Drafted(table, drafts, tuple(chosen.regions), chosen.unused, findings=(*findings, *outputs.findings))
 
 
-def _jobs(cohort: Cohort, folder: str) -> list[_Job]:
+def _jobs(cohort: Cohort, folder: str) -> list[NamedVisit]:
     jobs = []
     for patient in cohort.patients:
         for visit, files in patient.visits.items():
             if not files.regions:
-                jobs.append(_Job(patient, visit, f"{folder}/{safe_name(patient.id)}-{visit}.seg.nrrd"))
+                jobs.append(NamedVisit(patient, visit, f"{folder}/{safe_name(patient.id)}-{visit}.seg.nrrd"))
     if not jobs:
         raise InputError(
             f"Every visit in {cohort.path} has contours", "empty the cells of those that you want drafted."
@@ -136,23 +119,21 @@ def _jobs(cohort: Cohort, folder: str) -> list[_Job]:
     return jobs
 
 
-def _draft_visit(job: _Job, network: Network, device: str, folder: Path) -> list[Finding]:
-    scan = Scan(job.patient.visits[job.visit])
-    findings = judge_scan(scan, job.visit, job.patient.id, job.patient.accepted.get(job.visit, ()))
-    if stops(findings):
-        return findings
+def _draft_visit(scan: Scan, name: str, network: Network, device: str, folder: Path) -> list[Finding]:
     regions = predict_regions(scan, network, device, folder)
     segments = {region.capitalize(): mask for region, mask in regions.items()}
-    source = scan.image(network.sequences[0]).source
-    write_segmentation(segments, folder / job.name, tags={STATE_TAG: "draft"}, source=source)
+    write_segmentation(
+        segments, folder / name, tags={STATE_TAG: "draft"}, source=scan.image(network.sequences[0]).source
+    )
+    findings = []
     for region, mask in regions.items():
         if not mask.array.any():
-            empty = Finding("empty", "warning", f"The network found no {region}", "look for it, and draw it.")
-            findings.append(replace(empty, patient=job.patient.id, visit=job.visit, region=region))
+            cause = f"The network found no {region}"
+            findings.append(Finding("empty", "warning", cause, "look for it, and draw it.", region=region))
     return findings
 
 
-def _write_table(sheet: Sheet, jobs: Sequence[_Job], path: Path) -> None:
+def _write_table(sheet: Sheet, jobs: Sequence[NamedVisit], path: Path) -> None:
     columns = file_columns(with_answers(sheet))
     column = columns.get("segmentation", "segmentation")
     # What the row said of earlier contours must not approve a draft.

@@ -3,15 +3,15 @@
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
-from rectal_radiomics.cohort.gate.comparisons import cohort_findings
 from rectal_radiomics.cohort.gate.evidence import Inspection
-from rectal_radiomics.cohort.gate.patient import approved_scans, failed_inspection, inspect_patient
+from rectal_radiomics.cohort.gate.passing import work_on_patients
 from rectal_radiomics.cohort.gate.scope import Scope
 from rectal_radiomics.cohort.table import Patient, read_cohort
 from rectal_radiomics.dicom_export.report import Probability
@@ -20,14 +20,14 @@ from rectal_radiomics.dicom_export.visit import export_visit
 from rectal_radiomics.dicom_import.survey import read_headers
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, safe_name
-from rectal_radiomics.findings import Finding, refuse_everyone, stops
+from rectal_radiomics.findings import Finding, errors_by_patient, refuse_everyone, stops
 from rectal_radiomics.imaging.dicom.stacks import Stack, stacks_of
+from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.store import load_model
-from rectal_radiomics.names import REGIONS, VISIT_MOMENTS
+from rectal_radiomics.names import REGIONS, VISIT_MOMENTS, Moment
 from rectal_radiomics.outputs import Outputs
-from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.prediction_text import group_text
 from rectal_radiomics.tables.sheet import TableSource
@@ -53,20 +53,6 @@ class Exported(Result):
         count = counted(sum(map(len, self.files.values())), "DICOM file")
         written = f"Wrote {count} for {counted(len(self.files), 'patient')} in {self.folder}"
         return f"{written}\nLike their source images, they hold the patients' names."
-
-
-@dataclass(frozen=True)
-class _Job:
-    patient: Patient
-    stacks: list[Stack]
-    probability: Probability | None
-    probability_visit: str
-
-
-@dataclass(frozen=True)
-class _Done:
-    inspection: Inspection
-    files: tuple[Path, ...] = ()
 
 
 def export(
@@ -95,28 +81,25 @@ def export(
     table = read_cohort(cohort)
     if model is not None and not isinstance(model, Model):
         model = load_model(model)
-    scope = Scope(cohort=frozenset(patient.id for patient in table.patients))
+    scope = Scope(cohort=table.ids)
     with Outputs(out, "export", names=["*/*.dcm"], inputs=[table.path]) as outputs:
         archive = _archive(dicom, outputs.folder, jobs, progress)
         predictions, withheld = _predictions(cohort, model, jobs, progress)
-        work = [_job(patient, archive, model, predictions.get(patient.id)) for patient in table.patients]
-        done: dict[str, _Done] = {}
-        progress("Exporting", 0, len(work))
-        for index, outcome in run_jobs(partial(_export_patient, scope=scope, out=outputs.staging), work, jobs):
-            patient = table.patients[index].id
-            if isinstance(outcome, InputError):
-                outcome = _Done(failed_inspection(patient, outcome))
-            done[patient] = outcome
-            progress("Exporting", len(done), len(work))
-        judged = cohort_findings(table.patients, [done[patient.id].inspection for patient in table.patients], scope)
+
+        def options(patient: Patient) -> dict[str, Any]:
+            stacks = archive.candidates(patient.id, patient.visits.values())
+            return {"stacks": stacks, "probability": _probability(model, predictions.get(patient.id))}
+
+        work = partial(_export_patient, moment=model and model.moment, out=outputs.staging)
         findings: list[Finding] = []
         files = {}
-        for patient, own in judged.items():
-            findings += own
-            if stops(own):
+        for each in work_on_patients(work, table.patients, scope, jobs, "Exporting", progress, options=options):
+            patient = each.inspection.patient
+            findings += each.findings
+            if each.made is None or stops(each.findings):
                 shutil.rmtree(outputs.staging / safe_name(patient), ignore_errors=True)
             else:
-                files[patient] = tuple(map(outputs.final, done[patient].files))
+                files[patient] = tuple(map(outputs.final, each.made))
                 findings += withheld[patient]
         if not files:
             refuse_everyone(findings)
@@ -140,43 +123,45 @@ def _predictions(
         return {}, withheld
     with tempfile.TemporaryDirectory() as scratch:
         predicted = predict(cohort, model, scratch, jobs=jobs, pages=False, progress=progress)
-    for finding in predicted.findings:
-        if finding.severity == "error":
-            withheld[finding.patient].append(replace(finding, cause=f"The report has no probability. {finding.cause}"))
+    for patient, (first, *others) in errors_by_patient(predicted.findings).items():
+        withheld[patient] = [replace(first, cause=f"The report has no probability. {first.cause}"), *others]
     return predicted.predictions, withheld
 
 
-def _job(patient: Patient, archive: Archive, model: Model | None, prediction: Prediction | None) -> _Job:
-    stacks = archive.candidates(patient.id, patient.visits.values())
+def _probability(model: Model | None, prediction: Prediction | None) -> Probability | None:
     if model is None:
-        return _Job(patient, stacks, None, "")
-    visit = next((visit for visit, moment in VISIT_MOMENTS.items() if moment == model.moment), "")
+        return None
     if prediction is None or prediction.probability is None:
-        remark = "The model gives no probability for this patient."
-        return _Job(patient, stacks, Probability(model.title, model.outcome, None, None, (remark,)), visit)
+        return Probability(
+            model.title, model.outcome, None, None, ("The model gives no probability for this patient.",)
+        )
     notes = [finding.message for finding in prediction.findings if not finding.accepted and finding.file is None]
     remarks = (f"The model's status is: {model.status}.", f"{group_text(prediction)}.", *notes)
     remarks += _acceptances(prediction.findings)
-    probability = Probability(model.title, model.outcome, prediction.probability, prediction.interval, remarks)
-    return _Job(patient, stacks, probability, visit)
+    return Probability(model.title, model.outcome, prediction.probability, prediction.interval, remarks)
 
 
-def _export_patient(job: _Job, scope: Scope, out: Path) -> _Done:
-    patient = job.patient
-    scans = approved_scans(patient)
-    inspection = inspect_patient(patient, scans, scope)
+def _export_patient(
+    patient: Patient,
+    scans: Mapping[str, Scan],
+    inspection: Inspection,
+    stacks: Sequence[Stack],
+    probability: Probability | None,
+    moment: Moment | None,
+    out: Path,
+) -> list[Path]:
+    """The probability goes in the report of the visit at the model's moment, or else in that of the last."""
     findings = apply_acceptance(inspection.findings, patient.accepted)
-    if stops(findings):
-        return _Done(inspection)
     visits = [visit for visit, scan in scans.items() if any(map(scan.has_region, REGIONS))]
+    predicted_at = next((visit for visit in visits if VISIT_MOMENTS[visit] == moment), visits[-1])
     files: list[Path] = []
     for visit in visits:
-        probability = None
-        if visit == job.probability_visit or (job.probability_visit not in visits and visit == visits[-1]):
-            probability = job.probability
+        stated = None
+        if visit == predicted_at:
+            stated = probability
         remarks = _acceptances([finding for finding in findings if finding.visit == visit])
-        files += export_visit(scans[visit], job.stacks, probability, remarks, out / safe_name(patient.id) / visit)
-    return _Done(inspection, tuple(files))
+        files += export_visit(scans[visit], stacks, stated, remarks, out / safe_name(patient.id) / visit)
+    return files
 
 
 def _acceptances(findings: Sequence[Finding]) -> tuple[str, ...]:

@@ -76,6 +76,11 @@ class Imported(Result):
             lines.append(f"{counted(len(self.questions), 'choice')} left to you: see {self.record}")
         else:
             lines.append(f"Review the choices in {self.record}")
+        uncontoured = self.visits - max(self.filled.get(column, 0) for column in ("segmentation", "tumour"))
+        if uncontoured:
+            lines.append(
+                f"For {counted(uncontoured, 'visit')}, contour in Slicer, or put a file in the column segmentation."
+            )
         return "\n".join(lines)
 
 
@@ -88,7 +93,7 @@ def import_dicom(dicom_dir: StrPath, out: StrPath, *, jobs: int | None = None, p
         jobs: How many cores to use; all by default.
         progress: Called with the stage, the steps done and their total.
     """
-    source, out = Path(dicom_dir).absolute(), Path(out).absolute()
+    source, out = Path(dicom_dir).absolute(), Path(out)
     if not source.is_dir():
         raise InputError(f"{dicom_dir} is not a folder", "give the folder that holds the DICOM files, unzipped.")
     if out.resolve() == source.resolve():
@@ -101,7 +106,7 @@ def import_dicom(dicom_dir: StrPath, out: StrPath, *, jobs: int | None = None, p
             raise InputError(cause, "check the folder, and unzip any archives in it.")
         outcomes = []
         progress("Converting", 0, len(folders))
-        for folder, outcome in _sorted(folders, listing, outputs.staging, jobs):
+        for folder, outcome in _sorted(folders, listing, outputs.staging.absolute(), jobs):
             if isinstance(outcome, InputError):
                 failure = problem(outcome.kind, folder.identity.scrub(outcome.cause), outcome.remedy)
                 outcome = Outcome(folder.identity.id, findings=[failure])

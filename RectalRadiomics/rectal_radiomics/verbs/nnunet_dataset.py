@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from rectal_radiomics.cohort.gate.passing import NamedVisit, work_on_visits
 from rectal_radiomics.cohort.states import visit_state
 from rectal_radiomics.cohort.table import Cohort, read_cohort
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath
-from rectal_radiomics.findings import Finding, refuse_everyone, stops
+from rectal_radiomics.findings import refuse_everyone
 from rectal_radiomics.imaging.regions import region_named
+from rectal_radiomics.lists import split_names
 from rectal_radiomics.names import REGIONS
-from rectal_radiomics.nnunet.channels import chosen_sequences, listed_names
-from rectal_radiomics.nnunet.dataset import FOLDS, Case, assign_folds, write_case, write_description, write_splits
+from rectal_radiomics.nnunet.channels import chosen_sequences
+from rectal_radiomics.nnunet.dataset import FOLDS, assign_folds, write_case, write_description, write_splits
 from rectal_radiomics.outputs import Outputs
-from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.tables.sheet import TableSource, write_sheet
 from rectal_radiomics.verbs.result import Result
@@ -79,20 +80,10 @@ def nnunet_dataset(
     cases = _approved_cases(table)
     _require_folds(cases, "have approved contours")
     name = f"Dataset{number:03d}_RectalRadiomics"
-    findings: list[Finding] = []
-    written = []
     with Outputs(out, "nnunet-dataset", names=["cases.csv"], inputs=[table.path]) as outputs:
         raw = outputs.staging.resolve() / "nnUNet_raw" / name
         work = partial(write_case, folder=raw, sequences=sequences, regions=regions)
-        progress("Writing the data set", 0, len(cases))
-        for done, (index, found) in enumerate(run_jobs(work, cases, jobs), 1):
-            case = cases[index]
-            if isinstance(found, InputError):
-                found = [Finding.from_error(found, case.patient.id, case.visit)]
-            findings.extend(found)
-            if not stops(found):
-                written.append(case)
-            progress("Writing the data set", done, len(cases))
+        written, findings = work_on_visits(work, cases, jobs, "Writing the data set", progress)
         if not written:
             refuse_everyone(findings)
         _require_folds(written, "pass the checks")
@@ -107,22 +98,23 @@ def nnunet_dataset(
 
 
 def _chosen_regions(names: str | Sequence[str]) -> list[str]:
-    chosen = {region_named(name) for name in listed_names(names)}
+    chosen = {region_named(name) for name in split_names(names)}
     if not chosen or None in chosen:
-        raise InputError(f"'{', '.join(listed_names(names))}' are not regions", f"choose from {', '.join(REGIONS)}.")
+        raise InputError(f"'{', '.join(split_names(names))}' are not regions", f"choose from {', '.join(REGIONS)}.")
     return [region for region in REGIONS if region in chosen]
 
 
-def _approved_cases(cohort: Cohort) -> list[Case]:
+def _approved_cases(cohort: Cohort) -> list[NamedVisit]:
+    """Under names that say nothing of the patient."""
     cases = []
     for position, patient in enumerate(cohort.patients, 1):
         for visit in patient.visits:
             if visit_state(patient, visit) == "approved":
-                cases.append(Case(f"case{position:04d}{visit}", patient, visit))
+                cases.append(NamedVisit(patient, visit, f"case{position:04d}{visit}"))
     return cases
 
 
-def _require_folds(cases: Sequence[Case], meeting: str) -> None:
+def _require_folds(cases: Sequence[NamedVisit], meeting: str) -> None:
     patients = len({case.patient.id for case in cases})
     if patients < FOLDS:
         raise InputError(

@@ -11,7 +11,7 @@ from rectal_radiomics.files import StrPath
 from rectal_radiomics.findings import Finding, refuse_everyone
 from rectal_radiomics.lists import split_names
 from rectal_radiomics.outputs import Outputs
-from rectal_radiomics.parallel import run_jobs
+from rectal_radiomics.parallel import all_results
 from rectal_radiomics.phantom import SCANNERS, SEQUENCES, TUMOURS, VISITS
 from rectal_radiomics.phantom.case import ID_PATTERN, draw_case
 from rectal_radiomics.phantom.saving import save_patient
@@ -89,22 +89,19 @@ def phantom(
     with Outputs(out, "phantom", names=[table.name, "SYN*/*/*.nrrd"]) as outputs:
         folder = outputs.staging.resolve()
         save = partial(save_patient, out=folder, sequences=sequences, visits=visits, scanners=scanners)
-        written, findings = {}, []
-        progress("Making synthetic patients", 0, patients)
-        for done, (index, result) in enumerate(run_jobs(save, cases, jobs), 1):
-            if isinstance(result, InputError):
-                findings.append(Finding.from_error(result, cases[index].id))
+        rows: list[dict[str, str]] = []
+        findings = []
+        for case, made in zip(
+            cases, all_results(save, cases, jobs, "Making synthetic patients", progress), strict=True
+        ):
+            if isinstance(made, InputError):
+                findings.append(Finding.from_error(made, case.id))
             else:
-                written[index] = result
-            progress("Making synthetic patients", done, patients)
-        if not written:
+                rows += made
+        if not rows:
             refuse_everyone(findings)
-
-        rows = []
-        for index in sorted(written):
-            rows += written[index]
         write_sheet(folder / table.name, list(rows[0]), rows)
-    ids = tuple(cases[index].id for index in sorted(written))
+    ids = tuple(dict.fromkeys(row["patient"] for row in rows))
     return SyntheticCohort(table, ids, sequences, visits, scanners, findings=(*findings, *outputs.findings))
 
 

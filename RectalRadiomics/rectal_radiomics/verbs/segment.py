@@ -11,7 +11,7 @@ from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.outputs import Outputs
 from rectal_radiomics.segmentation.completion import NextOutline
-from rectal_radiomics.segmentation.marks import keeps_names, write_regions
+from rectal_radiomics.segmentation.marks import write_regions
 from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.verbs.segment_gate import review
 from rectal_radiomics.verbs.segment_work import carry, complete, read_job, wanted_regions
@@ -33,12 +33,6 @@ _MISREADINGS = {
         region="tumour",
     ),
 }
-_UNTAGGED = Finding(
-    "untagged",
-    "warning",
-    "A label map cannot record that it is a draft",
-    "write draft in the cohort table's column contour_state until you have checked it, or end --out in .seg.nrrd.",
-)
 
 
 @dataclass(frozen=True)
@@ -122,8 +116,6 @@ def segment(
     findings = [*work.findings, *review(scan, work.completion.regions), *outputs.findings]
     if work.completion.misreading:
         findings.append(_MISREADINGS[work.completion.misreading])
-    if work.is_draft and not keeps_names(out, work.form):
-        findings.append(_UNTAGGED)
     return Segmented(
         path=out,
         volumes_ml={region: volume_ml(mask) for region, mask in work.completion.regions.items()},

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
 from rectal_radiomics.cohort.gate.pieces import distant_pieces
+from rectal_radiomics.cohort.gate.roles import judge_times
 from rectal_radiomics.cohort.gate.visit import judge_scan
 from rectal_radiomics.imaging.grids import carry_mask, crop
 from rectal_radiomics.imaging.scan import Scan
@@ -217,7 +219,25 @@ def test_each_corruption_of_a_synthetic_patient_is_stopped(corruption):
 def test_the_shift_of_an_image_is_measured():
     visit = synthetic(0)["pre"]
     findings = gate_cases.errors_of({"pre": visit | {"adc": gate_cases.shifted(visit["adc"], (9, 0, 0))}})
-    assert findings[0].cause == "adc seems 9 mm off T2w"
+    assert findings[0].cause == "The adc image seems 9 mm off T2w"
+
+
+@pytest.mark.parametrize(("slices", "expected"), [(16, []), (11, []), (10, ["coverage:tumour:t1w"])])
+def test_an_image_must_cover_nearly_all_of_the_tumour(slices, expected):
+    """Cut 12 mm and 8 mm from its centre, a ball of radius 14 mm loses caps of 1.5% and 12%."""
+    t1w = crop(pelvis(cancer=300), (slice(0, slices), slice(0, 80), slice(0, 80)))
+    assert keys({"t2w": T2W, "t1w": t1w}, {"tumour": TUMOUR}) == expected
+
+
+def test_phases_in_one_file_are_not_timed_by_their_number():
+    def kinds(images, times=()):
+        scan = Scan.from_sitk(images, {}, dce_times=times)
+        return [finding.kind for finding in judge_times(scan, "sub2", (60,))]
+
+    phases = [pelvis(cancer=level).to_sitk() for level in (300, 600)]
+    assert kinds({"dce": sitk.JoinSeries(phases)}) == ["untimed"]
+    assert kinds({"dce": sitk.JoinSeries(phases)}, (-10, 60)) == []
+    assert kinds({"dce1": phases[0], "dce2": phases[1]}) == []
 
 
 def test_visits_are_ordered_by_their_dates_or_else_by_the_tumours_size():

@@ -74,11 +74,8 @@ def flagged_keys(flags: str | Sequence[str], patients: Sequence[str]) -> dict[st
 
 
 def _is_accepted(finding: Finding, accepted: Accepted) -> bool:
-    """A key on a visit's row is for that visit. A kind alone stands for every key of that kind."""
-    for visit, keys in accepted.items():
-        if finding.visit in (visit, "") and (finding.key in keys or finding.kind in keys):
-            return True
-    return False
+    """A key on a visit's row is for that visit."""
+    return any(finding.visit in (visit, "") and finding.is_named_in(keys) for visit, keys in accepted.items())
 
 
 def _split(text: str) -> tuple[str, ...]:

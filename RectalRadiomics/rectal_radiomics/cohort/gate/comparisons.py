@@ -14,6 +14,7 @@ from rectal_radiomics.cohort.gate.scope import Scope
 from rectal_radiomics.cohort.table import Patient
 from rectal_radiomics.findings import Finding, stops
 from rectal_radiomics.names import contours_behind
+from rectal_radiomics.wording import counted
 
 _SAME_TUMOUR_MM = 10
 _CHECK_PATHS = "check the paths in the table."
@@ -24,7 +25,10 @@ def cohort_findings(
 ) -> dict[str, list[Finding]]:
     """Each patient's findings, their own and those from comparing them with the others, with acceptance applied."""
     found = {inspection.patient: list(inspection.findings) for inspection in inspections}
-    for finding in (*_shared_images(inspections), *_missing(inspections, scope), *_alike_ids(inspections)):
+    compared = [*_shared_images(inspections), *_missing(inspections, scope), *_alike_ids(inspections)]
+    if scope.only is None and scope.extraction and scope.extraction.sets_for("adc"):
+        compared += _mixed_adc(patients)
+    for finding in compared:
         found[finding.patient].append(finding)
     return {patient.id: apply_acceptance(found[patient.id], patient.accepted) for patient in patients}
 
@@ -103,7 +107,7 @@ def _missing(inspections: Sequence[Inspection], scope: Scope) -> Iterator[Findin
         wanted.update(contours_behind(region))
     for feature_set in scope.extraction.sets:
         wanted.update(map(image_name, feature_set.sequences or ("t2w", "t1w", "adc", "dwi", "dce")))
-    seen = [inspection for inspection in inspections if inspection.visits]
+    seen = [each for each in inspections if any(visit.volumes_ml or visit.measurable for visit in each.visits)]
     for visit in scope.extraction.visits:
         given: dict[str, set[str]] = {}
         counts: Counter[str] = Counter()
@@ -121,6 +125,24 @@ def _missing(inspections: Sequence[Inspection], scope: Scope) -> Iterator[Findin
                 lacking = " or ".join(sorted(usual - given[patient]))
                 cause = f"There is no {lacking}, which at least half of the patients have at this visit."
                 yield Finding("missing", "warning", cause, patient=patient, visit=visit)
+
+
+def _mixed_adc(patients: Sequence[Patient]) -> Iterator[Finding]:
+    """A scanner's map and a fit to its stored DWI differ by a few percent. The rarer kind is named."""
+    maps, fits = [], []
+    for patient in patients:
+        for visit, files in patient.visits.items():
+            if "adc" in files.images:
+                maps.append((patient.id, visit))
+            elif "dwi" in files.images or "dwi2" in files.images:
+                fits.append((patient.id, visit))
+    if len(fits) <= len(maps):
+        rarer, cause = fits, f"ADC is computed from the DWI, where {counted(len(maps), 'visit')} have the scanner's map"
+    else:
+        rarer, cause = maps, f"ADC is the scanner's map, where {counted(len(fits), 'visit')} have only DWI"
+    for patient_id, visit in rarer:
+        remedy = "give a map for all, or empty the column adc."
+        yield Finding("mixed", "warning", cause, remedy, patient=patient_id, visit=visit, sequence="adc")
 
 
 def _alike_ids(inspections: Sequence[Inspection]) -> Iterator[Finding]:

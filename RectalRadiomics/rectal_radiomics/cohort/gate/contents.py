@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Place
-from rectal_radiomics.imaging.grids import bounding_box, crop
+from rectal_radiomics.imaging.grids import bounding_box, crop, slice_axis
 from rectal_radiomics.imaging.scan import DRAWN_ON, Scan
 from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.imaging.volume import Grid, Volume
@@ -101,7 +101,13 @@ class Contour:
     def voxels(self) -> int:
         return int(np.count_nonzero(self.cropped.array))
 
-    @property
+    @cached_property
+    def proportions(self) -> tuple[list[int], list[int]]:
+        """The voxels on each slice, and the sides of its box: the same in any format and order of axes."""
+        slices = np.moveaxis(self.cropped.array, slice_axis(self.mask.grid), 0)
+        return sorted(int(np.count_nonzero(plane)) for plane in slices), sorted(slices.shape)
+
+    @cached_property
     def centre(self) -> Place | None:
         """The middle of its box."""
         if not self.voxels:

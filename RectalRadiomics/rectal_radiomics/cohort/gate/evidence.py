@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rectal_radiomics.cohort.gate.contents import columns_behind, file_behind, first_volume
+from rectal_radiomics.cohort.gate.contents import Contour, columns_behind, file_behind, first_volume
 from rectal_radiomics.cohort.gate.visit import VisitGate
 from rectal_radiomics.findings import Finding, Place
 from rectal_radiomics.imaging.grids import slice_axis
@@ -84,7 +84,7 @@ def evidence_of(gate: VisitGate) -> VisitEvidence:
         if contour.voxels or contour.region == "tumour":
             volumes.setdefault(contour.region, contour.voxels * contour.mask.grid.voxel_ml)
         if contour.voxels > _ALIKE_BY_CHANCE:
-            contours.append(Fingerprint(key, _contour_digest(contour.cropped, contour.centre), contour.file))
+            contours.append(Fingerprint(key, _contour_digest(contour), contour.file))
     centre = None
     if "tumour" in gate.contours:
         centre = gate.contours["tumour"].centre
@@ -111,7 +111,5 @@ def _image_digest(image: Volume) -> str:
     return hashlib.sha256(ordered.tobytes()).hexdigest()[:20]
 
 
-def _contour_digest(cropped: Volume, centre: Place | None) -> str:
-    areas = np.count_nonzero(np.moveaxis(cropped.array, slice_axis(cropped.grid), 0), axis=(1, 2))
-    described = (sorted(areas.tolist()), sorted(cropped.array.shape), centre)
-    return hashlib.sha256(repr(described).encode()).hexdigest()[:20]
+def _contour_digest(contour: Contour) -> str:
+    return hashlib.sha256(repr((*contour.proportions, contour.centre)).encode()).hexdigest()[:20]

@@ -1,12 +1,20 @@
 """Whether the headers put a contour and its image in the same place."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.cohort.gate.contents import Contour, columns_behind, first_volume, image_name, in_view
+from rectal_radiomics.cohort.gate.contents import (
+    Contour,
+    columns_behind,
+    file_behind,
+    first_volume,
+    image_name,
+    in_view,
+    place_in,
+)
 from rectal_radiomics.cohort.gate.kinds import doubt
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.grids import same_lattice
@@ -17,7 +25,8 @@ _COPY_HEADER = "save it again with the geometry of the image that it was drawn o
 _ROUNDING_MM = 0.75
 """How far a corner of the field moves when a header's directions are rounded to three decimals, and a little more."""
 _FEWEST_POINTS = 100
-_WELL_COVERED = 0.95
+WELL_COVERED = 0.95
+"""Less is missing from such a tumour than two readers differ by."""
 _PARALLEL = np.cos(np.radians(0.5))
 
 
@@ -86,6 +95,18 @@ def _rival_matters(image: Volume, name: str, contours: Mapping[str, Contour]) ->
     return all(image_name(contour.drawn_on) != name for contour in contours.values())
 
 
+def judge_coverage(scan: Scan, sequence: str, phase_times: Sequence[float] = ()) -> Iterator[Finding]:
+    """For the tumour, which is measured whole. The mesorectum ends wherever the reader stopped drawing."""
+    share, name = scan.coverage("tumour", sequence, phase_times), image_name(sequence)
+    if share < WELL_COVERED:
+        cause = f"The {name} image covers only {int(100 * share)}% of the tumour"
+        remedy = "give a series that covers all of it, or leave the image out."
+        place = place_in(scan.mask("tumour", sequence, phase_times))
+        yield doubt(
+            "coverage", cause, remedy, region="tumour", sequence=name, file=file_behind(scan, name), place=place
+        )
+
+
 def is_well_covered(scan: Scan, contours: Mapping[str, Contour], region: str, name: str) -> bool:
     """Whether an image plainly holds a contour, told from a sample in a tenth of the time that carrying it takes."""
     if scan.files.align or [key for key in contours if key.startswith(region)] != [region]:
@@ -95,7 +116,7 @@ def is_well_covered(scan: Scan, contours: Mapping[str, Contour], region: str, na
     grids: list[Grid] = []
     for column in columns_behind(scan, name):
         grids.extend(volume.grid for volume in scan.given(column).volumes)
-    return len(points) > _FEWEST_POINTS and all(in_view(grid, points).mean() > _WELL_COVERED for grid in set(grids))
+    return len(points) > _FEWEST_POINTS and all(in_view(grid, points).mean() > WELL_COVERED for grid in set(grids))
 
 
 def _fields_apart_mm(first: Grid, second: Grid) -> float:

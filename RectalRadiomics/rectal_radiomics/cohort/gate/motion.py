@@ -5,8 +5,9 @@ Shifts are tried on a fixed cloud of points. That takes a millisecond where regi
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,13 @@ from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.imaging.volume import Volume
 
 MOVED_MM = 5.0
-ORGANS_MOVED_MM = 15.0
-"""Where the pelvis stayed in place, organs that change shape can mimic a smaller shift."""
+ORGANS_MOVED_MM = 7.5
+"""With the pelvis in place. The distortion of sound diffusion images shifts the rectum by up to this much."""
 
+_AGREEING_MM = 4.0
 _POINTS = 1500
+_CLOSEST_MM = (20, 20, 15)
+_CLOSE_MM = (30, 30, 20)
 _NEARBY_MM = (45, 45, 25)
 _PELVIS_MM = (90, 90, 30)
 _BINS = 8
@@ -33,39 +37,55 @@ _LEAST_GAIN = 0.05
 _AROUND = np.array(list(product((0, -1, 1), repeat=3)), float)
 _NEXT_DOOR = _AROUND[np.abs(_AROUND).sum(axis=1) < 2]
 
+Shift = NDArray[np.float64] | None
+"""In millimetres; None where too little is in view of both images."""
+
 
 def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None) -> Iterator[Finding]:
-    # An image that is aligned, or has contours of its own, need not have lain where T2w does.
-    settled = {*map(family, scan.files.align), *(family(key.partition("_")[2]) for key in scan.contours)}
+    # An image with contours of its own need not lie where T2w does.
+    settled = {family(key.partition("_")[2]) for key in scan.contours}
     if name in ("t2w", "image") or family(name) in settled or centre is None or not scan.has_image("t2w"):
         return
-    t2w = scan.image("t2w")
-    nearby = shift_mm(t2w, image, centre, _NEARBY_MM)
-    if nearby is None or nearby <= MOVED_MM:
+    shift = partial(shift_between, scan.image("t2w"), image, centre)
+    about: dict[str, Any] = {"sequence": name, "file": file_behind(scan, name), "place": centre}
+    nearby = shift(_NEARBY_MM)
+    if _length(nearby) > MOVED_MM and family(name) not in map(family, scan.files.align):
+        overall = shift(_PELVIS_MM)
+        if overall is None:  # The field of view holds no more than what is near.
+            overall = nearby
+        if _length(overall) > MOVED_MM:
+            cause = f"The {name} image seems {_length(overall):.0f} mm off T2w"
+            remedy = f"look at its picture, and add {family(name)} to the column align."
+            yield doubt("misaligned", cause, remedy, **about)
+            return
+    # So small a box matches by chance here and there, but not in the same place as a box of another size.
+    close = shift(_CLOSE_MM)
+    confirmed = _length(close) > ORGANS_MOVED_MM and (_agree(close, nearby) or _agree(close, shift(_CLOSEST_MM)))
+    if not confirmed and _length(nearby) <= MOVED_MM:
         return
-    file = file_behind(scan, name)
-    overall = shift_mm(t2w, image, centre, _PELVIS_MM)
-    if overall is None:  # The field of view holds no more than what is near.
-        overall = nearby
-    if overall > MOVED_MM:
-        remedy = f"look at its picture, and add {family(name)} to the column align."
-        yield doubt(
-            "misaligned", f"{name} seems {overall:.0f} mm off T2w", remedy, sequence=name, file=file, place=centre
-        )
-        return
-    cause = f"Around the tumour, {name} seems {nearby:.0f} mm off T2w, as when the bladder fills or the bowel moves"
+    apart = _length(nearby)
+    if confirmed:
+        apart = _length(close)
+    cause = f"Around the tumour, {name} seems {apart:.0f} mm off T2w, as when the bladder fills or the bowel moves"
     remedy = f"look at its picture, and if need be give it a contour of its own, in the column tumour_{name}."
-    finding = doubt("misaligned", cause, remedy, sequence=name, file=file, place=centre)
-    if nearby < ORGANS_MOVED_MM:
+    finding = doubt("moved", cause, remedy, **about)
+    if apart <= ORGANS_MOVED_MM:
         finding = replace(finding, severity="warning")
     yield finding
 
 
-def shift_mm(fixed: Volume, moving: Volume, centre: Place, reach_mm: tuple[int, int, int]) -> float | None:
-    """How far the images are apart around a place; 0 unless a shift matches them clearly better than none.
+def _length(shift: Shift) -> float:
+    if shift is None:
+        return 0.0
+    return float(np.linalg.norm(shift))
 
-    None where too little within that reach is in view of both.
-    """
+
+def _agree(first: Shift, second: Shift) -> bool:
+    return first is not None and second is not None and _length(first - second) < _AGREEING_MM
+
+
+def shift_between(fixed: Volume, moving: Volume, centre: Place, reach_mm: tuple[int, int, int]) -> Shift:
+    """How the images lie apart around a place; not at all, unless a shift matches them clearly better than none."""
     points = _cloud() * reach_mm + centre
     points = points[in_view(fixed.grid, points) & in_view(moving.grid, points)]
     if len(points) < _POINTS / 4:
@@ -73,7 +93,7 @@ def shift_mm(fixed: Volume, moving: Volume, centre: Place, reach_mm: tuple[int, 
     match = _Match(fixed, moving, points)
     nearby = match.at(_STEP_MM * _NEXT_DOOR)
     if nearby[0] > _RELATED and nearby[0] == nearby.max():
-        return 0.0
+        return np.zeros(3)
 
     shifts = _STEP_MM * np.array(list(product(range(-4, 5), range(-4, 5), range(-3, 4))), float)
     best = shifts[match.at(shifts, every=3).argmax()]
@@ -84,8 +104,8 @@ def shift_mm(fixed: Volume, moving: Volume, centre: Place, reach_mm: tuple[int, 
     top = match.at(best[None])[0]
     within_limit = np.concatenate([_AROUND * MOVED_MM / 2, _NEXT_DOOR * MOVED_MM * 0.8])
     if top < _RELATED or top - nearby[0] < _LEAST_GAIN or match.at(within_limit).max() > 0.95 * top:
-        return 0.0
-    return float(np.linalg.norm(best))
+        return np.zeros(3)
+    return np.asarray(best)
 
 
 class _Match:

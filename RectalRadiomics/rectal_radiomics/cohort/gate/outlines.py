@@ -88,7 +88,13 @@ def _skipped_slices(contour: Contour, drawn: NDArray[np.bool_]) -> list[Place]:
 
 def _gaps(contour: Contour, skipped: list[Place]) -> Finding:
     cause = f"The {contour.title} skips {counted(len(skipped), 'slice')}"
-    return doubt("gaps", cause, "fill them in, or remove any stray marks.", place=skipped[0], **contour.about)
+    return doubt(
+        "gaps",
+        cause,
+        "complete it, by hand or with segment, or erase any stray marks.",
+        place=skipped[0],
+        **contour.about,
+    )
 
 
 def _rectum_gaps(rectum: Contour, tumour: Contour | None) -> Iterator[Finding]:

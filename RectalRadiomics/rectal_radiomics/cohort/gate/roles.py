@@ -1,7 +1,7 @@
 """Whether an image is the sequence that its column says: by its header, its file's name and its looks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +18,11 @@ from rectal_radiomics.cohort.gate.contents import (
 from rectal_radiomics.cohort.gate.identity import source_of
 from rectal_radiomics.cohort.gate.kinds import doubt
 from rectal_radiomics.findings import Finding
+from rectal_radiomics.imaging.contrast import TYPE_TIMES
 from rectal_radiomics.imaging.grids import voxel_size
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.series_kinds import CALCULATED_B
+from rectal_radiomics.wording import listed
 
 TUMOUR_ADC = (400, 2500)
 """In 1e-6 mm2/s: from dense fibrosis to mucin."""
@@ -64,6 +66,16 @@ def judge_looks(scan: Scan, name: str, sequence: str) -> Iterator[Finding]:
         cause, remedy = _fades(scan, sequence), "give the phase before contrast first, and all on one scale."
     if cause:
         yield doubt("wrong-sequence", cause, remedy, sequence=name, file=file_behind(scan, name))
+
+
+def judge_times(scan: Scan, sequence: str, phase_times: Sequence[float]) -> Iterator[Finding]:
+    """A numbered column says which of the protocol's phases it holds. That one file has as many is mere chance."""
+    is_timed_phase = phase_times and re.fullmatch(r"(dce|sub)\d+", sequence) and sequence != "dce1"
+    if is_timed_phase and "dce" in scan.image_columns and not scan.phase_times:
+        scan.image(sequence, phase_times)  # It refuses any other number of phases.
+        wanted = listed(f"{time:g}" for time in phase_times)
+        cause = f"The DCE phases have no times, and would be taken for those at {wanted} s after contrast"
+        yield doubt("untimed", cause, f"{TYPE_TIMES}.", sequence="dce", file=file_behind(scan, "dce"))
 
 
 def _against_header(scan: Scan, column: str) -> str:

@@ -3,15 +3,16 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from zlib import crc32
 
 from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
 from rectal_radiomics.cohort.gate.contents import ANATOMICAL, Contour, contours_of, image_name, shown_sequences
-from rectal_radiomics.cohort.gate.geometry import is_well_covered, judge_contour_grid, judge_image_grid
+from rectal_radiomics.cohort.gate.geometry import is_well_covered, judge_contour_grid, judge_coverage, judge_image_grid
 from rectal_radiomics.cohort.gate.identity import judge_contour_identity, judge_image_identity
 from rectal_radiomics.cohort.gate.mirroring import judge_mirroring
 from rectal_radiomics.cohort.gate.motion import judge_motion
 from rectal_radiomics.cohort.gate.outlines import judge_enclosure, judge_outline
-from rectal_radiomics.cohort.gate.roles import judge_looks, judge_role
+from rectal_radiomics.cohort.gate.roles import judge_looks, judge_role, judge_times
 from rectal_radiomics.cohort.gate.scope import Block, Scope
 from rectal_radiomics.cohort.gate.signal import judge_signal
 from rectal_radiomics.errors import InputError
@@ -85,6 +86,8 @@ class VisitGate:
             self._gather(self._image_findings(name))
             if "tumour" in self.contours:
                 self._gather(self._signal_findings("tumour", name))
+                if not self._marks:
+                    self._gather(judge_coverage(self.scan, self.shown[name]))
 
     def _read(self) -> Iterator[Finding]:
         self.shown = shown_sequences(self.scan)
@@ -123,9 +126,12 @@ class VisitGate:
     def _block_findings(self, block: Block) -> Iterator[Finding]:
         assert self._scope.extraction is not None
         name = image_name(block.sequence)
+        yield from judge_times(self.scan, block.sequence, self._scope.phase_times)
         for region in contours_behind(block.region):
-            if not is_well_covered(self.scan, self.contours, region, name):
-                self.scan.mask(region, block.sequence, self._scope.phase_times)  # It refuses too small a share.
+            if region == "tumour":
+                yield from judge_coverage(self.scan, block.sequence, self._scope.phase_times)
+            elif not is_well_covered(self.scan, self.contours, region, name):
+                self.scan.coverage(region, block.sequence, self._scope.phase_times)  # It refuses too small a share.
             yield from self._signal_findings(region, name)
         if self._scope.unused_too:  # Extraction refuses such levels by itself.
             from rectal_radiomics.cohort.gate.grey_levels import judge_grey_levels
@@ -140,8 +146,14 @@ class VisitGate:
             self._add(Finding.from_error(error))
 
     def _add(self, finding: Finding) -> None:
-        if all(finding.cause != other.cause for other in self.findings):
-            self.findings.append(replace(finding, patient=self.patient, visit=self.visit))
+        if any(finding.cause == other.cause for other in self.findings):
+            return
+        if finding.acceptable and finding.region:
+            drawn = [
+                (key, self.contours[key].proportions) for key in sorted(self.contours) if self.contours[key].voxels
+            ]
+            finding = replace(finding, drawing=f"{crc32(repr((finding.cause, drawn)).encode()):08x}"[:4])
+        self.findings.append(replace(finding, patient=self.patient, visit=self.visit))
 
 
 def _harmless(finding: Finding) -> Finding:

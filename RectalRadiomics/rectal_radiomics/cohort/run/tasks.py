@@ -88,7 +88,8 @@ def run_tasks(
     progress(_STAGE, len(done), len(tasks))
     # On a rerun, the one patient left may be the one whose file crashes its reader.
     work = partial(_compute, scope=scope, engine=engine)
-    for index, outcome in run_jobs(work, pending, jobs, scheduler, isolate=len(tasks) > 1):
+    isolate = len(tasks) > 1 or any(task.patient.may_crash for task in tasks)
+    for index, outcome in run_jobs(work, pending, jobs, scheduler, isolate=isolate):
         task = pending[index]
         if isinstance(outcome, InputError):
             done[task.name] = Done(task, Entry("", "", failed_inspection(task.patient.id, outcome), False, {}))
