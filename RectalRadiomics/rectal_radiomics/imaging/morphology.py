@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,11 +11,13 @@ from rectal_radiomics.imaging.links import lowest_connected
 
 Mask = NDArray[np.bool_]
 
+_BESIDE = [(k, j, i) for k, j, i in product((-1, 0, 1), (-1, 0, 1), (-1, 0)) if k or j]
+
 
 class Parts:
-    """The parts of a 3D mask that share a face, found from its runs along the last axis."""
+    """The parts of a 3D mask that share a face, or even just a corner, found from its runs along the last axis."""
 
-    def __init__(self, mask: Mask, within_slices: bool = False) -> None:
+    def __init__(self, mask: Mask, within_slices: bool = False, by_corners: bool = False) -> None:
         # An empty border keeps the end of each row and slice from touching the next.
         padded = np.zeros(np.add(mask.shape, (0, 1, 2)), bool)
         padded[:, :-1, 1:-1] = mask
@@ -22,9 +25,12 @@ class Parts:
         self._edges = np.flatnonzero(flat[1:] != flat[:-1]) + 1
         starts = self._edges[::2]
         here, there = [], []
-        for stride, sign in product(padded.strides[within_slices:2], (1, -1)):
+        steps = [sign * stride for stride, sign in product(padded.strides[within_slices:2], (1, -1))]
+        if by_corners:
+            steps = [k * padded.strides[0] + j * padded.strides[1] + i for k, j, i in _BESIDE]
+        for step in steps:
             # Of two runs that touch, one starts beside the other.
-            passed = self._edges.searchsorted(starts + sign * stride, "right")
+            passed = self._edges.searchsorted(starts + step, "right")
             here.append(np.flatnonzero(passed & 1))
             there.append(passed.take(here[-1]) // 2)
         roots = lowest_connected(starts.size, np.concatenate(here), np.concatenate(there))
@@ -37,14 +43,35 @@ class Parts:
 
     def mask(self, chosen: Mask) -> Mask:
         """The voxels of the parts that are flagged."""
-        flags = np.zeros(self._edges.size + 1, bool)
-        flags[1::2] = chosen.take(self._parts)
+        return self._painted(chosen)
+
+    def numbers(self) -> NDArray[np.int32]:
+        """Each voxel's part, counted from 1; 0 outside the mask."""
+        return self._painted(np.arange(1, self.sizes.size + 1, dtype=np.int32))
+
+    def holding(self, seeds: Mask) -> Mask:
+        """For each part, whether it holds one of these voxels."""
+        places = np.ravel_multi_index(np.nonzero(seeds), self._shape) + 1
+        passed = self._edges.searchsorted(places, "right")
+        return np.bincount(self._parts.take(passed[passed % 2 == 1] // 2), minlength=self.sizes.size) > 0
+
+    def _painted(self, values: NDArray[Any]) -> NDArray[Any]:
+        runs = np.zeros(self._edges.size + 1, values.dtype)
+        runs[1::2] = values.take(self._parts)
         lengths = np.diff(self._edges, prepend=0, append=np.prod(self._shape))
-        return np.ascontiguousarray(np.repeat(flags, lengths).reshape(self._shape)[:, :-1, 1:-1])
+        return np.ascontiguousarray(np.repeat(runs, lengths).reshape(self._shape)[:, :-1, 1:-1])
+
+
+def touching(mask: Mask, seeds: Mask) -> Mask:
+    """The parts of a 3D mask that hold a seed."""
+    parts = Parts(mask)
+    return parts.mask(parts.holding(seeds))
 
 
 def filled(mask: Mask) -> Mask:
-    """Each slice without its holes."""
+    """Each slice, or a lone one, without its holes."""
+    if mask.ndim == 2:
+        return np.asarray(filled(mask[None])[0])
     background = np.ones(np.add(mask.shape, (0, 2, 2)), bool)
     background[:, 1:-1, 1:-1] = ~mask
     parts = Parts(background, within_slices=True)

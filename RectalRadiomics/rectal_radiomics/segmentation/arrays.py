@@ -1,4 +1,4 @@
-"""Distances, blurs and connected parts of 2D and 3D arrays. Importing SciPy's would take longer than the work."""
+"""Distances, blurs and interpolation in 2D and 3D arrays. Importing SciPy's would take longer than the work."""
 
 from functools import lru_cache
 
@@ -6,7 +6,7 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import ArrayLike, NDArray
 
-from rectal_radiomics.imaging.grids import Box, bounding_box
+from rectal_radiomics.imaging.grids import Box, bounding_box, widened
 
 Mask = NDArray[np.bool_]
 Field = NDArray[np.float32]
@@ -24,39 +24,16 @@ def signed_depth(mask: Mask, spacing: ArrayLike) -> Field:
     distance.InsideIsPositiveOn()
     distance.SquaredDistanceOff()
     distance.UseImageSpacingOn()
-    return (_filtered(distance, mask, spacing) - _filtered(distance, ~mask, spacing)) / 2
+    # On arrays this small, waiting for threads takes longer than the work.
+    distance.SetNumberOfThreads(1)
+    distance.SetNumberOfWorkUnits(1)
+    return (_mapped(distance, mask, spacing) - _mapped(distance, ~mask, spacing)) / 2
 
 
-def parts(mask: Mask) -> NDArray[np.uint32]:
-    """The connected parts of a mask, numbered from 1."""
-    return _filtered(sitk.ConnectedComponentImageFilter(), mask)
-
-
-def touching(mask: Mask, seeds: Mask) -> Mask:
-    """The connected parts of a mask that hold a seed."""
-    numbers = parts(mask)
-    seeded = np.zeros(numbers.max() + 1, bool)
-    seeded[numbers[seeds & mask]] = True
-    return seeded[numbers]
-
-
-def filled(plane: Mask) -> Mask:
-    """A 2D mask without its holes."""
-    outside = parts(~np.pad(plane, 1))
-    return np.asarray(outside != outside[0, 0])[1:-1, 1:-1]
-
-
-def _filtered(
-    method: sitk.SignedMaurerDistanceMapImageFilter | sitk.ConnectedComponentImageFilter,
-    mask: Mask,
-    spacing: ArrayLike = 1.0,
-) -> NDArray:
+def _mapped(distance: sitk.SignedMaurerDistanceMapImageFilter, mask: Mask, spacing: ArrayLike) -> NDArray:
     image = sitk.GetImageFromArray(np.ascontiguousarray(mask).view(np.uint8))
     image.SetSpacing(np.broadcast_to(np.asarray(spacing, float), mask.ndim)[::-1].tolist())
-    # On arrays this small, waiting for threads takes longer than the work.
-    method.SetNumberOfThreads(1)
-    method.SetNumberOfWorkUnits(1)
-    return np.asarray(sitk.GetArrayFromImage(method.Execute(image)))
+    return np.asarray(sitk.GetArrayFromImage(distance.Execute(image)))
 
 
 def gaussian_weights(targets: ArrayLike, sources: ArrayLike, sigma: float) -> Field:
@@ -124,14 +101,7 @@ def box_around(mask: Mask, margins: ArrayLike) -> Box:
     """The box around a 3D mask that is not empty, with margins in voxels where the array has room for them."""
     box = bounding_box(mask)
     assert box is not None
-    return tuple(
-        slice(max(span.start - margin, 0), min(span.stop + margin, size))
-        for span, margin, size in zip(box, np.ceil(margins).astype(int).tolist(), mask.shape, strict=True)
-    )
-
-
-def marked_slices(mask: Mask) -> list[int]:
-    return list(np.flatnonzero(mask.any(axis=(1, 2))).tolist())
+    return widened(box, np.ceil(margins), mask.shape)
 
 
 def by_slice(values: ArrayLike) -> Field:

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, filled, marked_slices, signed_depth
+from rectal_radiomics.imaging.grids import occupied_slices
+from rectal_radiomics.imaging.morphology import filled
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, signed_depth
 from rectal_radiomics.segmentation.fascia import Outline, find_fascia
 from rectal_radiomics.segmentation.shading import relative_to_fat
 from rectal_radiomics.segmentation.wall import darkest_middle, find_wall, wall_outlines
@@ -30,7 +32,7 @@ class Compartment:
 
     def rectum(self) -> Mask:
         """All within the outer wall, the lumen included, but for the tumour."""
-        marked = marked_slices(self.rectum_marks)
+        marked = occupied_slices(self.rectum_marks)
         if len(marked) < 2 and len(self.outlines) < 2:
             raise InputError(
                 "The rectum is marked on one slice only", "click in its lumen on its first and last slice too."
@@ -83,7 +85,7 @@ class Compartment:
             elif fascia.kind == "line":
                 outside[k] |= self.fascia_marks[k]
 
-        marked = [*marked_slices(self.rectum_marks), *self.outlines]
+        marked = [*occupied_slices(self.rectum_marks), *self.outlines]
         first, last = min(marked), max(marked)
         run = slice(first, last + 1)
         bowel = np.zeros_like(outside)
@@ -100,7 +102,7 @@ class Compartment:
 
     def _centres(self, outlines: dict[int, Mask]) -> dict[int, Floats]:
         """The bowel's middle on some slices: by its outline, by a click, or beyond the clicks by the image."""
-        clicked = marked_slices(self.rectum_marks)
+        clicked = occupied_slices(self.rectum_marks)
         centres = {}
         for k, fascia in self.outlines.items():
             if not clicked or not clicked[0] - 2 < k < clicked[-1] + 2:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rectal_radiomics.findings import Place
-from rectal_radiomics.imaging.grids import head_foot_axis
+from rectal_radiomics.imaging.grids import head_foot_axis, occupied_slices
 from rectal_radiomics.imaging.volume import Grid, Volume
 from rectal_radiomics.names import REGIONS
-from rectal_radiomics.segmentation.arrays import Floats, Mask, box_around, marked_slices
+from rectal_radiomics.segmentation.arrays import Floats, Mask, box_around
 from rectal_radiomics.segmentation.compartment import Compartment
 from rectal_radiomics.segmentation.fascia import fascia_outlines
 from rectal_radiomics.segmentation.marks import Marks
@@ -139,21 +139,24 @@ def _axis_across_rectum(grid: Grid, marks: Mapping[str, Mask]) -> int:
 def _drawing_axis(marks: Mask) -> int:
     """The slice axis, unless the marks lie on separate planes of another view."""
     for axis in (1, 2):
-        planes = marked_slices(np.moveaxis(marks, axis, 0))
-        if len(marked_slices(marks)) > 2 and 1 not in np.diff(planes):
+        planes = occupied_slices(np.moveaxis(marks, axis, 0))
+        if len(occupied_slices(marks)) > 2 and 1 not in np.diff(planes):
             return axis
     return 0
 
 
 def _apart(rectum: Mask, tumour: Mask) -> Mask:
     """The rectum's marks that the tumour keeps out of. One filled in over most of it is meant to hold it."""
+    if not rectum.any():
+        return rectum
     holds = 2 * (rectum & tumour).sum(axis=(1, 2), keepdims=True) > tumour.sum(axis=(1, 2), keepdims=True)
     return np.asarray(rectum & ~holds)
 
 
 def _next_outline(tumour: Mask, axis: int, index: int, own: Grid, image: Grid) -> NextOutline:
     """A slice of the tumour's own grid, in the terms of the image as it is stored."""
-    voxels = np.argwhere(tumour)
+    box = box_around(tumour, 0)
+    voxels = np.argwhere(tumour[box]) + [span.start for span in box]
     distances = np.abs(voxels[:, axis] - index)
     nearest = voxels[distances == distances.min()]
     voxel = nearest[np.linalg.norm(nearest - nearest.mean(axis=0), axis=1).argmin()]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rectal_radiomics.imaging.grids import occupied_slices
+from rectal_radiomics.imaging.morphology import Parts, touching
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.names import REGIONS
 from rectal_radiomics.segmentation.appearance import Appearance
@@ -15,11 +17,8 @@ from rectal_radiomics.segmentation.arrays import (
     along_axes,
     blur_matrices,
     box_around,
-    marked_slices,
-    parts,
     probability,
     signed_depth,
-    touching,
 )
 from rectal_radiomics.segmentation.completion import complete_regions
 from rectal_radiomics.segmentation.marks import Marks, joined
@@ -103,7 +102,7 @@ def _corrected(draft: Mask, strokes: _Strokes, near: Nearby, other_images: Mappi
 def _redrawn_slices(draft: Mask, drawn: Mask, spacing: Floats) -> dict[int, Mask]:
     """The outlines among the tumour's marks. A slight mark that reaches beyond the draft only adds to it."""
     redrawn = {}
-    for k in marked_slices(drawn):
+    for k in occupied_slices(drawn):
         area = with_interior(drawn[k], spacing[1:])
         if not (is_stroke(area, draft[k].sum(), spacing[1:]) and (area & ~draft[k]).any()):
             redrawn[k] = area
@@ -149,10 +148,9 @@ def _without_crumbs(region: Mask, struck: Mask, kept: Mask) -> Mask:
     """``struck`` is the pieces of the draft that a stroke took something from."""
     if not region.any() or not struck.any():
         return region
-    numbers = parts(region)
-    sizes = np.bincount(numbers[region])
-    crumbs = (sizes < _CRUMB * sizes.max())[numbers] & region
-    return region & ~(touching(crumbs, struck) & ~touching(crumbs, kept))
+    parts = Parts(region)
+    crumbs = parts.sizes < _CRUMB * parts.sizes.max()
+    return region & ~parts.mask(crumbs & parts.holding(struck) & ~parts.holding(kept))
 
 
 def _hand_over(found: dict[str, Mask], region: str, after: Mask, removed: Mapping[str, Mask], spacing: Floats) -> None:

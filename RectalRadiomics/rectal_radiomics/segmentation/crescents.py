@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rectal_radiomics.segmentation.arrays import Floats, Mask, blur, filled, interpolated, signed_depth
+from rectal_radiomics.imaging.morphology import filled
+from rectal_radiomics.segmentation.arrays import Floats, Mask, blur, interpolated, signed_depth
 
 ANGLES = np.linspace(-np.pi, np.pi, 180, endpoint=False)
 ANGLE_STEP = 2 * np.pi / len(ANGLES)

@@ -6,7 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, filled, marked_slices, ramp, signed_depth
+from rectal_radiomics.imaging.grids import occupied_slices
+from rectal_radiomics.imaging.morphology import filled
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, ramp, signed_depth
 from rectal_radiomics.segmentation.rays import ANGLES, STEP_MM, Rays, enclosed, further, smoothest_path
 from rectal_radiomics.segmentation.shape_prior import spline_weights
 
@@ -31,7 +33,7 @@ class Outline:
 
 def fascia_outlines(marks: Mask, tumour: Mask, spacing: Floats) -> dict[int, Outline]:
     """The slices whose marks go most of the way round. The other marks are strokes."""
-    found = {k: _outline(marks[k], tumour[k], spacing) for k in marked_slices(marks)}
+    found = {k: _outline(marks[k], tumour[k], spacing) for k in occupied_slices(marks)}
     return {k: outline for k, outline in found.items() if outline}
 
 

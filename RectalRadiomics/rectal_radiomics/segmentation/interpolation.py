@@ -5,18 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rectal_radiomics.imaging.grids import occupied_slices
 from rectal_radiomics.segmentation.appearance import Appearance
-from rectal_radiomics.segmentation.arrays import (
-    Field,
-    Floats,
-    Mask,
-    blur,
-    by_slice,
-    marked_slices,
-    probability,
-    ramp,
-    signed_depth,
-)
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, by_slice, probability, ramp, signed_depth
 from rectal_radiomics.segmentation.bending import bent_evidence
 from rectal_radiomics.segmentation.outlines import thickness_mm
 from rectal_radiomics.segmentation.scene import MARKED, Scene
@@ -46,7 +37,7 @@ class Estimate:
 def between_outlines(scene: Scene, outlined: list[int], settings: Settings) -> Estimate:
     """Marks on the slices that are not ``outlined`` are seeds. The outermost marks say where the tumour ends."""
     slices = np.arange(len(scene.inside))
-    marked = marked_slices(scene.inside)
+    marked = occupied_slices(scene.inside)
     knots = {k: scene.inside[k] for k in sorted({*outlined, marked[0], marked[-1]})}
     gap_mm = np.abs(np.subtract.outer(slices, list(knots))).min(axis=1) * scene.spacing[0]
     beyond_mm = np.where((slices < marked[0]) | (slices > marked[-1]), gap_mm, 0)

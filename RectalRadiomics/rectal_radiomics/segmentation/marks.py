@@ -10,13 +10,12 @@ import numpy as np
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.contour_states import STATE_TAG
-from rectal_radiomics.imaging.grids import carry_mask, covered_share, slice_axis
+from rectal_radiomics.imaging.grids import carry_mask, covered_share, occupied_slices, slice_axis
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.segments import read_segments
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_label_map, write_segmentation
 from rectal_radiomics.names import REGIONS
-from rectal_radiomics.segmentation.arrays import marked_slices
 from rectal_radiomics.wording import counted
 
 MAX_SEGMENTS = 64
@@ -194,7 +193,7 @@ def split_draft(drawing: Drawing) -> tuple[Drawing, Marks]:
 
 def _is_sparse(mask: Volume) -> bool:
     """Whether it lies on several slices, most of them apart."""
-    steps = np.diff(marked_slices(np.moveaxis(mask.array, slice_axis(mask.grid), 0)))
+    steps = np.diff(occupied_slices(np.moveaxis(mask.array, slice_axis(mask.grid), 0)))
     return bool(2 * np.count_nonzero(steps > 1) > len(steps))
 
 

@@ -13,6 +13,8 @@ from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, box_around
 MAX_SPAN_MM = 500.0
 """Of the marks, along any axis. It is twice the width of a large pelvis's cavity."""
 
+_SAMPLED_VOXELS = 200_000
+
 
 class Nearby:
     """Crops and turns masks on the image's grid alike, and puts results back.
@@ -74,11 +76,15 @@ def extent_mm(mask: Mask, spacing: Floats) -> Floats:
 
 def _signal(values: NDArray) -> Field:
     """From 0 for no signal to about 1, even in an image that was normalised to have negative values."""
-    finite = np.isfinite(values)
+    sample = values.ravel()[:: 3 + 2 * (values.size // _SAMPLED_VOXELS)]
+    sample = sample[np.isfinite(sample)]
     low = high = 0.0
-    if finite.any():
-        low, high = np.percentile(values[finite][::3], (0.1, 99.9)).tolist()
+    if sample.size:
+        low, high = np.percentile(sample, (0.1, 99.9)).tolist()
     if low == high:
         raise InputError("The image is blank around the marks", "give the scan that they were drawn on.")
     low = min(low, 0)
-    return np.clip((np.where(finite, values, low) - low) / (high - low), 0, 2).astype(np.float32)
+    signal = np.subtract(values, low, dtype=np.float32)
+    signal[~np.isfinite(signal)] = 0
+    signal /= high - low
+    return np.clip(signal, 0, 2, out=signal)

@@ -5,7 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, filled, marked_slices, parts, signed_depth
+from rectal_radiomics.imaging.grids import occupied_slices
+from rectal_radiomics.imaging.morphology import Parts, filled
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, signed_depth
 from rectal_radiomics.segmentation.crescents import lumen_centre
 
 GAP_MM = 4.0
@@ -24,7 +26,7 @@ Misreading = Literal["strokes", "hollow"]
 
 def outlined_areas(marks: Mask, spacing: Floats) -> dict[int, Mask]:
     """The tumour on each marked slice, but for those on which a small mark only corrects the result."""
-    areas = {k: with_interior(marks[k], spacing) for k in marked_slices(marks)}
+    areas = {k: with_interior(marks[k], spacing) for k in occupied_slices(marks)}
     if is_finished(marks, areas):
         return areas
     for k in sorted(areas, key=lambda k: areas[k].sum()):
@@ -43,7 +45,7 @@ def with_interior(mark: Mask, spacing: Floats) -> Mask:
 
 def is_finished(marks: Mask, outlined: Collection[int]) -> bool:
     """Whether the marks are a whole contour already: on every slice of a run, and mostly outlines."""
-    slices, sizes = marked_slices(marks), marks.sum(axis=(1, 2))
+    slices, sizes = occupied_slices(marks), marks.sum(axis=(1, 2))
     return 1 < len(slices) == slices[-1] - slices[0] + 1 and bool(2 * sizes[list(outlined)].sum() > sizes.sum())
 
 
@@ -95,7 +97,7 @@ def _interior(mark: Mask, solid: Mask, spacing: Floats) -> Mask:
     interior = np.zeros_like(mark)
     if not (solid & ~mark).any():
         return interior
-    holes = parts(solid & ~mark)
+    holes = Parts((solid & ~mark)[None]).numbers()[0]
     pixel_mm, pen_mm = float(spacing.max()), _pen_mm(spacing)
     depth = signed_depth(np.pad(solid, 1), spacing)[1:-1, 1:-1]
     innermost = holes.flat[depth.argmax()]

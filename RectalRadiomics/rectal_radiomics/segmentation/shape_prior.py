@@ -51,7 +51,10 @@ def expected_depth(outlines: Mapping[int, Mask], slices: int, pixel_mm: float, r
 
     shape = depths[0].shape
     expected = np.empty((slices, *shape), np.float32)
-    for k in every:
+    for k in np.setdiff1d(every, knots):
+        if not inner[k] and k and not inner[k - 1] and wanted[k] == wanted[k - 1]:
+            expected[k] = expected[k - 1]
+            continue
         # A small outline at a tip says little about the body's form, and its position is mostly chance.
         shares, pull = nearness[k] * areas, nearness[k] * areas**_PULL_POWER
         centre = pull @ centres / pull.sum()

@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from rectal_radiomics.imaging.grids import Box
-from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, box_around, touching
+from rectal_radiomics.imaging.morphology import touching
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, box_around
 from rectal_radiomics.segmentation.interpolation import between_outlines
 from rectal_radiomics.segmentation.outlines import Misreading, is_finished, likely_misreading, outlined_areas
 from rectal_radiomics.segmentation.scene import WorkingGrid
@@ -89,7 +90,10 @@ def _gas(image: Field, spacing: Floats, tumour: Mask, box: Box) -> Mask:
     in_plane = np.array([0, *(1 / spacing[1:])])
     level = float(np.percentile(image[tumour], 75))
     fat = float(np.percentile(image[:, ::3, ::3], 99))
-    pockets = blur(image[box], in_plane) < min(0.15 * level, 0.055 * fat)
-    if not pockets.any():
-        return pockets
-    return np.asarray((blur(pockets, 1.5 * in_plane) > 0.05) & (image[box] < 0.4 * level))
+    dark = min(0.15 * level, 0.055 * fat)
+    gas = image[box] < dark
+    if gas.any():
+        close = box_around(gas, 8 * in_plane)
+        pockets = blur(image[box][close], in_plane) < dark
+        gas[close] = (blur(pockets, 1.5 * in_plane) > 0.05) & (image[box][close] < 0.4 * level)
+    return gas

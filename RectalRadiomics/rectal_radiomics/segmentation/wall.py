@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, filled, marked_slices, ramp
+from rectal_radiomics.imaging.grids import occupied_slices
+from rectal_radiomics.imaging.morphology import filled
+from rectal_radiomics.segmentation.arrays import Field, Floats, Mask, blur, ramp
 from rectal_radiomics.segmentation.outlines import is_finished, surrounded, thickness_mm
 from rectal_radiomics.segmentation.rays import STEP_MM, Rays, enclosed, further, smoothest_path
 from rectal_radiomics.segmentation.shape_prior import spline_weights
@@ -20,7 +22,7 @@ _USUAL_RADIUS_MM = 14
 def wall_outlines(marks: Mask, tumour: Mask, spacing: Floats) -> dict[int, Mask]:
     """The bowel, with any tumour that it was drawn around, on each slice where its wall is outlined."""
     outlines = {}
-    for k in marked_slices(marks):
+    for k in occupied_slices(marks):
         if (np.ptp(np.argwhere(marks[k]), axis=0) * spacing).max() < NARROWEST_MM:
             continue
         beside_tumour = marks[k].sum() * spacing.prod() > np.pi * (NARROWEST_MM / 2) ** 2
@@ -28,7 +30,7 @@ def wall_outlines(marks: Mask, tumour: Mask, spacing: Floats) -> dict[int, Mask]
         if thickness_mm(solid, spacing) > NARROWEST_MM:
             outlines[k] = solid
     if outlines and is_finished(marks, outlines):
-        return {k: outlines.get(k, filled(marks[k] | tumour[k])) for k in marked_slices(marks)}
+        return {k: outlines.get(k, filled(marks[k] | tumour[k])) for k in occupied_slices(marks)}
     return outlines
 
 

@@ -1,11 +1,11 @@
 """The parts of a contour that lie apart from each other."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rectal_radiomics.imaging.morphology import Parts
 from rectal_radiomics.imaging.volume import Volume
 
 _CELL_MM = 2.5
@@ -33,14 +33,13 @@ class Piece:
 def distant_pieces(mask: Volume, gap_mm: float) -> list[Piece]:
     """The parts that lie more than this far off, the farthest first. ``mask`` is cropped to its contour."""
     cell = np.maximum(_CELL_MM // mask.grid.spacing, 1).astype(int)
-    occupied = _occupied_cells(mask.array, cell)
-    components = sorted(_components(occupied), key=int.bit_count, reverse=True)[:_MOST_PIECES]
-    if len(components) < 2:
+    found = Parts(_occupied_cells(mask.array, cell), by_corners=True)
+    if found.sizes.size < 2:
         return []
 
     indices = np.argwhere(mask.array)
-    cells = np.ravel_multi_index(tuple((indices // cell).T), occupied.shape)
-    parts = [indices[_bits(component, occupied.size)[cells]] for component in components]
+    numbers = found.numbers()[tuple((indices // cell).T)]
+    parts = [indices[numbers == position + 1] for position in np.argsort(-found.sizes, kind="stable")[:_MOST_PIECES]]
     pieces = []
     for part, gap in zip(parts, _gaps([part * mask.grid.spacing for part in parts]), strict=True):
         if gap > gap_mm:
@@ -51,7 +50,6 @@ def distant_pieces(mask: Volume, gap_mm: float) -> list[Piece]:
 
 
 def _occupied_cells(mask: NDArray[np.bool_], cell: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """With one empty cell at the end of each axis, so that the end of a row does not touch the next row."""
     for axis, width in enumerate(cell.tolist()):
         turned = mask.swapaxes(0, axis)
         merged = turned[::width].copy(order="K")
@@ -59,28 +57,7 @@ def _occupied_cells(mask: NDArray[np.bool_], cell: NDArray[np.int64]) -> NDArray
             part = turned[offset::width]
             merged[: len(part)] |= part
         mask = merged.swapaxes(0, axis)
-    cells = np.zeros(np.add(mask.shape, 1), bool)
-    cells[:-1, :-1, :-1] = mask
-    return cells
-
-
-def _components(cells: NDArray[np.bool_]) -> Iterator[int]:
-    """Flood fills, on an integer with a bit for each cell: SciPy takes longer to load than a patient to judge."""
-    left = int.from_bytes(np.packbits(cells, bitorder="little").tobytes(), "little")
-    while left:
-        part, grown = 0, left & -left
-        while grown != part:
-            part = grown
-            for stride in cells.strides:
-                grown |= grown << stride | grown >> stride
-            grown &= left
-        left ^= part
-        yield part
-
-
-def _bits(component: int, size: int) -> NDArray[np.bool_]:
-    packed = np.frombuffer(component.to_bytes(size // 8 + 1, "little"), np.uint8)
-    return np.unpackbits(packed, bitorder="little").view(bool)
+    return mask
 
 
 def _gaps(parts: list[NDArray[np.float64]]) -> list[float]:
