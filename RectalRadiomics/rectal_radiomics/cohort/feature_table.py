@@ -62,7 +62,7 @@ class FeatureTable:
 
     def column(self, name: str) -> str:
         """The table's own spelling of a column's name."""
-        header = self.sheet.find(name)
+        header = self.sheet.find_clinical(name)
         if header:
             return header
         for dropped in self.sheet.understood:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm, SignatureFeature
 from rectal_radiomics.names import VISITS, feature_column
-from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, read_stage, squashed
+from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number, read_stage, spelling, squashed
 
 Row = Mapping[str, str | float]
 
@@ -25,11 +25,9 @@ def read_level(term: CategoryTerm, row: Row) -> Level:
     remedy = f"give {term.name} as one of {', '.join(level.name for level in term.levels)}."
     if is_blank(text):
         raise InputError(f"{term.label} is missing", remedy, kind="missing-value")
-    wanted = plain((term.stage and read_stage(text, term.stage)) or text)
-    number = read_number(wanted)
+    wanted = spelling((term.stage and read_stage(text, term.stage)) or text)
     for level in term.levels:
-        spellings = [plain(spelling) for spelling in (level.name, *level.includes)]
-        if wanted in spellings or (number is not None and number in map(read_number, spellings)):
+        if wanted in map(spelling, (level.name, *level.includes)):
             return level
     raise InputError(f"{term.label} is '{text}', which this model does not know", remedy, kind="bad-value")
 

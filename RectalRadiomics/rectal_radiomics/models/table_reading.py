@@ -21,8 +21,9 @@ from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question, Q
 from rectal_radiomics.tables.settings import SETTINGS_COLUMN
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition
-from rectal_radiomics.tables.units import conversion, without_unit
+from rectal_radiomics.tables.units import conversion
 from rectal_radiomics.tables.values import header_key, squashed
+from rectal_radiomics.tables.vocabulary import quantity_key
 
 ClinicalTerm = NumberTerm | CategoryTerm
 
@@ -101,17 +102,13 @@ def _header_of(sheet: Sheet, term: ClinicalTerm, model: Model) -> str | None:
         names.append(f"pre_{term.name}")
     for name in names:
         matches = [header for header in others if squashed(header) == squashed(name)]
-        matches = matches or [header for header in others if _quantity(header) == _quantity(name)]
+        matches = matches or [header for header in others if quantity_key(header) == quantity_key(name)]
         if len(matches) > 1:
             cause = f"'{matches[0]}' and '{matches[1]}' in {sheet.path} could both be {term.name}"
             raise InputError(cause, "rename or remove one of the columns.")
         if matches:
             return matches[0]
     return None
-
-
-def _quantity(header: str) -> str:
-    return squashed(without_unit(header))
 
 
 def _is_measured(term: ClinicalTerm, sheet: Sheet, contours: bool) -> bool:
@@ -138,7 +135,7 @@ def _is_clinical(header: str) -> bool:
 
 
 def _likeness(header: str, term: ClinicalTerm) -> float:
-    return SequenceMatcher(None, _quantity(header), _quantity(term.name)).ratio()
+    return SequenceMatcher(None, quantity_key(header), quantity_key(term.name)).ratio()
 
 
 def _could_hold(sheet: Sheet, header: str, term: ClinicalTerm) -> bool:

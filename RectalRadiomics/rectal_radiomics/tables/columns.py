@@ -22,7 +22,9 @@ from rectal_radiomics.tables.values import (
     YES,
     is_blank,
     is_unstaged,
+    level_names,
     number_text,
+    opposites,
     spelling,
     stage_letter,
 )
@@ -120,10 +122,12 @@ def without_unstaged(texts: list[str]) -> list[str]:
     return _blanked(texts, set(filter(is_unstaged, texts)))
 
 
-def _category(header: str, declaration: Declaration, texts: list[str], unreadable: Sequence[int] = ()) -> Column:
-    levels = {spelling(text): text for text in sorted(filter(None, texts), reverse=True)}
-    declaration = declaration.updated(type="category", levels=dict(sorted(levels.items())))
-    return Column(header, declaration, texts, tuple(unreadable))
+def _category(header: str, declaration: Declaration, texts: list[str]) -> Column:
+    levels = level_names(texts)
+    if len(levels) > 2:
+        for answer, spellings in opposites(levels).items():
+            levels |= dict.fromkeys(levels.keys() & spellings, answer)
+    return Column(header, declaration.updated(type="category", levels=levels), texts)
 
 
 def _numbers_or_codes(sheet: Sheet, header: str, kind: ColumnType | None) -> Column:
@@ -132,7 +136,7 @@ def _numbers_or_codes(sheet: Sheet, header: str, kind: ColumnType | None) -> Col
     texts = number_texts(numbers.values)
     unreadable = unreadable_rows(typed, numbers)
     if kind is None:
-        kind = _kind_of_numbers(sheet, header, numbers, len(unreadable))
+        kind = _kind_of_numbers(sheet, header, numbers, [typed[row] for row in unreadable])
     if kind == "category":
         for row in unreadable:
             texts[row] = typed[row]
@@ -152,7 +156,7 @@ def number_texts(values: Sequence[float | None]) -> list[str]:
     return texts
 
 
-def _kind_of_numbers(sheet: Sheet, header: str, numbers: Numbers, unreadable: int) -> ColumnType:
+def _kind_of_numbers(sheet: Sheet, header: str, numbers: Numbers, unreadable: list[str]) -> ColumnType:
     """Whether they are amounts, or codes for categories."""
     values, declaration = numbers.filled, numbers.declaration
     distinct = sorted(set(values))
@@ -160,8 +164,9 @@ def _kind_of_numbers(sheet: Sheet, header: str, numbers: Numbers, unreadable: in
     if len(distinct) <= 2 and not (named_as_amount and len(values) == len(distinct)):
         return "category"
     shown = listed(map(number_text, distinct), _MOST_CODES)
-    if unreadable > _MOST_UNREADABLE * (len(values) + unreadable):
-        cause = f"'{declaration.column}' has {len(values)} numbers and {unreadable} other values."
+    if len(unreadable) > _MOST_UNREADABLE * (len(values) + len(unreadable)):
+        cause = f"'{declaration.column}' has {len(values)} numbers and {len(unreadable)} other values"
+        cause += f", such as '{unreadable[0]}', which as amounts would count as missing."
     elif declaration.unit or not all(value.is_integer() for value in distinct):
         return "number"
     elif CATEGORIES.occur_in(header) and not COUNTS.occur_in(header):

@@ -30,6 +30,7 @@ class Declaration(Document):
         empty: What an empty cell stands for, where it is an answer and not a gap.
         event: For an outcome, the values that count as the event.
         known: The moment from which the value is known.
+        match: For the ID of a joined table, ``loose`` ignores leading zeros, case, spaces and dashes.
     """
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -46,6 +47,7 @@ class Declaration(Document):
     empty: str | None = None
     event: tuple[str, ...] | None = None
     known: Moment | None = None
+    match: Literal["exact", "loose"] | None = None
 
     def updated(self, **fields: object) -> "Declaration":
         return self.model_copy(update=fields)

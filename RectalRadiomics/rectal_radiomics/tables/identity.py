@@ -14,7 +14,7 @@ from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question
 from rectal_radiomics.tables.sheet import ID_HEADERS, Sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition, site_kind
 from rectal_radiomics.tables.units import header_unit
-from rectal_radiomics.tables.values import is_blank, squashed, stage_letter
+from rectal_radiomics.tables.values import is_blank, plain, squashed, stage_letter
 from rectal_radiomics.tables.vocabulary import CATEGORIES, CHANGING, NUMBERING, OUTCOMES, PRIVATE, STUDY_ID, UNCHANGING
 from rectal_radiomics.wording import listed
 
@@ -121,6 +121,24 @@ def patient_ids(sheet: Sheet, header: str | None) -> list[str]:
         line = sheet.lines[ids.index("")]
         raise InputError(f"Row {line} of {sheet.path} has no {header}", "fill it in, or remove the row.")
     return ids
+
+
+def alike_ids(theirs: Iterable[str], ours: Iterable[str]) -> dict[str, str]:
+    """Each of their IDs that we lack, with the only one of ours that differs just in zeros, case, spaces or dashes."""
+    by_key = defaultdict(set)
+    for patient in ours:
+        by_key[_loose(patient)].add(patient)
+    pairs = {}
+    for patient in theirs:
+        alike = by_key[_loose(patient)]
+        if len(alike) == 1 and patient not in alike:
+            (pairs[patient],) = alike
+    return pairs
+
+
+def _loose(patient: str) -> tuple[str, ...]:
+    """Its words and numbers, so that 1-12 stays apart from 11-2."""
+    return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", plain(patient)))
 
 
 def id_declaration(sheet: Sheet, header: str) -> Declaration:

@@ -1,10 +1,12 @@
 """Which of a file's rows are the header and the patients, and which are titles and totals."""
 
 import math
+import re
 import statistics
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from rectal_radiomics.errors import InputError
@@ -27,6 +29,7 @@ _SHORT_SUMMARIES: dict[str, Callable[[list[float]], float]] = {
     "n": len,
 }
 _MOST_CELLS_LEFT_OUT = 50
+_PERIOD = re.compile(r"(from|since|until|before|after|year|cohort|added)_.*(19|20)\d\d")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Line:
 
     @property
     def label(self) -> str:
-        return header_key(next(filter(None, self.cells))).rstrip(":")
+        return header_key(next(filter(None, self.cells)))
 
     @property
     def names_patients(self) -> bool:
@@ -58,14 +61,21 @@ class Layout:
     """Which rows were not read as patients."""
     units: dict[int, str]
     """By position, from a row of units below the header."""
+    groups: dict[int, str]
+    """By position, the heading that a column shares with its neighbours."""
 
 
 def lay_out(lines: list[Line], path: Path) -> Layout:
     start = _header_position(lines[:HEAD_ROWS])
-    header = lines[start]
+    if _is_lower_header(lines[start], lines[start + 1 : start + 2]):
+        start += 1
+    titles, header, groups = lines[:start], lines[start], {}
+    if titles and _is_upper_header(titles[-1], header):
+        header, groups = _joined_header(titles.pop(), header)
+    typed_headers = [_keys(line) for line in lines[len(titles) : start + 1]]
     body, passed = [], []
     for line in lines[start + 1 :]:
-        if _is_rule(line) or _repeats_header(line, header, path) or line.label in _SUMMARY_WORDS:
+        if _is_heading(line, header) or _repeats_header(line, header, typed_headers, path):
             passed.append(line)
         else:
             body.append(line)
@@ -84,11 +94,13 @@ def lay_out(lines: list[Line], path: Path) -> Layout:
 
     notes = []
     # A title of one cell cannot be a patient.
-    passed += [line for line in lines[:start] if line.width > 1]
+    passed += [line for line in titles if line.width > 1]
     if passed:
-        numbers = listed(map(str, sorted(line.number for line in passed)))
-        notes.append(f"Not read as patients, being titles, headers, totals or footnotes: row {numbers} of {path.name}.")
-    return Layout(header, body, tuple(notes), units)
+        rows = f"row {passed[0].number}"
+        if len(passed) > 1:
+            rows = f"rows {listed(map(str, sorted(line.number for line in passed)))}"
+        notes.append(f"Not read as patients, being titles, headers, totals or footnotes: {rows} of {path.name}.")
+    return Layout(header, body, tuple(notes), units, groups)
 
 
 def _header_position(head: list[Line]) -> int:
@@ -113,13 +125,43 @@ def _has_numbers(line: Line) -> bool:
     return any(read_number(cell) is not None for cell in line.cells[:200])
 
 
-def _repeats_header(line: Line, header: Line, path: Path) -> bool:
-    if line.label != header.label and not line.names_patients:
+def _is_lower_header(header: Line, below: Sequence[Line]) -> bool:
+    """It has no ID, and names columns that a merged heading left without a name."""
+    if not below or _has_numbers(below[0]) or _row_of_units(below):
         return False
-    ours, theirs = _keys(header), _keys(line)
-    if ours == theirs:
+    pairs = [pair for pair in zip(header.cells, below[0].cells, strict=False) if any(pair)]
+    return not pairs[0][1] and any(not upper for upper, _ in pairs)
+
+
+def _is_upper_header(above: Line, header: Line) -> bool:
+    """Headings stand directly on the header, with a gap where one spans columns. A title's cells are side by side."""
+    if above.number + 1 != header.number or above.width < 2 or _has_numbers(above):
+        return False
+    return not all(above.cells[: above.width]) or not all(header.cells[: above.width])
+
+
+def _joined_header(upper: Line, lower: Line) -> tuple[Line, dict[int, str]]:
+    """A column takes its lower name or else its upper one, and both where two columns would be called alike."""
+    counts = Counter(map(header_key, lower.cells))
+    names, groups, heading = [], {}, ""
+    for position, (above, name) in enumerate(zip_longest(upper.cells, lower.cells, fillvalue="")):
+        if above:
+            heading = name and above
+        if name and heading:
+            groups[position] = heading
+        if name and counts[header_key(name)] > 1:
+            name = f"{heading} {name}".strip()
+        names.append(name or above)
+    return Line(lower.number, names), groups
+
+
+def _repeats_header(line: Line, header: Line, typed_headers: list[list[str]], path: Path) -> bool:
+    if line.label != header.label and not line.names_patients and line.cells[0]:
+        return False
+    theirs = _keys(line)
+    if theirs in typed_headers:
         return True
-    shared = set(filter(None, ours)) & set(theirs)
+    shared = set(filter(None, _keys(header))) & set(theirs)
     if len(shared) > 1 and 2 * len(shared) >= header.width:
         raise InputError(
             f"Row {line.number} of {path} is a second header, with other columns than row {header.number}",
@@ -136,7 +178,7 @@ def _keys(line: Line) -> list[str]:
     return keys
 
 
-def _row_of_units(first: list[Line]) -> dict[int, str]:
+def _row_of_units(first: Sequence[Line]) -> dict[int, str]:
     """Such a row has no ID and no number."""
     if not first or _has_numbers(first[0]) or first[0].cells[0].strip("-").lower() not in ("", "unit", "units"):
         return {}
@@ -146,10 +188,13 @@ def _row_of_units(first: list[Line]) -> dict[int, str]:
     return {position: unit for position, unit in units.items() if unit}
 
 
-def _is_rule(line: Line) -> bool:
-    """Nothing but dashes or other punctuation."""
-    could_be_an_id = line.width == 1 and line.cells[0]
-    return not could_be_an_id and not any(letter.isalnum() for letter in chain.from_iterable(line.cells))
+def _is_heading(line: Line, header: Line) -> bool:
+    """A total, a rule of dashes, or a lone cell such as "From 2016" that divides the list."""
+    if line.label in _SUMMARY_WORDS:
+        return True
+    if line.width == 1 and line.cells[0]:
+        return header.width > 1 and _PERIOD.fullmatch(line.label) is not None
+    return not any(letter.isalnum() for letter in chain.from_iterable(line.cells))
 
 
 def _is_footnote(line: Line, header: Line) -> bool:

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
+from rectal_radiomics.names import is_radiomic, latest
 from rectal_radiomics.tables.answers import parse_answers, read_answers
 from rectal_radiomics.tables.decimals import uses_decimal_comma
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.frame_cells import frame_rows
-from rectal_radiomics.tables.layout import HEAD_ROWS, ID_HEADERS, Line, lay_out
+from rectal_radiomics.tables.layout import HEAD_ROWS, ID_HEADERS, Layout, Line, lay_out
 from rectal_radiomics.tables.questions import IN_MEMORY, answers_path
 from rectal_radiomics.tables.text_files import text_rows, write_text_rows
 from rectal_radiomics.tables.values import header_key, squashed, trimmed
+from rectal_radiomics.tables.vocabulary import proposed_moment, quantity_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,6 +71,17 @@ class Sheet:
             found = self._spellings.get(name) or self._spellings.get(header_key(name))
             if found:
                 return found
+        return None
+
+    def find_clinical(self, name: str) -> str | None:
+        """As ``find``, or else the one column whose name differs only by a unit or the word "stage"."""
+        found = self.find(name)
+        if found:
+            return found
+        key = quantity_key(name)
+        alike = [header for header in self.headers if not is_radiomic(header) and quantity_key(header) == key]
+        if len(alike) == 1:
+            return alike[0]
         return None
 
     @cached_property
@@ -170,12 +183,11 @@ def _sheet(lines: list[Line], path: Path, labels: dict[str, Declaration], answer
     headers = {}
     for position, name in enumerate(layout.header.cells):
         if name or any(line.cells[position] for line in layout.body):
-            headers[position] = name or f"column_{position + 1}"
+            headers[position] = re.sub(r"\s*\n\s*", " ", name) or f"column_{position + 1}"
     for name, count in Counter(headers.values()).items():
         if count > 1:
             raise InputError(f"{path} has {count} columns named '{name}'", "rename or remove all but one.")
-    for position in layout.units.keys() & headers.keys():
-        labels = labels | {headers[position]: Declaration(column=headers[position], unit=layout.units[position])}
+    labels = labels | _said_by_layout(layout, headers)
     rows = []
     for line in layout.body:
         rows.append({name: line.cells[position] for position, name in headers.items()})
@@ -188,6 +200,19 @@ def _sheet(lines: list[Line], path: Path, labels: dict[str, Declaration], answer
         _declared(list(headers.values()), path, labels, answers),
         notes=layout.notes,
     )
+
+
+def _said_by_layout(layout: Layout, headers: dict[int, str]) -> dict[str, Declaration]:
+    """A row of units gives units. A heading such as "Pathology" says when the columns below it are known."""
+    said = {}
+    for position in (layout.units.keys() | layout.groups.keys()) & headers.keys():
+        header, unit = headers[position], layout.units.get(position)
+        moments = [proposed_moment(name) for name in (header, layout.groups.get(position, ""))]
+        if moments[1]:
+            said[header] = Declaration(column=header, unit=unit, known=latest(list(filter(None, moments))))
+        elif unit:
+            said[header] = Declaration(column=header, unit=unit)
+    return said
 
 
 def _declared(

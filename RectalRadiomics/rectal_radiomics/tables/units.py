@@ -36,7 +36,9 @@ _SPELLINGS = {
     "inches": "inch",
     "%": "percent pct",
 }
-_IN_CELL = re.compile(r"(?P<number>[^a-z%]*\d)\s*(?P<unit>[a-zμ%][a-zμ/\d^]*)\.?")
+# After a number a single letter is plain enough, as it is not at the end of a header.
+_AFTER_A_NUMBER = dict.fromkeys(("y", "yo", "yearsold", "j", "jahre", "ans"), "years") | {"w": "weeks"}
+_IN_CELL = re.compile(r"(?P<number>[^a-z%]*\d)\s*(?P<unit>[a-zμ%][a-zμ/\d^. ]*)")
 _FIXED_TERM = re.compile(r"(\d|two|three|five)[ _-]?(years?|yrs?|months?|weeks?|days?)")
 
 
@@ -103,8 +105,9 @@ def _ending(header: str) -> str | None:
 def split_quantity(text: str) -> Quantity:
     """The number and the unit of a cell such as "45 mm"."""
     found = _IN_CELL.fullmatch(plain(text))
-    if found and _key(found["unit"]) in _UNITS:
-        return Quantity(found["number"], standard_unit(found["unit"]))
+    unit = found and (_UNITS.get(_key(found["unit"])) or _AFTER_A_NUMBER.get(_key(found["unit"])))
+    if found and unit:
+        return Quantity(found["number"], unit)
     return Quantity(text, None)
 
 

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -11,6 +12,14 @@ StageLetter = Literal["T", "N", "M", "TRG"]
 
 YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "+", "present"})
 NO = frozenset({"0", "no", "n", "false", "negative", "neg", "-", "absent", "none"})
+
+DEAD = frozenset({"dead", "died", "deceased", "death", "expired"})
+ALIVE = frozenset({"alive", "living", "survived", "censored"})
+_OPPOSITES = (
+    {"no": NO, "yes": YES},
+    {"female": frozenset({"f", "female", "woman"}), "male": frozenset({"m", "male", "man"})},
+    {"alive": ALIVE, "dead": DEAD},
+)
 
 # Not "none" or "-", which can be answers.
 _BLANK = re.compile(
@@ -43,7 +52,7 @@ def trimmed(text: str) -> str:
 @lru_cache(2**16)
 def header_key(header: str) -> str:
     """What the spellings of one column name share: case, spacing and punctuation aside."""
-    return re.sub(r"[\s_.()\[\]]+", "_", plain(header)).strip("_").replace("tumor", "tumour")
+    return re.sub(r"[\s_.()\[\]]+", "_", plain(header)).strip("_?:").replace("tumor", "tumour")
 
 
 def squashed(header: str) -> str:
@@ -131,6 +140,7 @@ def stage_letter(column_name: str, values: Iterable[str]) -> StageLetter | None:
     return None
 
 
+@lru_cache(2**12)
 def spelling(text: str, letter: StageLetter | None = None) -> str:
     """What the ways of typing one value share."""
     stage = letter and read_stage(text, letter)
@@ -138,5 +148,24 @@ def spelling(text: str, letter: StageLetter | None = None) -> str:
         return stage
     number = read_number(text)
     if number is None:
-        return " ".join(re.sub("[−–—]", "-", plain(text)).split())
+        undotted = re.sub(r"(?<=[a-z])\.(?!\d)", "", plain(text))  # L.A.R. is LAR
+        return " ".join(re.sub("[−–—]", "-", undotted).split())
     return number_text(number)
+
+
+def opposites(spellings: Collection[str]) -> dict[str, frozenset[str]]:
+    """Where these are just two answers typed in several ways, such as F and female: each answer with all its ways."""
+    for pair in _OPPOSITES:
+        first, second = pair.values()
+        if first & set(spellings) and second & set(spellings) and set(spellings) <= first | second:
+            return pair
+    return {}
+
+
+def level_names(texts: Iterable[str]) -> dict[str, str]:
+    """For each spelling, its neatest form among those typed: LAR, rather than lar or L.A.R."""
+    counts = Counter(filter(None, texts))
+    names: dict[str, str] = {}
+    for text in sorted(counts, key=lambda text: ("." in text, text.islower(), -counts[text], text)):
+        names.setdefault(spelling(text), text)
+    return dict(sorted(names.items()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rectal_radiomics.names import AFTER_SURGERY, AFTER_TREATMENT, BEFORE_TREATMENT, DURING_TREATMENT, Moment
 from rectal_radiomics.tables.units import without_unit
-from rectal_radiomics.tables.values import header_key, plain
+from rectal_radiomics.tables.values import header_key, plain, squashed
 
 Range = tuple[float, float]
 
@@ -109,6 +109,11 @@ _MOMENT_WORDS: dict[Moment, Words] = {
     DURING_TREATMENT: Words(r"^mid(?=_)(?!_rect)|middelta|interim"),
 }
 _BASELINE = Words("^pre|baseline|biopsy|initial|planned|prior|previous|neo_?adjuvant|^c_?[tnm]$|^mr?_?[tn]$")
+
+
+def quantity_key(header: str) -> str:
+    """What "cea" and "CEA (ng/mL)" share, or "cT" and "cT stage"."""
+    return re.sub(r"(?<=[tnm])(stage|category)$", "", squashed(without_unit(header)))
 
 
 def measures_named(header: str) -> list[Measure]:

@@ -34,7 +34,7 @@ from rectal_radiomics.training.fitting.recipe import Recipe
 from rectal_radiomics.training.fitting.signature import LABEL
 from rectal_radiomics.training.fitting.stored import stored_model
 
-_RELEARNED = "the imputation, scaling, selection, signature, coefficients and cut-offs"
+_RELEARNED = "any harmonisation and imputation, the scaling, selection, signature, coefficients and cut-offs"
 _MOST_GRADES = 7
 
 

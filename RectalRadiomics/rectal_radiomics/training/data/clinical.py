@@ -1,7 +1,7 @@
 """Coding a clinical column as a model's term. Nothing here sees the outcome."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -15,11 +15,11 @@ from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.numbers import familiar_measure
 from rectal_radiomics.tables.units import without_unit
 from rectal_radiomics.tables.values import (
-    NO,
-    YES,
     StageLetter,
     header_key,
     is_blank,
+    level_names,
+    opposites,
     plain,
     read_number,
     read_stage,
@@ -31,10 +31,6 @@ _MOST_LEVELS = 12
 _SKEWED = 1.5
 _ROMAN = re.compile(r"(0|i{1,3}|iv)([a-c]?)")
 _ROMAN_ORDER = ("0", "i", "ii", "iii", "iv")
-_SYNONYMS = (
-    {"no": NO, "yes": YES},
-    {"female": frozenset({"f", "female", "woman"}), "male": frozenset({"m", "male", "man"})},
-)
 _LABELS = {
     "cea": "CEA",
     "emvi": "EMVI",
@@ -123,13 +119,10 @@ def _stage_level(stages: list[str]) -> Level:
 
 def _text_levels(name: str, texts: Sequence[str]) -> list[Level]:
     """Answers in their natural order, and other levels with the commonest first, as the reference."""
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for text in texts:
-        spellings[spelling(text)][text] += 1
-    for synonyms in _SYNONYMS:
-        first, second = synonyms.values()
-        if spellings.keys() & first and spellings.keys() & second and spellings.keys() <= first | second:
-            return [Level(name=level, includes=tuple(sorted(words - {level}))) for level, words in synonyms.items()]
+    names, spellings = level_names(texts), Counter(map(spelling, texts))
+    answers = opposites(spellings)
+    if answers:
+        return [Level(name=answer, includes=tuple(sorted(ways - {answer}))) for answer, ways in answers.items()]
     if len(spellings) > _MOST_LEVELS:
         raise InputError(
             f"The clinical column '{name}' has {len(spellings)} different values that are not all numbers",
@@ -140,10 +133,5 @@ def _text_levels(name: str, texts: Sequence[str]) -> list[Level]:
     elif all(map(_ROMAN.fullmatch, spellings)):
         order = sorted(spellings, key=lambda key: (_ROMAN_ORDER.index(key.rstrip("abc")), key))
     else:
-        order = sorted(spellings, key=lambda key: (-spellings[key].total(), key))
-    return [_level(spellings[key]) for key in order]
-
-
-def _level(spellings: Counter[str]) -> Level:
-    name = spellings.most_common(1)[0][0]
-    return Level(name=name, includes=tuple(sorted({text.casefold() for text in spellings} - {name.casefold()})))
+        order = sorted(spellings, key=lambda key: (-spellings[key], key))
+    return [Level(name=names[key]) for key in order]

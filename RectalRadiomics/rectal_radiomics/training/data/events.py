@@ -9,12 +9,10 @@ from rectal_radiomics.tables.answered import confirmed_values
 from rectal_radiomics.tables.numbers import UNKNOWN
 from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question
 from rectal_radiomics.tables.sheet import Sheet
-from rectal_radiomics.tables.values import NO, YES, StageLetter, header_key, plain, read_stage, spelling
+from rectal_radiomics.tables.values import ALIVE, DEAD, NO, YES, StageLetter, header_key, plain, read_stage, spelling
 from rectal_radiomics.wording import listed
 
 DEATH = re.compile(r"dead|death|died|deceased|mortal")
-DEAD = frozenset({"dead", "died", "deceased", "death", "expired"})
-ALIVE = frozenset({"alive", "living", "survived", "censored"})
 
 _ENDING = re.compile(rf"{DEATH.pattern}|event|recur|relapse|progress")
 _SURVIVOR = re.compile(r"alive|survived|survivor|censor")

@@ -11,9 +11,9 @@ from rectal_radiomics.tables.numbers import unit_question
 from rectal_radiomics.tables.questions import OpenQuestions
 from rectal_radiomics.tables.sheet import Sheet
 from rectal_radiomics.tables.units import standard_unit
-from rectal_radiomics.tables.values import header_key, spelling
+from rectal_radiomics.tables.values import ALIVE, DEAD, header_key, spelling
 from rectal_radiomics.tables.vocabulary import Words
-from rectal_radiomics.training.data.events import ALIVE, DEAD, DEATH
+from rectal_radiomics.training.data.events import DEATH
 from rectal_radiomics.training.data.outcome import Outcome
 from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
 from rectal_radiomics.training.statistics.survival import kaplan_meier

@@ -11,12 +11,14 @@ from rectal_radiomics.cohort.feature_table import INPUTS, PROTOCOL, FeatureTable
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.names import is_radiomic
 from rectal_radiomics.tables.answered import renamed, with_cells
-from rectal_radiomics.tables.identity import id_question
-from rectal_radiomics.tables.questions import OpenQuestions
+from rectal_radiomics.tables.identity import alike_ids, id_question
+from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question, answers_path
 from rectal_radiomics.tables.sheet import Sheet, TableSource, read_sheet
 from rectal_radiomics.tables.values import header_key, is_blank, spelling
 from rectal_radiomics.training.statistics.arrays import Flags
 from rectal_radiomics.wording import counted, listed
+
+_TOLERABLE_LOSS = 0.05
 
 
 @dataclass(frozen=True)
@@ -84,13 +86,15 @@ def read_source(source: Source, wanted: Sequence[str]) -> JoinedTable:
         return JoinedTable(table, np.ones(len(table.patients), dtype=bool), table.sheet.notes)
     sheet = read_sheet(source.join)
     other = feature_table_from(sheet, _if_present(sheet, source.id), wanted)
-    _require_shared_ids(table, other, source.id)
-    needed = set(filter(None, map(other.sheet.find, wanted)))
+    _require_id_columns(table, other, source.id)
+    other, spelling_notes = _with_our_spelling(table, other)
+    _require_shared_ids(table, other)
+    needed = set(filter(None, map(other.sheet.find_clinical, wanted)))
     if wanted and not needed:
         cause = f"{sheet.path} has none of the columns {listed(wanted)}"
         raise InputError(cause, "check their names, or leave out --join.")
 
-    replaced = list(dict.fromkeys(filter(None, map(table.sheet.find, sorted(needed)))))
+    replaced = list(dict.fromkeys(filter(None, map(table.sheet.find_clinical, sorted(needed)))))
     kept = renamed(table.sheet, {name: name for name in table.columns if name not in replaced})
     offered = [name for name in other.columns if name in needed or _may_come_along(name, other, kept)]
     borrowed = _aligned(other, offered, needed, table.patients)
@@ -104,7 +108,7 @@ def read_source(source: Source, wanted: Sequence[str]) -> JoinedTable:
     unmatched = tuple(theirs[~theirs.isin(table.patients)].unique())
     repeated = list(theirs[theirs.duplicated() & theirs.isin(table.patients)].unique())
     name = sheet.path.name
-    notes = [*table.sheet.notes, *sheet.notes]
+    notes = [*table.sheet.notes, *sheet.notes, *spelling_notes]
     if replaced:
         notes.append(f"Both tables have {listed(replaced)}; the values in {name} were used.")
     if repeated:
@@ -114,13 +118,36 @@ def read_source(source: Source, wanted: Sequence[str]) -> JoinedTable:
     return JoinedTable(replace(table, sheet=joined), pd.Index(table.patients).isin(theirs), tuple(notes), unmatched)
 
 
-def _require_shared_ids(table: FeatureTable, other: FeatureTable, asked: str | None) -> None:
+def _require_id_columns(table: FeatureTable, other: FeatureTable, asked: str | None) -> None:
     if asked and not (table.sheet.find(asked) or other.sheet.find(asked)):
         raise InputError(f"Neither table has a column '{asked}'", "give the name of a patient column as --id.")
     for side in (table, other):
         # The row numbers that pandas and R write say nothing of who a patient is in another table.
         if side.id_column is None or (side.id_column != asked and _is_row_number(side)):
             raise InputError(f"{side.sheet.path} has no patient column to join on", "call it 'patient', or give --id.")
+
+
+def _with_our_spelling(table: FeatureTable, other: FeatureTable) -> tuple[FeatureTable, list[str]]:
+    """Excel turns 007 into 7. Whether those are one patient is for the spreadsheet's owner to say."""
+    declaration = other.sheet.declaration(str(other.id_column))
+    pairs = alike_ids(other.patients, table.patients)
+    if not pairs or declaration.match == "exact":
+        return other, []
+    theirs, ours = next(iter(pairs.items()))
+    cause = f"{other.sheet.path.name} spells {counted(len(pairs), 'ID')} in another way, such as {theirs} for {ours}."
+    if declaration.match == "loose":
+        respelt = tuple(pairs.get(patient, patient) for patient in other.patients)
+        return replace(other, patients=respelt), [f"{cause} They were matched, as declared."]
+    choices = (
+        Answer("they are the same patients", declaration.column, "match", "loose"),
+        Answer("they are other patients", declaration.column, "match", "exact"),
+    )
+    if len(pairs) > max(2, _TOLERABLE_LOSS * len(table.patients)):
+        raise OpenQuestions([Question(other.sheet.path, f"{cause} Are they the same patients?", choices)])
+    return other, [f"{cause} To match them, add {choices[0].line} to {answers_path(other.sheet.path).name}."]
+
+
+def _require_shared_ids(table: FeatureTable, other: FeatureTable) -> None:
     ours = set(table.patients)
     if ours.isdisjoint(other.patients):
         sharing = [name for name in other.columns if 2 * len(ours.intersection(other.sheet.texts(name))) > len(ours)]
@@ -142,7 +169,7 @@ def _may_come_along(name: str, other: FeatureTable, features: Sheet) -> bool:
     """Such as the centre, sex and age. No pattern makes a predictor of a column that was joined on."""
     if name == other.id_column or is_radiomic(name) or header_key(name) in (INPUTS, PROTOCOL):
         return False
-    return features.find(name) is None
+    return features.find_clinical(name) is None
 
 
 def _aligned(other: FeatureTable, headers: list[str], needed: set[str], patients: Sequence[str]) -> Sheet:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 import numpy as np
@@ -17,7 +18,8 @@ from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.wording import listed
 
 _TEST_WORDS = re.compile(r"test|val|external|hold")
-_DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%Y-%m")
+_PLAIN_DATES = ("%Y-%m-%d", "%Y-%m", "%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y")
+_DAY_FIRST, _MONTH_FIRST = ("%d-%m-%Y",), ("%m-%d-%Y",)
 
 
 def random_split(strata: Floats, groups: Indices, share: float, seed: int) -> Split:
@@ -56,18 +58,22 @@ def _times(column: str, texts: Sequence[str]) -> Floats | None:
     numbers = [read_number(text) for text in texts]
     if None not in numbers:
         return np.array(numbers, dtype=float)
-    days = [re.sub(r"[./]", "-", re.split(r"[ T]\d\d?:", text)[0]) for text in texts]
-    readings = []
-    for pattern in _DATE_FORMATS:
-        try:
-            readings.append([datetime.strptime(day, pattern).toordinal() for day in days])
-        except ValueError:
-            continue
+    days = [re.sub(r"[./ ]", "-", re.split(r"[ T]\d\d?:", text)[0]) for text in texts]
+    readings = [[_day_number(day, patterns) for day in days] for patterns in (_DAY_FIRST, _MONTH_FIRST)]
+    readings = [reading for reading in readings if None not in reading]
     if len(readings) > 1 and readings[0] != readings[1]:
         raise InputError(f"The dates in '{column}' could have the day or the month first; write them as 2021-12-31.")
     if not readings:
         return None
     return np.array(readings[0], dtype=float)
+
+
+def _day_number(day: str, patterns: Sequence[str]) -> int | None:
+    """A column kept by several people has true dates beside typed ones."""
+    for pattern in (*_PLAIN_DATES, *patterns):
+        with suppress(ValueError):
+            return datetime.strptime(day, pattern).toordinal()
+    return None
 
 
 def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) -> tuple[Split | None, list[str]]:

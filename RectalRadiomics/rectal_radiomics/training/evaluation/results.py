@@ -245,6 +245,20 @@ class StudyResult:
         return self.model.moment
 
     @property
+    def censored(self) -> int:
+        """How many were last seen alive before the horizon. They are the last of ``exclusions``."""
+        if self.survival is None:
+            return 0
+        return len(self.survival.years) - len(self.patients)
+
+    @property
+    def left_out(self) -> tuple[Exclusion, ...]:
+        """The exclusions without the censored, whose follow-up is in the weights and in any Cox model."""
+        if self.censored:
+            return self.exclusions[:-1]
+        return self.exclusions
+
+    @property
     def main_comparators(self) -> tuple[Comparator, ...]:
         """The final model and its rivals."""
         rivals = [each for each in self.comparators[1:] if each.role not in get_args(Variant)]

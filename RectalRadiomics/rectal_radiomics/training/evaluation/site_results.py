@@ -69,7 +69,8 @@ def holds_elsewhere(result: StudyResult) -> HoldsElsewhere:
     if sites.adapted:
         verdict = replace(verdict, adapted_auc=result.of_one_fit(sites.adapted).among(tested).auc)
     if not in_turn:
-        verdict = replace(verdict, auc_at_home=result.model.origin.auc)
+        small = tuple(name for name, site in parts.items() if site.patients < FEWEST_TO_JUDGE_A_SITE)
+        verdict = replace(verdict, auc_at_home=result.model.origin.auc, unjudged_sites=small)
         return replace(verdict, answer=_answer(verdict))
     at_home = result.held_out(result.final).among(tested).auc
     verdict = replace(verdict, auc_at_home=at_home.value)
@@ -90,7 +91,7 @@ def _answer(verdict: HoldsElsewhere) -> Answer:
     at_home = verdict.auc_at_home or CHANCE
     uneven = verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05
     if verdict.auc.low > CHANCE:
-        if uneven or verdict.biased_sites or verdict.auc.value < at_home - _TOLERATED_LOSS:
+        if uneven or verdict.biased_sites or verdict.unjudged_sites or verdict.auc.value < at_home - _TOLERATED_LOSS:
             return "In part"
         return "Yes"
     if verdict.adapted_auc and verdict.adapted_auc.low > CHANCE:

@@ -88,6 +88,7 @@ class HoldsElsewhere:
         auc_at_home: The cross-validated AUC, at sites that the model had seen.
         in_turn: The sites were held out one by one in training, and are not those of an external cohort.
         biased_sites: Those whose patients' mean probability is far from their share of the outcome.
+        unjudged_sites: In a validation, those with too few patients to show that the probabilities are right there.
         heterogeneity_p: For the sites having one true AUC.
     """
 
@@ -99,6 +100,7 @@ class HoldsElsewhere:
     auc_at_home: float | None = None
     in_turn: bool = False
     biased_sites: tuple[str, ...] = ()
+    unjudged_sites: tuple[str, ...] = ()
     heterogeneity_p: float | None = None
 
 

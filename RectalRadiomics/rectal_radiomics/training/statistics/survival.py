@@ -35,6 +35,15 @@ class SurvivalCurve:
     def at(self, times: np.ndarray) -> np.ndarray:
         return self.survival[np.searchsorted(self.times[1:], times, side="right")]
 
+    def estimate(self, time: float) -> Estimate:
+        step = np.searchsorted(self.times[1:], time, side="right")
+        return Estimate(float(self.survival[step]), float(self.low[step]), float(self.high[step]))
+
+    @property
+    def median(self) -> float:
+        """Infinite where the curve stays above a half."""
+        return float(self.times[self.survival <= 0.5].min(initial=np.inf))
+
 
 def fit_cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFit:
     """Proportional hazards with Efron's ties, giving way to a ridge penalty where a hazard ratio would be infinite."""

@@ -67,7 +67,22 @@ def closed_test(
         tests.append(ClosedTest(name, chi_square, degrees, p, chosen=p >= LEVEL))
         if p >= LEVEL:
             return Update(name, equation, tuple(tests), slope_z)
-    return Update(REFIT, refit, tuple(tests), slope_z)
+    return Update(REFIT, _shrunk(refit, sloped, tests[-1], training), tuple(tests), slope_z)
+
+
+def _shrunk(refit: Equation, recalibrated: Equation, test: ClosedTest, training: Training) -> Equation:
+    """Drawn toward the recalibrated model by the share of its gain that chance explains.
+
+    A plain refit that has just won the test in a small cohort gives far too extreme probabilities.
+    """
+    size, rows = len(training.y), training.target.rows
+    columns = design(refit.predictors, size)
+    # In the refit's own columns, which lack the levels that nobody here has.
+    linear = recalibrated.linear_predictor(size) - recalibrated.sites.of_rows
+    start = np.linalg.lstsq(np.column_stack([np.ones(size), columns])[rows], linear[rows])[0][1:]
+    weights = start + (1 - test.degrees_of_freedom / test.chi_square) * (refit.coefficients[1:] - start)
+    level = _fit([], training, refit.sites, columns @ weights)
+    return replace(_with_stored_slope(refit, level, weights), parameters=refit.parameters)
 
 
 def _fit(

@@ -151,7 +151,7 @@ def _exclude_unscored(model: Model, roster: Roster, rows: list[Row], keep_gaps: 
         for index in np.flatnonzero(roster.kept).tolist():
             error = read_term(term, rows[index], "").error
             if error and not (keep_gaps and error.kind == _MISSING and not isinstance(term, SignatureTerm)):
-                rows_by_cause.setdefault(error.message.rstrip("."), []).append(index)
+                rows_by_cause.setdefault(error.cause.rstrip("."), []).append(index)
         for cause, indices in rows_by_cause.items():
             roster.exclude(np.isin(np.arange(len(rows)), indices), f"could not be scored ({cause})")
 

@@ -147,6 +147,7 @@ def _methods(
         f"The model '{cases.model.name}' was updated by closed testing: each simpler update was compared with a refit "
         f"of every term's coefficient by likelihood ratio at {LEVEL:g}, and the first that was not worse was kept "
         f"({validated.whole.detail.name}).",
+        "A refit kept the share 1 − df / χ² of its difference from the recalibrated model.",
         describe_validation(
             cases.sample, validated.folds, "imputation, scaling, the choice of update, its coefficients and cut-offs"
         ),

@@ -15,8 +15,7 @@ _LINE = 0.17
 def flow_chart(result: StudyResult) -> Figure:
     reasons = [
         textwrap.wrap(shortened(f"{len(exclusion.patients):,} {exclusion.reason}", 200), 56)
-        for exclusion in result.exclusions
-        if exclusion.patients
+        for exclusion in result.left_out
     ]
     analysed = 0.9 + sum(0.3 + _LINE * len(lines) for lines in reasons)
     height = analysed + 1.15
@@ -42,8 +41,12 @@ def flow_chart(result: StudyResult) -> Figure:
         box(stem + 1, top + room / 2, "\n".join(lines), "left", "white")
         top += room
     line((stem, stem), (0.25, analysed + 0.42))
-    box(stem, analysed, f"{len(result.patients):,} analysed")
-    for value, x in ((1, stem - 1.45), (0, stem + 1.45)):
+    box(stem, analysed, f"{len(result.patients) + result.censored:,} analysed")
+    ends = [f"{shortened(result.outcome_labels[value], 30)}: {(result.outcome == value).sum():,}" for value in (1, 0)]
+    if result.censored:
+        ends.append(f"Censored before then: {result.censored:,}")
+    for position, text in enumerate(ends):
+        x = stem + 2.4 * (position - (len(ends) - 1) / 2)
         line((stem, x, x), (analysed + 0.42, analysed + 0.42, analysed + 0.85))
-        box(x, analysed + 0.85, f"{shortened(result.outcome_labels[value], 30)}: {(result.outcome == value).sum():,}")
+        box(x, analysed + 0.85, text)
     return figure

@@ -13,7 +13,9 @@ MOST_IN_FORMULA = 25
 
 def weight_table(name: str, caption: str, term: SignatureTerm, stability: Mapping[str, float]) -> Table:
     headers = ["Feature", "Weight", "Centre", "Scale"]
-    note = f"The score is {_intercept(term)} plus each weight × (value − centre) / scale."
+    note = "The score is the sum of each weight × (value − centre) / scale."
+    if _intercept(term) != "0":
+        note = f"The score is {_intercept(term)} plus each weight × (value − centre) / scale."
     limited = all(map(_is_limited, term.features))
     if limited:
         headers.append("Limits")
@@ -44,6 +46,7 @@ def formula(term: SignatureTerm) -> Paragraph:
         if feature.weight < 0:
             sign = "−"
         text += f" {sign} {measurement(abs(feature.weight), _DIGITS)} × z{number}"
+    text = text.replace("= 0 + ", "= ").replace("= 0 − ", "= −")
     text += ", where z1 is (F1 − its centre) / its scale, as in the table, and so on."
     if all(map(_is_limited, term.features)):
         text += " Each feature is first held between its limits."

@@ -10,7 +10,8 @@ from rectal_radiomics.wording import counted
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
-    yield Paragraph(" ".join([*_cohort(result), *result.settings.methods]))
+    yield Paragraph(" ".join(_cohort(result)))
+    yield Paragraph(" ".join([*result.settings.methods, *_what_the_sites_needed(result)]))
     yield Paragraph(" ".join(_statistics(result)))
 
 
@@ -25,10 +26,7 @@ def _cohort(result: StudyResult) -> Iterator[str]:
     patient = "patient"
     if result.synthetic:
         patient = "synthetic patient"
-    yield (
-        f"Of {counted(result.patients_in_table, patient)}, {len(result.patients):,} were analysed, "
-        f"{result.outcome.sum():,} of them with the outcome ({result.outcome_labels[1]})."
-    )
+    yield f"Of {counted(result.patients_in_table, patient)}, {len(result.patients) + result.censored:,} were analysed."
     if result.moment:
         yield f"The moment of prediction was {result.moment}, and only what is known by then could be a predictor."
     if settings.protocol and model.extraction:
@@ -36,6 +34,20 @@ def _cohort(result: StudyResult) -> Iterator[str]:
     if result.kind == "train" and settings.candidates:
         candidates = counted(settings.candidates, "feature")
         yield f"A signature was sought among {candidates} under the recipe “{settings.recipe}”."
+
+
+def _what_the_sites_needed(result: StudyResult) -> Iterator[str]:
+    """Both are decided by a test in each fit, so the methods alone do not say whether they happened."""
+    if result.kind != "train" or result.site_index is None:
+        return
+    if result.model.signatures:
+        first = result.model.signatures[0].features[0]
+        if first.harmonisation and first.harmonisation.sites:
+            yield "The final model's features were harmonised."
+        else:
+            yield "The final model's features were not harmonised."
+    if not result.model.site_offsets:
+        yield "The final model has one intercept for all sites."
 
 
 def _statistics(result: StudyResult) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Who was analysed: the flow of patients, and their characteristics."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -13,16 +14,19 @@ from rectal_radiomics.reports.study.wording import (
     count_and_share,
     decimal,
     mean_and_sd,
-    measurement,
     p_value,
     percent,
+    share_with_interval,
     with_unit,
+    years_phrase,
 )
 from rectal_radiomics.training.data.records import Variable
-from rectal_radiomics.training.evaluation.results import CaseMix, StudyResult
+from rectal_radiomics.training.evaluation.results import CaseMix, StudyResult, Survival
 from rectal_radiomics.training.statistics.baseline import BaselineRow, baseline_table
+from rectal_radiomics.training.statistics.survival import kaplan_meier
 from rectal_radiomics.wording import counted, listed
 
+_MOST_SITES = 8
 _TESTS = {"t": "Welch's t", "chi-square": "χ²"}
 
 
@@ -36,6 +40,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
         heading = f"{counted(len(result.unmatched), 'patient')} in the joined table had no features"
         yield PatientList(heading, result.unmatched)
     variables = described(result)
+    if result.sites and result.site_index is not None and len(result.sites.names) <= _MOST_SITES:
+        variables.append(Variable("Site", result.site_index.astype(float), result.sites.names))
     if variables:
         yield characteristics("patients", "Patients by outcome", variables, result.outcome, result.outcome_labels)
     if result.case_mix:
@@ -69,13 +75,30 @@ def characteristics(
 
 def _summary(result: StudyResult) -> str:
     patients, events = len(result.patients), int(result.outcome.sum())
-    text = f"The analysis included {counted(patients, 'patient')}"
+    text = f"The analysis included {counted(patients + result.censored, 'patient')}"
     if result.site_index is not None:
         text += f" from {len(set(result.site_index))} sites"
-    text += f", of whom {count_and_share(events, patients)} had the outcome ({result.outcome_labels[1]})."
-    left_out = [f"{len(group.patients):,} who {group.reason}" for group in result.exclusions if group.patients]
+    if result.survival:
+        text += f". {_follow_up(result, result.survival)}"
+    else:
+        text += f", of whom {count_and_share(events, patients)} had the outcome ({result.outcome_labels[1]})."
+    left_out = [f"{len(group.patients):,} who {group.reason}" for group in result.left_out]
     if left_out:
-        text += f" Left out were {listed(left_out)}."
+        text += f" It left out {listed(left_out, len(left_out))}."
+    return text
+
+
+def _follow_up(result: StudyResult, survival: Survival) -> str:
+    """A plain share of those with a known outcome would understate survival."""
+    curve, followed = kaplan_meier(survival.years, survival.died), kaplan_meier(survival.years, ~survival.died)
+    alive = share_with_interval(curve.estimate(survival.horizon_years)).replace("(", "(95% CI ")
+    text = f"There were {counted(int(survival.died.sum()), 'event')}, and the Kaplan-Meier estimate of "
+    text += f"{result.model.outcome} was {alive}."
+    if math.isfinite(followed.median):
+        text += f" Median follow-up, by the reverse Kaplan-Meier method, was {decimal(followed.median, 1)} years."
+    if result.censored:
+        text += f" Figures at {years_phrase(survival.horizon_years)} are from the {len(result.patients):,} patients "
+        text += f"whose outcome was known by then, weighted to stand for the {result.censored:,} censored before it."
     return text
 
 
@@ -91,15 +114,22 @@ def _rows(entry: BaselineRow) -> Iterator[Row]:
         means = [mean_and_sd(sample.mean(), sample.std(ddof=1)) for sample in entry.samples]
         yield Row((f"{name}, mean ± SD", *means, *test))
     else:
-        yield Row((f"{name}, median (IQR)", *map(_quartiles, entry.samples), *test))
+        digits = _digits(np.concatenate(entry.samples))
+        yield Row((f"{name}, median (IQR)", *(_quartiles(sample, digits) for sample in entry.samples), *test))
     if any(entry.missing):
         yield Row(("missing", *map(str, entry.missing)), indented=True)
 
 
-def _quartiles(sample: np.ndarray) -> str:
+def _digits(values: np.ndarray) -> int:
+    """One number of decimals for the whole row, which shows two digits of the interquartile range."""
+    spread = np.ptp(np.quantile(values, [0.25, 0.75])) or np.ptp(values) or 1
+    return max(0, 1 - math.floor(math.log10(spread)))
+
+
+def _quartiles(sample: np.ndarray, digits: int) -> str:
     if not len(sample):
         return NOT_DEFINED
-    median, low, high = map(measurement, np.quantile(sample, [0.5, 0.25, 0.75]))
+    median, low, high = (decimal(value, digits) for value in np.quantile(sample, [0.5, 0.25, 0.75]))
     return f"{median} ({low} to {high})"
 
 

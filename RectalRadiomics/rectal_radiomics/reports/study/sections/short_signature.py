@@ -21,7 +21,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
     scored, against = result.held_out(short), result.held_out(full)
     change = scored.auc_difference(against)
     text = (
-        f"With a plain sum of {counted(len(short.columns), 'feature')} in place of the full signature's "
+        f"With a plain sum of {counted(len(short.columns), 'feature')} in place of the full signature of "
         f"{len(full.columns):,}, the cross-validated AUC was {in_sentence(scored.auc)} against "
         f"{decimal(against.auc.value)}: a change of {in_sentence(change, signed=True)}, {p_phrase(change.p)}."
     )

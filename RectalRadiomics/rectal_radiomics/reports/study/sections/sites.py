@@ -78,6 +78,8 @@ def _by_site(result: StudyResult, sites: StudySites, groups: Mapping[str, np.nda
     final = result.held_out(result.final)
     columns: dict[str, Scored] = {f"{validation_name(result.folds).capitalize()} AUC": final}
     note = "In brackets are 95% intervals. A site with one outcome only has no AUC."
+    if result.censored:
+        note += " The shares are weighted for censoring."
     if result.kind == "train" and sites.unseen:
         columns["Site held out"] = result.of_one_fit(sites.unseen)
         note += " Held out, a site is scored by a model trained on the other sites."

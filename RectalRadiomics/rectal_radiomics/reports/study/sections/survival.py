@@ -33,11 +33,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
     survival = result.survival
     if survival is None:
         return
-    years, died = survival.years, survival.died
-    early = int((~died & (years < survival.horizon_years)).sum())
     yield Paragraph(
-        f"All {counted(len(years), 'patient')} with follow-up count here: {died.sum():,} were followed to "
-        f"{_event(result)}, and {early:,} were censored before {survival.horizon_years:g} years. The "
+        f"Over the whole follow-up of all {counted(len(survival.years), 'patient')}, the "
         f"{validation_name(result.folds)} C-index of “{result.final.name}” was {in_sentence(c_index(survival))}."
         f"{_hazards_remark(result, survival)}"
     )
