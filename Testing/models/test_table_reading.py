@@ -63,3 +63,11 @@ def test_a_later_value_or_a_foreign_unit_is_refused():
         read(STAGE, "cT", "ypT2|ypT3")
     with pytest.raises(InputError, match="is in mL"):
         read(LENGTH, "tumour_length", "4|5", 'tumour_length.unit = "ml"')
+
+
+def test_one_length_that_could_be_mm_or_cm_is_asked_about():
+    model = load_model("clinical-pcr")
+    lone = typed(cT="T3", cN="N1", tumour_length="14")
+    assert offered(read_for_model, lone, model)[0] == '"tumour_length".unit = "mm"'
+    for header, cell in (("tumour_length", "14 cm"), ("tumour_length_cm", "14"), ("tumour_length", "140 mm")):
+        assert read_for_model(typed(cT="T3", cN="N1", **{header: cell}), model).texts("tumour_length") == ["14"]

@@ -180,3 +180,17 @@ def test_the_commands_write_reports_and_never_over_their_model(tmp_path, capsys)
     assert "was trained or tuned on" in capsys.readouterr().err
     assert main(["validate", str(tmp_path / "stored.json"), table, "--outcome", "y", "--out", str(tmp_path)]) == 0
     assert load_model(tmp_path).evidence[0].kind == "external"
+
+
+def test_a_refit_is_shrunk_toward_the_recalibrated_model(run):
+    from statsmodels.formula.api import logit
+
+    frame, original = cohort(lambda logit, age: logit + 0.12 * (age - 60), 150)
+    tuned = run(tune, frame)
+    frame = frame.assign(y=frame["y"].astype(int), stored=np.log(original / (1 - original)))
+    frame["score"] = 0.5 * frame[MEAN] / 20 - 0.3 * frame[CONTRAST] / 4
+    refit = logit("y ~ score + age + np.log(cea) + C(cT)", frame).fit(disp=0)
+    recalibrated = logit("y ~ stored", frame).fit(disp=0)
+    start, kept = -0.03 * recalibrated.params["stored"], 1 - 4 / (2 * (refit.llf - recalibrated.llf))
+    (age,) = (term for term in load_model(tuned.model_path).terms if term.name == "age")
+    assert age.coefficient == pytest.approx(start + kept * (refit.params["age"] - start))

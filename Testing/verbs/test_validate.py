@@ -126,3 +126,13 @@ def test_a_cox_model_gets_a_new_baseline_only_where_it_needs_one(cox, tmp_path, 
     fresh = hospital(12, 100)
     alive = np.exp(-5 * hazard / 8 * (fresh["truth"] / (1 - fresh["truth"])) ** 0.7)
     assert (given(tuned.model_path, fresh, tmp_path) - alive).abs().mean() < 0.07
+
+
+def test_a_training_patient_is_known_by_their_images_under_a_new_id_and_contour(tmp_path):
+    (tmp_path / "recipe.yaml").write_text(RECIPE)
+    ours = hospital(0, 60).assign(image_digests=[f"a{row:011} b{row:011}" for row in range(60)])
+    model = train(ours, tmp_path / "model", outcome="pcr", recipe=tmp_path / "recipe.yaml").model_path
+    theirs = hospital(1, 40).assign(image_digests=[f"c{row:011}" for row in range(40)])
+    theirs.loc[3, "image_digests"] = f"b{17:011}"
+    (left_out,) = validate(model, theirs, tmp_path / "out", outcome="pcr").exclusions
+    assert left_out.patients == ("1-3",)

@@ -30,7 +30,9 @@ SYNTHETIC = "synthetic"
 PROTOCOL = "extraction_protocol"
 INPUTS = "extracted_from"
 """The blocks that a row had inputs for. Listing these, not the absent ones, stays true when tables are stacked."""
-BOOKKEEPING = (SYNTHETIC, PROTOCOL, INPUTS, "accepted_findings", "reading")
+IMAGE_DIGESTS = "image_digests"
+"""By which a model knows its training patients, whatever their IDs and contours."""
+BOOKKEEPING = (SYNTHETIC, PROTOCOL, INPUTS, IMAGE_DIGESTS, "accepted_findings", "reading")
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,9 @@ class FeatureTable:
                 cause = f"'{name}' is declared {dropped.role} for {self.sheet.path}"
                 raise InputError(cause, "take that answer back, or use another column.")
         others = [header for header in self.columns if not is_radiomic(header) and not describes_acquisition(header)]
-        close = difflib.get_close_matches(name, others, 3) or others[:12]
-        raise InputError(f"{self.sheet.path} has no column '{name}'; name one that it has, such as {', '.join(close)}.")
+        close = difflib.get_close_matches(name, others, 3) or [*self.sheet.borrowed, *others][:12]
+        tables = " joined with ".join({str(sheet.path): 0 for sheet in (self.sheet, *self.sheet.borrowed.values())})
+        raise InputError(f"{tables} has no column '{name}'", f"name one that it has, such as {', '.join(close)}.")
 
     def respelt(self, names: Iterable[str]) -> Self:
         """With these columns' proper names, where the table has them in another case or spacing."""
@@ -139,6 +142,11 @@ class FeatureTable:
     @cached_property
     def synthetic_rows(self) -> tuple[bool, ...]:
         return tuple(plain(text) in ("yes", "true", "1") for text in self._optional(SYNTHETIC))
+
+    @cached_property
+    def image_digests(self) -> list[list[str]]:
+        """For each row; none in a table made elsewhere."""
+        return [text.split() for text in self._optional(IMAGE_DIGESTS)]
 
     @property
     def synthetic(self) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import chain
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, Level, NumberTerm, SignatureFeature
@@ -22,7 +23,10 @@ def format_number(value: float) -> str:
 
 def read_level(term: CategoryTerm, row: Row) -> Level:
     text = _cell(row, term.name)
-    remedy = f"give {term.name} as one of {', '.join(level.name for level in term.levels)}."
+    names = [level.name for level in term.levels]
+    if term.stage:  # nobody types T2-3
+        names = sorted(chain.from_iterable(level.includes or [level.name] for level in term.levels))
+    remedy = f"give {term.name} as one of {', '.join(names)}."
     if is_blank(text):
         raise InputError(f"{term.label} is missing", remedy, kind="missing-value")
     wanted = spelling((term.stage and read_stage(text, term.stage)) or text)

@@ -7,12 +7,13 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
 from rectal_radiomics.names import AFTER_SURGERY
 from rectal_radiomics.tables.answered import confirmed_values
-from rectal_radiomics.tables.codes import find_codes, looks_like_a_code
+from rectal_radiomics.tables.codes import find_codes, heaped, looks_like_a_code
 from rectal_radiomics.tables.columns import Column, known_cells, number_texts, without_unstaged
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.numbers import (
     UNKNOWN,
     Numbers,
+    ask_about_codes,
     familiar_measure,
     read_numbers,
     unit_question,
@@ -43,6 +44,7 @@ def _numbers(sheet: Sheet, header: str, term: NumberTerm) -> Column:
     stated = numbers.declaration.unit
     factor = _factor(sheet, numbers.declaration, unit, term)
     numbers = numbers.without(_codes(numbers, factor, term))
+    ask_about_codes(sheet, numbers, heaped(numbers.filled))
     # A header that says cm over values in mm is no answer.
     answered = sheet.declaration(header).unit
     if (factor == 1 and not answered) or (unit is None and answered != AS_THE_MODEL):
@@ -101,7 +103,9 @@ def _ask_unit(sheet: Sheet, numbers: Numbers, unit: str | None, term: NumberTerm
         factors = {other: conversion(other, unit) or 1.0 for other in kindred_units(unit) if other != unit}
     likelier = [other for other, factor in factors.items() if _sits_better(middle, factor, len(values), term)]
     measure = familiar_measure(term.name, None, values)
-    if unit and measure and measure.unit in factors and len(values) >= _FEWEST_FOR_A_MEDIAN:
+    # A lone 14 could be mm or cm. A lone 45 is beyond the limits in cm, and costs only its patient.
+    possible = not declaration.unit and (not term.limits or term.limits[0] <= middle <= term.limits[1])
+    if unit and measure and measure.unit in factors and (possible or len(values) >= _FEWEST_FOR_A_MEDIAN):
         likelier.insert(0, measure.unit)
     if not likelier:
         return

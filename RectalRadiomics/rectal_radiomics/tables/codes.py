@@ -1,5 +1,6 @@
 """Numbers that stand for "not known", and are no measurements."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from rectal_radiomics.tables.values import number_text
 _LOOKS_LIKE_A_CODE = re.compile(r"-[1-9]|-?(7{2,}|8{2,}|9{2,}|9{2,}[5-8])(\.9+)?|-10{2,}")
 _FEWEST_REPEATS = 3
 _MOST_LEVELS = 8
+_NEIGHBOURS, _BY_CHANCE = 8, 0.01
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,27 @@ def find_codes(values: Sequence[float]) -> Codes:
     if _is_a_run_with_a_nine(real):
         sure.append(real.pop())
     doubtful += _lone_extremes(real, counts)
-    return Codes(tuple(sure), tuple(doubtful))
+    doubtful += heaped([value for value in values if value not in sure])
+    return Codes(tuple(sure), tuple(dict.fromkeys(doubtful)))
+
+
+def heaped(values: Sequence[float]) -> list[float]:
+    """Those with the digits of a code that far more patients share than any value about them: CEA 99 among 1 to 200."""
+    counts, found = Counter(values), []
+    if len(counts) <= _MOST_LEVELS:
+        return []
+    for value in sorted(filter(looks_like_a_code, counts)):
+        distances = sorted(abs(other - value) for other in values if other != value)[:_NEIGHBOURS]
+        # As if all were whole numbers, and all those near it on one side, as they are in a tail.
+        expected = sum(abs(other - value) <= distances[-1] for other in values if other != value) / distances[-1]
+        if counts[value] > 1 and _chance_of_at_least(counts[value], expected) < _BY_CHANCE:
+            found.append(value)
+    return found
+
+
+def _chance_of_at_least(count: int, expected: float) -> float:
+    """Poisson's. SciPy has it, but takes longer to load than a prediction does to run."""
+    return 1 - sum(math.exp(k * math.log(expected) - expected - math.lgamma(k + 1)) for k in range(count))
 
 
 def _adjoins(value: float, others: list[float]) -> bool:

@@ -81,6 +81,8 @@ class Declaration(Document):
 
     @property
     def _type_words(self) -> str:
+        if self.stage == "TRG":
+            return "regression grade"
         if self.type == "stage":
             return f"{self.stage} stage"
         if self.type == "number" and self.unit:

@@ -8,7 +8,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import Literal
 
 import numpy as np
@@ -29,7 +29,7 @@ The coarsest that serves is used, as it best survives a spreadsheet's rounding.
 """
 _STEPS_OF_A_TERM = 1024
 _MOST_EDGES, _NEAR_AN_EDGE = 3, 0.05
-_DIGITS = 8
+_DIGITS, _IMAGE_DIGITS = 8, 12
 _SHUFFLES = 10
 
 
@@ -38,12 +38,13 @@ class Band(Document):
 
     Attributes:
         kind: ``features`` tell patients apart by themselves. ``values`` are too few for that, so they count only
-            where a whole table matches; ``id and values`` count where more match than chance allows.
+            where a whole table matches; ``id and values`` count where more match than chance allows. ``images`` are
+            of the scans themselves, and have no columns.
         steps: For each column, what it is rounded to.
         digests: In hexadecimal, with spaces between them.
     """
 
-    kind: Literal["features", "values", "id and values"]
+    kind: Literal["features", "values", "id and values", "images"]
     steps: dict[str, float]
     digests: str
 
@@ -64,7 +65,7 @@ def fingerprint(ids: Sequence[str], features: Values, terms: Values) -> tuple[Ba
 
 def recognised(bands: Sequence[Band], ids: Sequence[str], values: Values) -> NDArray[np.bool_]:
     """The rows that left their digests in the bands whose columns this table has."""
-    usable = [band for band in bands if band.steps.keys() <= values.keys()]
+    usable = [band for band in bands if band.steps and band.steps.keys() <= values.keys()]
     votes = np.zeros(len(ids), dtype=int)
     found = np.zeros(len(ids), dtype=bool)
     for band in usable:
@@ -76,6 +77,21 @@ def recognised(bands: Sequence[Band], ids: Sequence[str], values: Values) -> NDA
     # Small tumours crowd together in skewed features, so where there are bands to spare, two have to agree.
     needed = 1 + (sum(band.kind == "features" for band in usable) > 2)
     return found | (votes >= needed)
+
+
+def image_band(images: Sequence[Sequence[str]]) -> tuple[Band, ...]:
+    """From the digests of each patient's images, if there are any. An image that many share is nobody's own."""
+    counts = Counter(digest[:_IMAGE_DIGITS] for digest in chain.from_iterable(images))
+    own = sorted(digest for digest, count in counts.items() if count < 3)
+    if not own:
+        return ()
+    return (Band(kind="images", steps={}, digests=" ".join(own)),)
+
+
+def same_images(bands: Sequence[Band], images: Sequence[Sequence[str]]) -> NDArray[np.bool_]:
+    """The rows with an image that left its digest, however it has been contoured since."""
+    known = set(" ".join(band.digests for band in bands if band.kind == "images").split())
+    return np.array([any(digest[:_IMAGE_DIGITS] in known for digest in row) for row in images], dtype=bool)
 
 
 def _matches(band: Band, ids: Sequence[str], values: Values) -> NDArray[np.bool_]:

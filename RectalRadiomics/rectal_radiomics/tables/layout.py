@@ -127,7 +127,7 @@ def _has_numbers(line: Line) -> bool:
 
 def _is_lower_header(header: Line, below: Sequence[Line]) -> bool:
     """It has no ID, and names columns that a merged heading left without a name."""
-    if not below or _has_numbers(below[0]) or _row_of_units(below):
+    if not below or _has_numbers(below[0]):
         return False
     pairs = [pair for pair in zip(header.cells, below[0].cells, strict=False) if any(pair)]
     return not pairs[0][1] and any(not upper for upper, _ in pairs)

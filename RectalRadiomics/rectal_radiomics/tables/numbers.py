@@ -139,17 +139,21 @@ def real_or_unknown(sheet: Sheet, declaration: Declaration, value: str, cause: s
     return Question(sheet.path, f"{cause} What does '{value}' mean?", choices)
 
 
-def without_codes(sheet: Sheet, numbers: Numbers, *, ask: bool = True) -> Numbers:
+def without_codes(sheet: Sheet, numbers: Numbers) -> Numbers:
     codes = find_codes(numbers.filled)
+    ask_about_codes(sheet, numbers, codes.doubtful)
     real = confirmed_values(numbers.declaration)
+    return numbers.without([value for value in codes.sure if number_text(value) not in real])
+
+
+def ask_about_codes(sheet: Sheet, numbers: Numbers, doubtful: Sequence[float]) -> None:
     questions = []
-    for value in codes.doubtful:
-        if ask and number_text(value) not in real:
-            cause = f"In '{numbers.declaration.column}', {number_text(value)} lies apart from the other values."
-            questions.append(real_or_unknown(sheet, numbers.declaration, number_text(value), cause, "it is a value"))
+    for text in map(number_text, doubtful):
+        if text not in confirmed_values(numbers.declaration):
+            cause = f"In '{numbers.declaration.column}', {text} stands out from the other values."
+            questions.append(real_or_unknown(sheet, numbers.declaration, text, cause, "it is a value"))
     if questions:
         raise OpenQuestions(questions)
-    return numbers.without([value for value in codes.sure if number_text(value) not in real])
 
 
 def familiar_measure(name: str, unit: str | None, values: Sequence[float]) -> Measure | None:

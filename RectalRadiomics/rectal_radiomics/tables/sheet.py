@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import StrPath, replacing
@@ -19,7 +19,7 @@ from rectal_radiomics.tables.frame_cells import frame_rows
 from rectal_radiomics.tables.layout import HEAD_ROWS, ID_HEADERS, Layout, Line, lay_out
 from rectal_radiomics.tables.questions import IN_MEMORY, answers_path
 from rectal_radiomics.tables.text_files import text_rows, write_text_rows
-from rectal_radiomics.tables.values import header_key, squashed, trimmed
+from rectal_radiomics.tables.values import header_key, is_blank, squashed, trimmed
 from rectal_radiomics.tables.vocabulary import proposed_moment, quantity_key
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ MAX_BYTES = 400 * 2**20
 MAX_ROWS = 100_000
 
 _LABELLED = (".sav", ".zsav", ".dta")
+_LEGEND = re.compile(r"(-?\d+)\s*=\s*([^,;)\]\d]+)")
 _COMMA_DECIMAL = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 
 
@@ -203,15 +204,17 @@ def _sheet(lines: list[Line], path: Path, labels: dict[str, Declaration], answer
 
 
 def _said_by_layout(layout: Layout, headers: dict[int, str]) -> dict[str, Declaration]:
-    """A row of units gives units. A heading such as "Pathology" says when the columns below it are known."""
+    """Units from a row of them, codes from a name like "CEA (99 = unknown)", and moments from headings."""
     said = {}
-    for position in (layout.units.keys() | layout.groups.keys()) & headers.keys():
-        header, unit = headers[position], layout.units.get(position)
-        moments = [proposed_moment(name) for name in (header, layout.groups.get(position, ""))]
-        if moments[1]:
-            said[header] = Declaration(column=header, unit=unit, known=latest(list(filter(None, moments))))
-        elif unit:
-            said[header] = Declaration(column=header, unit=unit)
+    for position, header in headers.items():
+        fields: dict[str, Any] = {"unit": layout.units.get(position)}
+        if "=" in header:
+            fields["missing"] = tuple(code for code, words in _LEGEND.findall(header) if is_blank(words)) or None
+        heading = position in layout.groups and proposed_moment(layout.groups[position])
+        if heading:
+            fields["known"] = latest([heading, proposed_moment(header) or heading])
+        if any(fields.values()):
+            said[header] = Declaration(column=header, **fields)
     return said
 
 

@@ -97,7 +97,8 @@ NUMBERING = Words("id|no|nr|num|number|nummer|code|key|index|serial|patient|pat|
 
 _MOMENT_WORDS: dict[Moment, Words] = {
     AFTER_SURGERY: Words(
-        r"yp_?([tnm]|tnm|stage|crm|emvi)|^p_?([tnm]|tnm|stage|crm|emvi|trg)(?=$|_?(stage|category))"
+        r"yp_?([tnm]|tnm|stage|crm|emvi)|^y_?[tn](?=$|_?(stage|category))"
+        r"|^p_?([tnm]|tnm|stage|crm|emvi|trg)(?=$|_?(stage|category))"
         r"|^trg|mandard|dworak|ryan|path(ol\w*)?|specimen|post_?op\w*|adjuvant|resection|r0|pcr|pgr|lnm|lnr|pni|lvi"
         r"|perineural|lymphovascular|node_ratio|node_metastas[ie]s|nodes_(examined|harvested|retrieved)"
         r"|^(surgery|operation)(_type)?$|type_of_(surgery|operation)|good_response|viable"

@@ -96,7 +96,7 @@ def test_no_signal_is_a_verdict_without_a_nomogram(tmp_path):
     flat = Predictions(*np.full((2, 2, 200), 1 / 3))
     model = result.model.model_copy(update={"terms": (), "cutoffs": ()})
     page = written(replace(result, model=model, comparators=(replace(result.final, held_out=flat),)), tmp_path)
-    assert "No signal was found" in page
+    assert "Not shown" in page
     assert "0.500 (0.500 to 0.500)" in page
     assert "Synthetic" not in page
     assert not (tmp_path / "figures" / "nomogram.svg").exists()

@@ -38,7 +38,8 @@ def test_the_printed_short_model_gives_the_probabilities_of_the_stored_one(run):
     frame.iloc[:, 2] = 5000 + frame.iloc[:, 2] / 100
     full, tables = run(frame)
     features, model = tables["short-signature"], tables["short-model"].frame["Coefficient"].map(number)
-    score = number(features.note.split()[3])
+    assert features.note.startswith("The score is the sum")
+    score = 0
     for name, weight, centre, scale, limits in features.frame.to_numpy():
         values = frame[name.partition(": ")[2]].clip(*map(number, limits.split(" to ")))
         score += number(weight) * (values - number(centre)) / number(scale)

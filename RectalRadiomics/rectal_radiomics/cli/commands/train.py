@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     method.add_argument("--subgroups", metavar="COLUMN", help="a clinical category whose groups get their own cut-offs")
     method.add_argument("--cutoff", metavar="TARGET", help="such as sensitivity=0.9, in place of Youden's cut-off")
-    method.add_argument("--compare", default=(), metavar="A,B+C", help="columns that are rival models on their own")
+    method.add_argument("--compare", default=(), metavar="A,B+C", help="columns that are comparators on their own")
     method.add_argument(
         "--grade", metavar="COLUMN", help="also draw the score and features by this column, such as TRG"
     )

@@ -41,7 +41,6 @@ _CAVEATS = {
     "": "",
     "no better than chance": " The better model is itself no better than chance.",
     "no feature kept": " Fitted on everyone, it kept no feature.",
-    "same ranking": " The two rank patients alike, so no test could be made.",
 }
 
 
@@ -89,7 +88,7 @@ def _predicts(verdict: Predicts) -> str:
     if verdict.answer == "No":
         return f"{figure}, worse than chance. Check which outcome value counts as the event."
     if verdict.has_terms:
-        return f"No signal was found. {figure}, which could be chance. {_to_settle(verdict)}"
+        return f"{figure}, which could be chance. {_to_settle(verdict)}"
     return f"No signal was found, and no predictor was kept. {figure}. {_to_settle(verdict)}"
 
 
@@ -113,6 +112,8 @@ def _large_enough(verdict: LargeEnough) -> str:
 
 
 def _adds(verdict: Adds) -> str:
+    if verdict.caveat == "same ranking":
+        return f"{verdict.model} and {verdict.rival} rank patients alike, so no test could be made."
     rival = verdict.rival
     if verdict.rival_auc.value < 0.5:
         rival += ", counted as 0.50"

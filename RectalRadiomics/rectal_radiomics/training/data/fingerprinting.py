@@ -9,7 +9,15 @@ from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.terms import CategoryTerm
 from rectal_radiomics.names import is_radiomic
-from rectal_radiomics.tables.fingerprints import MOST_COLUMNS, Band, Values, fingerprint, recognised
+from rectal_radiomics.tables.fingerprints import (
+    MOST_COLUMNS,
+    Band,
+    Values,
+    fingerprint,
+    image_band,
+    recognised,
+    same_images,
+)
 from rectal_radiomics.training.data.predictors import Predictor
 from rectal_radiomics.training.data.sample import Sample
 from rectal_radiomics.training.statistics.arrays import Flags
@@ -26,18 +34,20 @@ def with_fingerprints(model: Model, sample: Sample) -> Model:
     terms = {name: values[sample.rows] for name, values in _clinical(model, table).items()}
     terms |= {name: features[name] for name in model.feature_columns[:MOST_COLUMNS]}
     bands = fingerprint(sample.patients, features, terms)
+    bands += image_band([table.image_digests[row] for row in sample.rows[sample.first_rows]])
     return model.model_copy(update={"fingerprints": (*model.fingerprints, *bands)})
 
 
 def training_rows(model: Model, table: FeatureTable) -> Flags:
-    """The rows of patients that the model was trained or tuned on, whatever their IDs and order."""
+    """The rows of patients that the model was trained or tuned on, whatever their IDs, order and contours."""
     if not model.fingerprints:
         return np.zeros(len(table.patients), dtype=bool)
     clinical = _clinical(model, table)
     wanted = [name for name in _columns(model.fingerprints) if is_radiomic(name) or name in model.feature_columns]
     table = table.respelt(wanted)
     features = _features(table, [name for name in wanted if name in table.sheet.rows[0]])
-    return recognised(model.fingerprints, table.patients, {**features, **clinical})
+    by_values = recognised(model.fingerprints, table.patients, {**features, **clinical})
+    return by_values | same_images(model.fingerprints, table.image_digests)
 
 
 def _columns(bands: Sequence[Band]) -> list[str]:

@@ -44,8 +44,11 @@ def earliest(moments: Sequence[Moment]) -> Moment:
     return min(moments, key=MOMENTS.index, default=BEFORE_TREATMENT)
 
 
-def refuse_later(sheet: Sheet, column: Column, moment: Moment, outcome: Outcome) -> None:
-    """A predictor must be known at the moment of prediction, and before the outcome is."""
+def refuse_later(sheet: Sheet, column: Column, moment: Moment, needed: Moment, outcome: Outcome) -> None:
+    """A predictor must be known at the moment of prediction, and before the outcome is.
+
+    ``needed`` is the first moment at which all the model's predictors are known.
+    """
     declaration = column.declaration
     known = declaration.known
     flag = ""
@@ -55,7 +58,7 @@ def refuse_later(sheet: Sheet, column: Column, moment: Moment, outcome: Outcome)
         cause = f"'{column.name}' is known only after surgery, when '{outcome.column}' is known too"
     elif known and is_later(known, moment):
         cause = f"'{column.name}' is known only {known}, and this model is for use {moment}"
-        flag = f"{moment_flag(known)} for a model of that moment"
+        flag = f"{moment_flag(needed)} for a later model"
     else:
         return
     if sheet.declaration(column.name).known:

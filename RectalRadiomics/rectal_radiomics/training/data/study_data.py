@@ -106,9 +106,10 @@ def read_study_data(joined: JoinedTable, source: Source, endpoint: Endpoint, cho
     _require_size(table, offered.columns, names)
     moments = {name: feature_moment(table.sheet, name) for name in offered.columns}
     moment = _moment(choices, plan, moments)
+    needed = latest([moment, *filter(None, (column.declaration.known for column in clinical_columns))])
     for column in clinical_columns:
         with questionnaire.gathering():
-            refuse_later(table.sheet, column, moment, roster.outcome)
+            refuse_later(table.sheet, column, moment, needed, roster.outcome)
     questionnaire.ask()
     later = [name for name, known in moments.items() if is_later(known, moment)]
     timely = [name for name, known in moments.items() if not is_later(known, moment)]

@@ -56,11 +56,11 @@ def score_rivals(cases: Cases, repeats: int = 1) -> Rivals:
         try:
             predictors = _read_terms(model, cases)
         except InputError as error:
-            rivals.notes.append(f"The rival '{rival.name}' was not compared. {error}")
+            rivals.notes.append(f"The comparator '{rival.name}' was not compared. {error}")
             continue
         gaps = int(np.isnan([predictor.values for predictor in predictors]).any(axis=0).sum())
         if gaps:
-            rivals.notes.append(f"For the rival '{rival.name}', values were imputed for {counted(gaps, 'patient')}.")
+            rivals.notes.append(f"For '{rival.name}', values were imputed for {counted(gaps, 'patient')}.")
         rivals.comparators.append(Comparator(rival.name, rival.role, as_stored(model, predictors, cases, repeats)))
         rivals.predictors.extend(predictors)
     return rivals

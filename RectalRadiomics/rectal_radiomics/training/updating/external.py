@@ -100,7 +100,7 @@ def _with_evidence(result: StudyResult, cases: Cases) -> StudyResult:
     """Synthetic patients are no evidence for a model of real ones."""
     model, sites = result.model, cases.sample.sites
     if result.synthetic and model.status != "demonstration":
-        return result
+        return replace(result, notes=(*result.notes, "Synthetic patients are no evidence, so the status is unchanged."))
     evidence, notes = evidence_of(result), list(result.notes)
     if sites:
         evidence = evidence.model_copy(update={"sites": sites.names})

@@ -40,7 +40,7 @@ def against_each(name: str, caption: str, models: Mapping[str, Scored]) -> Table
         caption,
         ("Against", *_HEADERS),
         [Row((rival, *_against(final, scored))) for rival, scored in rivals],
-        "Gains in AUC have DeLong's test; a rival below 0.5 counts as 0.5. The net reclassification improvement "
+        "Gains in AUC have DeLong's test; a comparator below 0.5 counts as 0.5. The net reclassification improvement "
         "(NRI) counts moves between the high and the low group. No p is adjusted for the number of comparisons.",
     )
 

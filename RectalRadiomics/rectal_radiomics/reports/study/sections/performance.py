@@ -110,7 +110,7 @@ def _discrimination(result: StudyResult, models: Mapping[str, Scored]) -> Table:
         headers[-1] = "AUC across sites"  # a site's few patients in one fold are too few to resample
         note = "Across sites, a model is also rewarded for knowing where a patient was scanned. "
     if result.kind == "train" and result.site_index is not None:
-        note += "Every model, the rivals too, had an intercept for each site where their rates differed. "
+        note += "Every model, the comparators too, had an intercept for each site where their rates differed. "
     if result.final.apparent:
         headers += ["Features", "Apparent AUC"]
         note += "The apparent AUC is measured on the patients whom the model was fitted on, and is optimistic."
