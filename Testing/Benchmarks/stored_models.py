@@ -45,6 +45,8 @@ STANDARD = load_recipe("standard")
 SIZES = (100, 250, 600)
 SIGNALS = {"sparse": ("few", 2.0), "dense": ("all", 2.0), "null": ("few", 0.0)}
 FEATURES = 200
+SEEDS = {100: 32, 250: 8, 600: 8}  # a small cohort's slope varies most
+COHORTS = [(patients, seed) for patients, count in SEEDS.items() for seed in range(count)]
 
 
 def cohort(signal, patients, seed, features=FEATURES):
@@ -97,7 +99,7 @@ def calibrated():
     heading("Recipe", *(f"{patients} patients" for patients in SIZES), "All", "The paper's way", "No signature")
     for name in sorted(set(shipped_recipes()) - {"cox"}):
         recipe, slopes, papers, dropped = load_recipe(name), {patients: [] for patients in SIZES}, [], 0
-        for signal, patients, seed in product(("sparse", "dense"), SIZES, range(8)):
+        for signal, (patients, seed) in product(("sparse", "dense"), COHORTS):
             x, y, _ = cohort(signal, patients + 3000, seed)
             training = np.arange(len(y)) < patients
             model = fitted(recipe, x, y, training)
@@ -109,14 +111,14 @@ def calibrated():
                 paper = probabilities(recipe, x, y, training, as_published=True)
                 papers.append(calibration(y[patients:], paper[patients:]).slope.value)
         medians = [np.median(found) for found in (*slopes.values(), np.concatenate(list(slopes.values())))]
-        row(name, *medians, np.median(papers) if papers else "", f"{dropped} of 48")
+        row(name, *medians, np.median(papers) if papers else "", f"{dropped} of {2 * len(COHORTS)}")
 
 
 def cox():
     heading("Signal", "Patients", "Coverage", "Width", "Median slope")
     for signal, patients in product(("sparse", "dense"), SIZES):
         figures, slopes = [], []
-        for seed in range(8):
+        for seed in range(SEEDS[patients]):
             x, _, logit = cohort(signal, patients + 100, seed)
             hazard, random = 0.15 * np.exp(logit / 2), np.random.default_rng(seed)
             lives, leaves = random.exponential(1 / hazard), random.uniform(2, 9, len(x))

@@ -31,6 +31,8 @@ class Score:
     held_out: Floats | None = None
     """The same, but for each training row from a signature built without it."""
     gives_logits: bool = False
+    hopeful: bool = False
+    """The held-out scores are from the folds that also tuned the signature, so their slope is a little too steep."""
 
     @property
     def seen(self) -> Floats:
@@ -102,8 +104,8 @@ def _signature_prior(rules: Combination) -> float:
 
 def _trusted_slope(free: Equation, score: Score) -> float:
     slope = float(free.coefficients[1])
-    if slope > 0 and score.held_out is not None:
-        # The weaker the evidence that the signature works on unseen patients, the less it may move a probability.
+    if slope > 0 and score.hopeful:
+        # The weaker the evidence, the more of it is luck. Nested folds are cautious as it is, having fewer patients.
         return slope**3 / (slope**2 + free.covariance[1, 1])
     if score.gives_logits and len(free.predictors) == 1:
         # On its own training rows a larger slope would only undo the LASSO's shrinkage.

@@ -110,7 +110,7 @@ class _Fit:
             return Score(scores, gives_logits=signature.gives_logits)
         rows, held_out = self._training.target.rows, scores.copy()
         held_out[rows] = signature.held_out_scores(scores[rows], self._inputs.context.weights)
-        return Score(scores, held_out)
+        return Score(scores, held_out, hopeful=not signature.nested)
 
     def _combine(self, plan: ModelPlan, score: Score | None, predictors: list[Predictor]) -> Combined:
         rules, sites = self._recipe.combination, self._sites

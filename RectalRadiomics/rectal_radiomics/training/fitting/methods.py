@@ -6,7 +6,7 @@ from rectal_radiomics.training.data.study_data import StudyData
 from rectal_radiomics.training.fitting.combining import CLINICAL_PRIOR
 from rectal_radiomics.training.fitting.inputs import site_names
 from rectal_radiomics.training.fitting.recipe import Combination, Recipe
-from rectal_radiomics.training.steps import Reliability
+from rectal_radiomics.training.steps import Blend, Reliability
 from rectal_radiomics.wording import lower_first
 
 CENSORING = (
@@ -31,7 +31,7 @@ _IMPUTATION = (
 _REGRESSIONS = {"logistic": "Logistic regression", "cox": "Cox regression"}
 _RATIOS = {"logistic": "odds", "cox": "hazard"}
 _SCORES = {
-    "out_of_fold": "out-of-fold scores, with its coefficient shrunk in line with its uncertainty",
+    "out_of_fold": "out-of-fold scores",
     "training": "the scores of the patients that it was built on",
 }
 
@@ -76,7 +76,14 @@ def _signature(data: StudyData, recipe: Recipe) -> list[str]:
             "and 97.5% quantiles and standardised, chosen by orthogonal matching pursuit to follow its score."
         )
     regression, scores = _REGRESSIONS[recipe.combination.model], _SCORES[recipe.combination.scores]
+    if recipe.combination.scores == "out_of_fold" and _uses_own_folds(recipe):
+        scores += ", with its coefficient shrunk in line with its uncertainty"
     return [*sentences, f"{regression} turned the signature into a probability, using {scores}."]
+
+
+def _uses_own_folds(recipe: Recipe) -> bool:
+    *earlier, last = recipe.steps
+    return isinstance(last, Blend) and not any(step.sees_outcome for step in earlier)
 
 
 def _clinical(data: StudyData, rules: Combination) -> list[str]:

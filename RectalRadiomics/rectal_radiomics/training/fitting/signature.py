@@ -36,6 +36,8 @@ class FittedSignature:
     icc_columns: Indices | None = None
     """The position among the candidates of each of ``icc``."""
     inner: tuple[InnerFit, ...] = ()
+    nested: bool = False
+    """The inner fits repeated every step, and are not the last step's own folds."""
 
     def among(self, positions: Indices) -> "FittedSignature":
         """For a wider table, in which the candidates have these positions."""
@@ -92,7 +94,7 @@ def fit_signature(
         rest = folds != fold
         part = _signature_of(fit_pipeline(steps, x[rest], y[rest], fills, replace(context.of_rows(rest), inner=True)))
         inner.append(InnerFit(~rest, part.columns, part.score(x)))
-    return replace(signature, inner=tuple(inner))
+    return replace(signature, inner=tuple(inner), nested=True)
 
 
 def _signature_of(pipeline: Pipeline) -> FittedSignature:
