@@ -9,6 +9,8 @@ theme:
   name: readthedocs
   highlightjs: false # Nothing is fetched from another host.
 
+extra_css: [site.css]
+
 validation:
   omitted_files: warn
   unrecognized_links: warn
