@@ -10,11 +10,15 @@ import pytest
 import SimpleITK as sitk
 
 import rectal_radiomics as rr
-from rectal_radiomics.cli.main import build_parser, main
+from rectal_radiomics.cli.main import COMMANDS, build_parser, main
+from rectal_radiomics.cohort.gate.kinds import ACCEPTABLE_KINDS
 from rectal_radiomics.features import registry
+from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import predict_row
 from rectal_radiomics.models.store import load_model
+from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.sheet import read_sheet
+from rectal_radiomics.training.fitting.recipe import Recipe
 from rectal_radiomics.training.steps import Step
 from support.study_tables import without_report
 
@@ -109,6 +113,21 @@ def test_every_command_shown_is_a_valid_one():
     assert len(shown) > 20
     for command in shown:
         build_parser().parse_args(command)
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("command-line.md", COMMANDS),
+        ("findings.md", ACCEPTABLE_KINDS),
+        ("model-file.md", Model.model_fields),
+        ("recipes.md", Recipe.model_fields),
+        ("tables.md", Declaration.model_fields.keys() - {"column"}),
+    ],
+)
+def test_a_reference_page_names_all_there_is(page, names):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    assert [name for name in names if not re.search(rf"`{name}[`.]", text)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

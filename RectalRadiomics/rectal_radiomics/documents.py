@@ -24,7 +24,8 @@ class Document(BaseModel):
             first = min(error.errors(), key=lambda problem: problem["type"] not in _UNKNOWN_KEY)
             key = ".".join(str(part) for part in first["loc"])
             if first["type"] in _UNKNOWN_KEY:
-                raise InputError(f"{source} has the unknown key '{key}'; correct its spelling or remove it.") from None
+                cause = f"{source} has the unknown key '{key}'"
+                raise InputError(cause, "correct its spelling or remove it.") from None
             cause = first["msg"].removeprefix("Value error, ").rstrip(".")
             place = f" at '{key}'" if key else ""
-            raise InputError(f"{source} is not valid{place} ({cause}); correct it and try again.") from None
+            raise InputError(f"{source} is not valid{place} ({cause})", "correct it and try again.") from None

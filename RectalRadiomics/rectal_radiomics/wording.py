@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """Such as "1 patient" or "1,200 patients"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:
@@ -12,7 +15,9 @@ def listed(items: Iterable[str], most: int = 8) -> str:
     words = list(items)
     if len(words) > most:
         words[most:] = [f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def lower_first(sentence: str) -> str:
@@ -25,6 +30,8 @@ def lower_first(sentence: str) -> str:
 
 def percent(probability: float) -> str:
     """Never 0% or 100%, which no logistic model claims."""
-    if not 0.001 <= probability <= 0.999:
-        return "<0.1%" if probability < 0.5 else ">99.9%"
+    if probability < 0.001:
+        return "<0.1%"
+    if probability > 0.999:
+        return ">99.9%"
     return f"{probability:.1%}"
