@@ -9,7 +9,7 @@ import numpy as np
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Cutoff, Model
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm, SignatureFeature, SignatureTerm, Term
-from rectal_radiomics.models.transforms import Curve, Floats, SiteNames
+from rectal_radiomics.models.transforms import Floats, SiteNames, along
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def unscaled_values(feature: SignatureFeature, raw: Floats, sites: SiteNames | N
     for transform in feature.transforms or ():
         values = transform.apply(values)
     if feature.curve:
-        values = Curve.model_construct(points=feature.curve).apply(values)
+        values = along(feature.curve, values)
     return values
 
 

@@ -1,5 +1,6 @@
 """What a recipe's steps did to a feature, in the forms that a model file stores and NumPy alone applies."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
@@ -38,8 +39,12 @@ class Curve(Document):
         return self
 
     def apply(self, values: Floats) -> Floats:
-        knots, heights = np.array(self.points).T
-        return np.interp(values, knots, heights)
+        return along(self.points, values)
+
+
+def along(points: Sequence[tuple[float, float]], values: Floats) -> Floats:
+    knots, heights = zip(*points, strict=True)
+    return np.interp(values, knots, heights)
 
 
 class SignedLog(Document):
@@ -68,5 +73,8 @@ class Harmonisation(Document):
             return raw
         if sites is None:
             raise TypeError("a harmonised feature cannot be scored without its patients' sites")
-        shift, stretch = np.array([self.sites.get(site, (0.0, 1.0)) for site in sites.tolist()]).reshape(-1, 2).T
-        return self.mean + (raw - self.mean - shift) / stretch
+        values = np.array(raw, dtype=float)
+        for site, (shift, stretch) in self.sites.items():
+            here = sites == site
+            values[here] = self.mean + (raw[here] - self.mean - shift) / stretch
+        return values

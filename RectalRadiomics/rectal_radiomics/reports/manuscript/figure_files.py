@@ -38,7 +38,7 @@ def write_figures(figures: Sequence[Figure], folder: Path) -> None:
             with pypdfium2.PdfDocument.new() as single:
                 page = _scaled_copy(source, number, single, width_mm(figure) * _POINTS_PER_MM)
                 single.save(figure_path(figure, folder, ".pdf"))
-                pixels = page.render(scale=DPI / 72).to_pil().convert("RGB")
+                pixels = page.render(scale=DPI / 72, rev_byteorder=True).to_pil().convert("RGB")
             path = figure_path(figure, folder, ".png")
             saving.append(encoder.submit(pixels.save, path, dpi=(DPI, DPI), compress_level=3))
         for saved in saving:

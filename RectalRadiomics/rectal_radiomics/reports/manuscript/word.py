@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from xml.sax.saxutils import escape
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
@@ -10,7 +11,6 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
-from docx.table import _Cell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from rectal_radiomics.reports.study.parts import Figure, Table
@@ -60,24 +60,14 @@ class WordFile:
         self._caption(table.label, table.caption).paragraph_format.keep_with_next = True
         texts = [list(table.headers), *table.frame.to_numpy().tolist()]
         indented = [False, *(row.indented for row in table.rows)]
-        grid = self._document.add_table(len(texts), len(table.headers), "Ruled")
+        grid = self._document.add_table(0, len(table.headers), "Ruled")
         grid.autofit = False
         widths = _column_widths(texts)
         for column, width in zip(grid.columns, widths, strict=True):
             column.width = Mm(width)
-        grid.rows[0]._tr.get_or_add_trPr().append(parse_xml(f"<w:tblHeader {nsdecls('w')}/>"))
-        for number, row in enumerate(grid.rows):
+        for number, cells in enumerate(texts):
             held = number == 0 or (len(texts) <= _ROWS_KEPT_TOGETHER and (number + 1 < len(texts) or bool(table.note)))
-            for element, text, width in zip(row._tr.tc_lst, texts[number], widths, strict=True):
-                cell = _Cell(element, grid)
-                cell.width = Mm(width)
-                paragraph = cell.paragraphs[0]
-                # Looking a style up by its name, for each cell, would take most of the time.
-                paragraph._p.style = "TableText"
-                paragraph.add_run(_text(text))
-                paragraph.paragraph_format.keep_with_next = held or None
-                if indented[number] and element is row._tr.tc_lst[0]:
-                    paragraph.paragraph_format.left_indent = Mm(4)
+            grid._tbl.append(_row(cells, widths, header=number == 0, held=held, indented=indented[number]))
         self._document.add_paragraph(_text(table.note), "Table Note")
 
     def figure(self, figure: Figure, picture: Path, width_mm: float) -> None:
@@ -115,6 +105,22 @@ class WordFile:
         styles["Heading 2"].paragraph_format.space_after = Pt(4)
         cells = styles["Table Text"].paragraph_format
         cells.space_before, cells.space_after, cells.line_spacing = Pt(1.5), Pt(1.5), 1
+
+
+def _row(texts: Sequence[str], widths: Sequence[float], *, header: bool, held: bool, indented: bool) -> Any:
+    """As XML, since python-docx takes ten times as long to fill a cell. A row that is held stays with the next."""
+    cells = []
+    for text, width in zip(texts, widths, strict=True):
+        layout = '<w:pStyle w:val="TableText"/>'
+        if held:
+            layout += "<w:keepNext/>"
+        if indented and not cells:
+            layout += f'<w:ind w:left="{Mm(4).twips}"/>'
+        paragraph = f"<w:p><w:pPr>{layout}</w:pPr><w:r><w:t>{escape(_text(text))}</w:t></w:r></w:p>"
+        cells.append(f'<w:tc><w:tcPr><w:tcW w:type="dxa" w:w="{Mm(width).twips}"/></w:tcPr>{paragraph}</w:tc>')
+    if header:
+        cells.insert(0, "<w:trPr><w:tblHeader/></w:trPr>")
+    return parse_xml(f"<w:tr {nsdecls('w')}>{''.join(cells)}</w:tr>")
 
 
 def _column_widths(texts: Sequence[Sequence[str]]) -> list[float]:

@@ -138,6 +138,8 @@ def _holds_elsewhere(verdict: HoldsElsewhere) -> str:
         reason += f" Adapted to each site without its outcomes, it is {in_sentence(verdict.adapted_auc)}."
     if verdict.biased_sites:
         reason += f" As it is, its probabilities are too high or too low at {listed(verdict.biased_sites)}."
+    if verdict.untested_sites:
+        reason += f" Without {listed(verdict.untested_sites)}, too few patients were left to train on."
     if verdict.unjudged_sites:
         reason += f" Too few patients are from {listed(verdict.unjudged_sites)} to judge its probabilities there."
     if verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05:

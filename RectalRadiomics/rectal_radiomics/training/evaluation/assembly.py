@@ -180,7 +180,7 @@ def _exclusions(sample: Sample) -> tuple[Exclusion, ...]:
     censored = tuple(sample.patients[row] for row in np.setdiff1d(sample.first_rows, analysed_rows(sample)))
     if not (censored and sample.follow_up):
         return sample.exclusions
-    reason = f"had no event and were followed for under {sample.follow_up.horizon:g} years"
+    reason = f"had no event and under {sample.follow_up.horizon:g} years of follow-up"
     return (*sample.exclusions, Exclusion(reason, censored))
 
 

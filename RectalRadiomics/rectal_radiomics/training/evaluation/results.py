@@ -5,6 +5,7 @@ Unless a class says otherwise, every array has one entry per patient of ``StudyR
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, get_args
 
 from rectal_radiomics.models.model import Model
@@ -280,13 +281,20 @@ class StudyResult:
         return next((each for each in self.comparators if each.role == role), None)
 
     def held_out(self, comparator: Comparator) -> Scored:
-        predictions = comparator.held_out
-        # The final model sought a signature even where it kept none.
-        radiomic = self.settings.candidates > 0 and (bool(comparator.columns) or comparator.name == self.final.name)
-        scored = replace(self.of_one_fit(predictions), folds=self.folds, many_features=radiomic)
+        scored = self._scored[comparator.name]
         if comparator.members is None:
             return scored
         return scored.among(comparator.members)
+
+    @cached_property
+    def _scored(self) -> dict[str, Scored]:
+        """Made once, as each remembers its AUC and calibration, which many sections ask for."""
+        scored = {}
+        for each in self.comparators:
+            # The final model sought a signature even where it kept none.
+            radiomic = self.settings.candidates > 0 and (bool(each.columns) or each is self.final)
+            scored[each.name] = replace(self.of_one_fit(each.held_out), folds=self.folds, many_features=radiomic)
+        return scored
 
     def of_one_fit(self, predictions: Predictions) -> Scored:
         return Scored(self.outcome, predictions.probability, predictions.cutoff, self.weights, None, self.site_index)

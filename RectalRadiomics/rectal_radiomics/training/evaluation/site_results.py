@@ -58,11 +58,13 @@ def holds_elsewhere(result: StudyResult) -> HoldsElsewhere:
     groups = {name: members & tested for name, members in listed_sites(sites).items()}
     parts = {name: everyone.among(members) for name, members in groups.items() if members.any()}
     in_turn = result.kind == "train"
+    untested = tuple(name for name in groups if name not in parts and in_turn)
     verdict = HoldsElsewhere(
         answer="Not shown",
         sites=len(set(sites.index[tested])),
         auc=auc,
         in_turn=in_turn,
+        untested_sites=untested,
         biased_sites=tuple(name for name, site in parts.items() if _is_biased(site, beyond_chance=in_turn)),
         heterogeneity_p=heterogeneity_p(list(parts.values()), auc.value),
     )
@@ -90,8 +92,9 @@ def _is_biased(site: Scored, *, beyond_chance: bool) -> bool:
 def _answer(verdict: HoldsElsewhere) -> Answer:
     at_home = verdict.auc_at_home or CHANCE
     uneven = verdict.heterogeneity_p is not None and verdict.heterogeneity_p < 0.05
+    doubts = verdict.biased_sites or verdict.unjudged_sites or verdict.untested_sites
     if verdict.auc.low > CHANCE:
-        if uneven or verdict.biased_sites or verdict.unjudged_sites or verdict.auc.value < at_home - _TOLERATED_LOSS:
+        if uneven or doubts or verdict.auc.value < at_home - _TOLERATED_LOSS:
             return "In part"
         return "Yes"
     if verdict.adapted_auc and verdict.adapted_auc.low > CHANCE:

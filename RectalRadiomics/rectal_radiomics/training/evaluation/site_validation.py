@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from rectal_radiomics.models.scorer import Predictions
@@ -81,16 +82,21 @@ def _detection(trial: Trial, index: Indices, seed: int) -> SiteDetection | None:
 
 def _site_auc(features_by_fold: list[Floats], index: Indices, folds: Indices, seed: int) -> float:
     """Trees can also find what ComBat leaves behind, such as a site's own correlations between features."""
-    from sklearn.ensemble import ExtraTreesClassifier
+    from sklearn.tree import ExtraTreeRegressor
 
-    votes = np.zeros((len(index), index.max() + 1))
+    # Least squares on indicators splits as Gini does. A forest would spend five times as long checking its input.
+    indicators = np.eye(index.max() + 1)[index]
+    votes = np.zeros(indicators.shape)
+    tree = ExtraTreeRegressor(min_samples_leaf=2, max_features="sqrt", random_state=np.random.RandomState(seed))
     for fold, x in enumerate(features_by_fold):
-        x = standardise(np.nan_to_num(x), np.ones(len(x))).values  # the trees work in single precision
-        training = folds != fold
-        if training.all():
+        x = standardise(np.nan_to_num(x), np.ones(len(x))).values.astype(np.float32)
+        left_out = folds == fold
+        if left_out.all() or not left_out.any():
             continue
-        trees = ExtraTreesClassifier(_TREES, min_samples_leaf=2, random_state=seed).fit(x[training], index[training])
-        votes[np.ix_(~training, trees.classes_)] = trees.predict_proba(x[~training])
+        with config_context(skip_parameter_validation=True):
+            for _ in range(_TREES):
+                tree.fit(x[~left_out], indicators[~left_out], check_input=False)
+                votes[left_out] += tree.predict(x[left_out], check_input=False)
     areas = np.array([auc(index == site, votes[:, site], folds) for site in range(votes.shape[1])])
     known = ~np.isnan(areas)
     if not known.any():

@@ -89,6 +89,7 @@ class HoldsElsewhere:
         in_turn: The sites were held out one by one in training, and are not those of an external cohort.
         biased_sites: Those whose patients' mean probability is far from their share of the outcome.
         unjudged_sites: In a validation, those with too few patients to show that the probabilities are right there.
+        untested_sites: Those that could not be held out, as too few patients of an outcome would have been left.
         heterogeneity_p: For the sites having one true AUC.
     """
 
@@ -101,6 +102,7 @@ class HoldsElsewhere:
     in_turn: bool = False
     biased_sites: tuple[str, ...] = ()
     unjudged_sites: tuple[str, ...] = ()
+    untested_sites: tuple[str, ...] = ()
     heterogeneity_p: float | None = None
 
 

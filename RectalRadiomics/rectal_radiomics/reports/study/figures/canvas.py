@@ -31,6 +31,7 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 9,
+    "axes.titley": 1.0,  # or every tick is measured to place the title
     "xtick.color": GREY,
     "ytick.color": GREY,
     "xtick.labelcolor": INK,

@@ -40,12 +40,10 @@ def _what_the_sites_needed(result: StudyResult) -> Iterator[str]:
     """Both are decided by a test in each fit, so the methods alone do not say whether they happened."""
     if result.kind != "train" or result.site_index is None:
         return
-    if result.model.signatures:
-        first = result.model.signatures[0].features[0]
-        if first.harmonisation and first.harmonisation.sites:
-            yield "The final model's features were harmonised."
-        else:
-            yield "The final model's features were not harmonised."
+    if result.model.harmonised:
+        yield "The final model's features were harmonised."
+    elif result.model.signatures:
+        yield "The final model's features were not harmonised."
     if not result.model.site_offsets:
         yield "The final model has one intercept for all sites."
 
