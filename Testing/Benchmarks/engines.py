@@ -103,25 +103,32 @@ def pyradiomics(image, regions):
     }
 
 
-def pictologics(python, image, regions):
+def in_turn_with_pictologics(python, image, regions, turns=9):
+    """The fastest turn of builtin, and of each of Pictologics' cases; and how many features that gives a region."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "workload.npz")
         np.savez(path, image=image.array, spacing=SPACING, masks=[mask.array for mask in regions.values()])
         command = [python, str(Path(__file__).with_name("pictologics_peer.py")), str(path)]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        ours, theirs = [], []
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
+            for _ in range(turns):
+                print(file=peer.stdin, flush=True)
+                theirs.append(json.loads(peer.stdout.readline()))
+                ours.append(cpu_seconds(lambda: builtin(image, regions), repeats=1)[0])
+    fastest = {case: min(turn["seconds"][case] for turn in theirs) for case in theirs[0]["seconds"]}
+    return min(ours), fastest, theirs[0]["features"]
 
 
 def compare_engines(python):
     image, regions = workload()
     ours, values = cpu_seconds(lambda: builtin(image, regions))
+    peers, features = {}, 0
+    if python:
+        ours, peers, features = in_turn_with_pictologics(python, image, regions)
     print("| Engine | Features a region | CPU s | Times builtin's |\n|---|---:|---:|---:|")
     print(f"| builtin | {len(values) // 2} | {ours:.2f} | 1.0 |")
-    if python:
-        peer = pictologics(python, image, regions)
-        for case, seconds in peer["seconds"].items():
-            print(
-                f"| Pictologics {peer['version']}, {case} | {peer['features']} | {seconds:.2f} | {seconds / ours:.1f} |"
-            )
+    for case, seconds in peers.items():
+        print(f"| {case} | {features} | {seconds:.2f} | {seconds / ours:.1f} |")
     if is_installed():
         seconds, theirs = cpu_seconds(lambda: pyradiomics(image, regions), repeats=2)
         print(f"| pyradiomics | {len(theirs) // 2} | {seconds:.2f} | {seconds / ours:.1f} |")

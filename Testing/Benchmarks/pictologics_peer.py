@@ -1,6 +1,6 @@
 """Times Pictologics on the workload that engines.py saved. That script runs it, in Pictologics' own environment.
 
-It is warm, and is timed twice: given the whole image like the other engines, and given only a crop around each region,
+For each line of input it is timed twice: given the whole image like the other engines, and given only a crop around each region,
 made outside the timing. It must be told where the first bin starts, which an untimed run finds out.
 """
 
@@ -53,18 +53,18 @@ def main(path):
     saved = np.load(path)
     image, masks, spacing = saved["image"], saved["masks"], tuple(saved["spacing"].tolist())
     cases = {"whole image": [...] * len(masks), "cropped for it": [around(mask, spacing) for mask in masks]}
-    seconds = {}
+    pipelines = {}
     for case, boxes in cases.items():
         first = run(image, masks, spacing, boxes, [pipeline()] * len(masks))
-        pipelines = [pipeline([each["minimum_intensity_1GSF"] for each in region.values()]) for region in first]
-        times = []
-        for _ in range(5):
+        pipelines[case] = [pipeline([each["minimum_intensity_1GSF"] for each in region.values()]) for region in first]
+    for _ in sys.stdin:
+        seconds = {}
+        for case, boxes in cases.items():
             start = time.process_time()
-            results = run(image, masks, spacing, boxes, pipelines)
-            times.append(time.process_time() - start)
-        seconds[case] = min(times)
-    features = sum(int(each.notna().sum()) for each in results[-1].values())
-    print(json.dumps({"version": pictologics.__version__, "features": features, "seconds": seconds}))
+            results = run(image, masks, spacing, boxes, pipelines[case])
+            seconds[f"Pictologics {pictologics.__version__}, {case}"] = time.process_time() - start
+        features = sum(int(each.notna().sum()) for each in results[-1].values())
+        print(json.dumps({"features": features, "seconds": seconds}), flush=True)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,9 @@ from rectal_radiomics.imaging.grids import Box
 Pair = Sequence[Array]
 """Along one axis: the matrix that smooths, and the one that takes the detail."""
 
-_ROWS = 32
-"""Rows applied at a time. Each block reads only its own band of the input, so time grows with the volume alone."""
+_BLOCK_BYTES = 128
+"""Of results along the axis at a time. Each block reads only its own band, so time grows with the volume alone.
+In single precision the size of a block moves the last digit, and with it a few voxels' grey levels."""
 
 
 def from_taps(taps: NDArray[np.intp], weights: Array, size: int) -> Array:
@@ -43,10 +44,11 @@ def along(array: Array, matrix: Array, axis: int) -> Array:
     shape[axis] = len(matrix)
     result = np.empty(shape, array.dtype)
     matrix = matrix.astype(array.dtype, copy=False)
-    read = np.logical_or.reduceat(matrix != 0, np.arange(0, len(matrix), _ROWS))
+    count = _BLOCK_BYTES // array.itemsize
+    read = np.logical_or.reduceat(matrix != 0, np.arange(0, len(matrix), count))
     firsts, stops = read.argmax(axis=1).tolist(), (read.shape[1] - read[:, ::-1].argmax(axis=1)).tolist()
     for number, band in enumerate(map(slice, firsts, stops)):
-        rows = slice(number * _ROWS, (number + 1) * _ROWS)
+        rows = slice(number * count, (number + 1) * count)
         block = matrix[rows, band]
         if axis == 0:
             np.matmul(block, array.reshape(len(array), -1)[band], out=result.reshape(len(result), -1)[rows])

@@ -11,10 +11,11 @@ from rectal_radiomics.features.registry import FeatureClass, register
 from rectal_radiomics.features.sample import Sample, Stack, occupied
 from rectal_radiomics.features.texture.cooccurrence import Cooccurrence, PairCounts, PairItems
 from rectal_radiomics.features.texture.lattice import MERGED, Offset
+from rectal_radiomics.features.texture.matrices import BATCH
 from rectal_radiomics.features.texture.weighting import pair_weights
 
-_CELLS = 500_000
-"""Cells worked on at a time, which bounds memory with many levels or directions."""
+_CELLS = 2200_000
+"""Cells worked on at a time, which bounds memory with many levels."""
 _ROUNDING = 1e-14
 
 
@@ -76,7 +77,7 @@ ADDED: Formulas = {
 def _of_region(sample: Sample) -> Iterator[Stack]:
     texture, settings = sample.texture, sample.settings
     offsets = texture.lattice.offsets(settings.distances, settings.step)
-    size = max(_CELLS // (texture.slices * texture.count**2), 1)
+    size = min(max(_CELLS // (texture.slices * texture.count**2), 1), BATCH)
     batches = [offsets[start : start + size] for start in range(0, len(offsets), size)]
     stacks: Iterable[Stack] = (occupied(batch, texture.pairs(batch)) for batch in batches)
     if settings.weightingNorm:

@@ -1,13 +1,15 @@
 """Grey-level co-occurrence matrices, many at once, as the distributions that their features are defined on."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.distributions import Distribution, Floats, Histogram, Items
-from rectal_radiomics.features.texture.spectrum import second_singular_value
+from rectal_radiomics.features.distributions import Distribution, Floats, Histogram, Items, ratio
+from rectal_radiomics.features.texture.counting import where_true
+from rectal_radiomics.features.texture.spectrum import leading_pairs
 
 
 class Cooccurrence(Protocol):
@@ -26,8 +28,8 @@ class Cooccurrence(Protocol):
         """Of j."""
 
     @property
-    def joint(self) -> Distribution:
-        """Of (i, j), which has no mean."""
+    def joint(self) -> "Joint | Distribution":
+        """Of (i, j)."""
 
     @property
     def sums(self) -> Distribution:
@@ -40,46 +42,87 @@ class Cooccurrence(Protocol):
     def maximal_correlation(self) -> Floats: ...
 
 
+@dataclass(frozen=True)
+class Joint:
+    """Of the pairs (i, j), with one number for each matrix."""
+
+    entropy: Floats
+    energy: Floats
+    peak: Floats
+
+
 class PairCounts:
     """A region's matrices, from counts shaped (matrix, i, j)."""
 
     def __init__(self, counts: NDArray[Any], symmetric: bool) -> None:
         self.size: int = counts.shape[1]
         self._symmetric = symmetric
-        self._p: Floats = (counts + counts.transpose(0, 2, 1) if symmetric else counts).astype(float)
-        self._ones = np.ones(self.size)
-        margins = self._ones @ self._p
-        shares = 1 / margins.sum(axis=1, keepdims=True)
-        self._p *= shares[:, None]
-        self.y = Histogram(margins * shares, np.arange(1.0, self.size + 1))
-        self.x = self.y if symmetric else Histogram(self._p @ self._ones, self.y.values)
-        self.joint = Histogram(self._p.reshape(len(counts), -1))
+        self._counts = counts + counts.mT if symmetric else counts
+        row_sums = np.einsum("mij->mi", self._counts)
+        self._totals = row_sums.sum(axis=1, keepdims=True)
+        self.x = self.y = Histogram(row_sums / self._totals, np.arange(1.0, self.size + 1))
+        if not symmetric:
+            self.y = Histogram(counts.sum(axis=1) / self._totals, self.x.values)
 
     @cached_property
-    def _rows(self) -> Floats:
+    def _rows(self) -> NDArray[Any]:
         """Rows padded to twice their length, so that reading them one shorter or longer lines the diagonals up."""
-        rows = np.zeros((len(self._p), self.size + 1, 2 * self.size))
-        rows[:, :-1, : self.size] = self._p
-        return rows.reshape(len(self._p), -1)
+        rows = np.zeros((len(self._counts), self.size + 1, 2 * self.size), self._counts.dtype)
+        rows[:, :-1, : self.size] = self._counts
+        return rows.reshape(len(rows), -1)
 
-    def _sheared(self, width: int) -> Floats:
-        return self._rows[:, : self.size * width].reshape(-1, self.size, width)
+    def _diagonals(self, width: int) -> Floats:
+        sheared = self._rows[:, : self.size * width].reshape(-1, self.size, width)
+        return np.asarray(np.einsum("mij->mj", sheared) / self._totals)
 
     @cached_property
     def sums(self) -> Histogram:
-        return Histogram(self._ones @ self._sheared(2 * self.size - 1), np.arange(2.0, 2 * self.size + 1))
+        return Histogram(self._diagonals(2 * self.size - 1), np.arange(2.0, 2 * self.size + 1))
 
     @cached_property
     def differences(self) -> Histogram:
-        diagonals = self._ones @ self._sheared(2 * self.size + 1)
+        diagonals = self._diagonals(2 * self.size + 1)
         p = diagonals[:, : self.size]
         p[:, 1:] += diagonals[:, : self.size + 1 : -1]  # those below the main one wrap round to the end
         return Histogram(p, np.arange(0.0, self.size))
 
+    @cached_property
+    def joint(self) -> Joint:
+        """With many levels most cells are empty, and are skipped."""
+        cells = where_true(self._counts.ravel() > 0)
+        bounds = cells.searchsorted(np.arange(len(self._counts) + 1) * self.size**2)
+        p = self._counts.take(cells, mode="wrap") / np.repeat(self._totals, np.diff(bounds))
+        entropy = 0.0 - np.add.reduceat(p * np.log2(p), bounds[:-1])
+        return Joint(entropy, np.add.reduceat(p * p, bounds[:-1]), np.maximum.reduceat(p, bounds[:-1]))
+
     def maximal_correlation(self) -> Floats:
+        """The second singular value of p(i, j) / sqrt(px(i) py(j)), whose square is an eigenvalue of Haralick's Q."""
         if self.size == 1:
-            return np.ones(len(self._p))
-        return second_singular_value(self._p, self.x.p, self.y.p, self._symmetric)
+            return np.ones(len(self._counts))
+        counts, px, py = self._counts, self.x.p, self.y.p
+        used = np.flatnonzero((px + py).any(axis=0))
+        if used.size < 0.8 * self.size:
+            counts, px, py = counts.take(used, axis=1).take(used, axis=2), px[:, used], py[:, used]
+        left_scale, right_scale = ratio(1, np.sqrt(px), 0), ratio(1, np.sqrt(py), 0)
+        # The first singular value is 1, and stands for the counts that independent levels would give.
+        # Weighted counts can be too small for single precision, until they are scaled.
+        scaled = counts.astype(np.float32 if counts.dtype.kind == "i" else float)
+        scaled -= _outer(px * self._totals, py, scaled.dtype)
+        scaled *= _outer(left_scale / self._totals, right_scale, scaled.dtype)
+        left, right = leading_pairs(scaled.astype(np.float32, copy=False), self._symmetric)
+        # The vectors score the levels, and the coefficient is the correlation of those scores.
+        f, g = _standardised(left * left_scale, px), _standardised(right * right_scale, py)
+        return np.abs(np.vecdot(f, (counts.astype(float) @ g[..., None])[..., 0]) / self._totals[:, 0])
+
+
+def _outer(rows: Floats, columns: Floats, dtype: np.dtype[Any]) -> NDArray[Any]:
+    return np.asarray(np.einsum("mi,mj->mij", rows.astype(dtype), columns.astype(dtype)))
+
+
+def _standardised(scores: Floats, p: Floats) -> Floats:
+    """Scores that differ only by rounding become 0."""
+    scores = scores - np.vecdot(p, scores, keepdims=True)
+    return ratio(scores, np.sqrt(np.vecdot(p, scores**2, keepdims=True)), 0, 1e-9)
 
 
 class PairItems:

@@ -4,6 +4,7 @@ Most of that array lies outside the region, so work is done on *slots*: the few 
 together, wherever one of them is inside. The levels one step away from every slot are then one cheap gather.
 """
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import product
 from typing import Any
@@ -16,7 +17,7 @@ Offset = tuple[int, ...]
 MERGED: Offset = (0, 0, 0)
 """The direction of a matrix that sums all the others."""
 
-_TOGETHER = 8
+_TOGETHER = 4
 
 
 @cache
@@ -53,6 +54,9 @@ class Lattice:
     def shift(self, offset: Offset) -> int:
         return offset[0] * self._strides[0] + offset[1] * self._strides[1] + offset[2]
 
+    def shifts(self, offsets: Sequence[Offset]) -> tuple[int, ...]:
+        return tuple(map(self.shift, offsets))
+
     def offsets(self, distances: tuple[int, ...] = (1,), step: int = 1) -> list[Offset]:
         """One of each two opposite steps to the neighbours at these chessboard distances."""
         return list(offsets_at(distances, step, self.flat_axis))
@@ -66,6 +70,13 @@ class Lattice:
     def gather(self, spread: NDArray[Any], shift: int = 0) -> NDArray[Any]:
         """For each slot, the value that lies a shift further."""
         return self._grouped(spread, shift).take(self._used, axis=0, mode="wrap").ravel()
+
+    def gather_each(self, spread: NDArray[Any], shifts: Sequence[int]) -> NDArray[Any]:
+        """Shaped (shift, slot)."""
+        gathered = np.empty((len(shifts), self._used.size, _TOGETHER), spread.dtype)
+        for shift, row in zip(shifts, gathered, strict=True):
+            self._grouped(spread, shift).take(self._used, 0, row, "wrap")
+        return gathered.reshape(len(shifts), -1)
 
     @cached_property
     def places(self) -> NDArray[np.intp]:

@@ -1,5 +1,6 @@
 """The texture matrices of one discretised image. Their axis for slices has length 1 unless they are per slice."""
 
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from rectal_radiomics.features.texture.counting import Counts, Indices, table, t
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
 from rectal_radiomics.features.texture.zones import zone_sizes
 
-_KEPT = 26
-"""Runs, zones and dependence share the comparisons with this many neighbours."""
+BATCH = 13
+"""Offsets worked on at a time: all of those to a voxel's nearest neighbours."""
 
 
 class Texture:
@@ -30,7 +31,8 @@ class Texture:
             self._rows = lattice.gather(lattice.spread(levels + lattice.slices * self.count, np.uint32))
         self._height = self.slices * self.count + 1
         self._histogram = tally(self._rows, self._height)[1:] if histogram is None else histogram
-        self._equal: dict[int, NDArray[np.bool_]] = {}
+        self._further = lru_cache(1)(partial(lattice.gather_each, self._spread))
+        self._equal: dict[tuple[int, ...], NDArray[np.bool_]] = {}
         self._equal_counts: dict[Offset, Counts] = {}
 
     def pairs(self, offsets: list[Offset]) -> Counts:
@@ -41,14 +43,15 @@ class Texture:
         while self._height * side ** (together + 1) <= self._own.size // 4:
             together += 1
         dtype = np.min_scalar_type(self._height * side**together)
+        further = self._further(self.lattice.shifts(offsets))
         firsts = self._rows.astype(dtype) * dtype.type(side)
         counts = np.empty((len(offsets), self.slices, self.count, self.count), np.int32)
         for start in range(0, len(offsets), together):
-            some = offsets[start : start + together]
-            cells = firsts + self._further(some[0])
-            for offset in some[1:]:
+            some = further[start : start + together]
+            cells = firsts + some[0]
+            for levels in some[1:]:
                 cells *= dtype.type(side)
-                cells += self._further(offset)
+                cells += levels
             combinations = tally(cells, self._height * side ** len(some))
             for number in range(len(some)):
                 matrix = combinations.reshape(self._height, side**number, side, -1)
@@ -63,10 +66,10 @@ class Texture:
         """Shaped (offset, slice, level, length - 1)."""
         # By length, how many runs are at least that long. Those of one and two voxels are not searched for: they
         # are what the longer ones leave of the voxels, and of the pairs of equal neighbours.
-        longer = self._runs_reaching([self.lattice.shift(offset) for offset in offsets])
+        longer = self._runs_reaching(self.lattice.shifts(offsets))
         counts = np.zeros((len(longer) + 2, len(offsets), self._height - 1), np.int32)
         counts[2:] = longer
-        equal_pairs = np.array([self._equal_pairs(offset) for offset in offsets])
+        equal_pairs = self._equal_pairs(offsets)
         counts[1] = equal_pairs - longer.sum(axis=0)
         counts[0] = self._histogram - equal_pairs
         counts[:-1] -= counts[1:]
@@ -74,7 +77,7 @@ class Texture:
 
     def zones(self) -> tuple[Counts, Indices]:
         """Counts shaped (slice, level, size), and the sizes that occur."""
-        slots, sizes = zone_sizes(self.lattice, self.equal)
+        slots, sizes = zone_sizes(self.lattice, self._equals(self.lattice.shifts(self.lattice.offsets()))[1])
         occurs = np.zeros(sizes.max() + 1, bool)
         occurs[sizes] = True
         occurring = np.flatnonzero(occurs)
@@ -84,11 +87,10 @@ class Texture:
 
     def dependence(self, distances: tuple[int, ...], tolerance: int) -> Counts:
         """Shaped (slice, level, number of neighbours within the tolerance)."""
-        shifts = [self.lattice.shift(offset) for offset in self.lattice.offsets(distances)]
+        shifts = self.lattice.shifts(self.lattice.offsets(distances))
         alike = np.zeros(self._own.size, np.min_scalar_type(2 * len(shifts)))
-        for shift in shifts:
-            alike += self._alike(shift, tolerance).view(np.uint8)
-            alike += self._alike(-shift, tolerance).view(np.uint8)
+        for start in range(0, len(shifts), BATCH):
+            alike += self._alike(shifts[start : start + BATCH], tolerance).view(np.uint8).sum((0, 1), np.uint8)
         return self._by_slice(self._rows, alike, int(alike.max()) + 1)
 
     def tones(self, distances: tuple[int, ...]) -> tuple[Counts, NDArray[Any]]:
@@ -102,50 +104,45 @@ class Texture:
         np.add.at(sums, self._rows.astype(np.intp), differences)
         return self._histogram, sums[1:]
 
-    def equal(self, shift: int) -> NDArray[np.bool_]:
-        """Whether each slot is in the region, and has the same level as the voxel a shift further."""
-        if shift in self._equal:
-            return self._equal[shift]
-        return self._compared(shift, self.lattice.gather(self._spread, shift))
+    def _equals(self, shifts: tuple[int, ...]) -> NDArray[np.bool_]:
+        """Whether each slot is in the region, with the level that lies a shift ahead, and behind: (2, shift, slot)."""
+        if shifts not in self._equal:
+            equal = np.empty((2, len(shifts), self._own.size), bool)
+            np.equal(self._further(shifts), self._unlike_outside, out=equal[0])
+            np.equal(self._behind(shifts, 1), self._unlike_outside, out=equal[1])
+            self._equal = {shifts: equal}  # runs, zones and dependence mostly ask for the same
+        return self._equal[shifts]
 
-    def _compared(self, shift: int, levels: NDArray[Any]) -> NDArray[np.bool_]:
-        equal: NDArray[np.bool_] = levels == self._unlike_outside
-        if len(self._equal) < _KEPT:
-            self._equal[shift] = equal
-        return equal
+    def _behind(self, shifts: tuple[int, ...], steps: int) -> NDArray[Any]:
+        return self.lattice.gather_each(self._spread, [-steps * shift for shift in shifts])
 
-    def _further(self, offset: Offset) -> NDArray[Any]:
-        shift = self.lattice.shift(offset)
-        levels = self.lattice.gather(self._spread, shift)
-        self._compared(shift, levels)
-        return levels
-
-    def _alike(self, shift: int, tolerance: int) -> NDArray[np.bool_]:
+    def _alike(self, shifts: tuple[int, ...], tolerance: int) -> NDArray[np.bool_]:
         if not tolerance:
-            return self.equal(shift)
-        there = self.lattice.gather(self._spread, shift)
+            return self._equals(shifts)
+        there = np.array([self._further(shifts), self._behind(shifts, 1)])
         return np.asarray((np.maximum(self._own, there) - np.minimum(self._own, there) <= tolerance) & (there > 0))
 
-    def _equal_pairs(self, offset: Offset) -> Counts:
-        """By row. They are the co-occurrence matrix's diagonal, if that has been counted."""
-        if offset in self._equal_counts:
-            return self._equal_counts[offset]
-        return tally(self._rows.take(where_true(self.equal(self.lattice.shift(offset)))), self._height)[1:]
+    def _equal_pairs(self, offsets: list[Offset]) -> Counts:
+        """Shaped (offset, row - 1). They are the co-occurrence matrices' diagonals, if those have been counted."""
+        if all(offset in self._equal_counts for offset in offsets):
+            return np.array([self._equal_counts[offset] for offset in offsets])
+        ahead, _ = self._equals(self.lattice.shifts(offsets))
+        return np.array([tally(self._rows.take(where_true(equal)), self._height)[1:] for equal in ahead])
 
-    def _runs_reaching(self, shifts: list[int]) -> Counts:
+    def _runs_reaching(self, shifts: tuple[int, ...]) -> Counts:
         """How many runs have a third voxel, a fourth and so on, shaped (length - 3, shift, row - 1)."""
-        each_thirds, each_kinds = [], []
-        for number, shift in enumerate(shifts):
-            inner = self.equal(shift) & self.equal(-shift)
-            inner &= self.lattice.gather(self._spread, -2 * shift) != self._own
-            seconds = where_true(inner)
-            each_thirds.append(self.lattice.places.take(seconds) + shift)
-            each_kinds.append(np.add(self._rows.take(seconds), number * self._height, dtype=np.int32))
+        ahead, behind = self._equals(shifts)
+        is_second = self._behind(shifts, 2) != self._own
+        is_second &= ahead
+        is_second &= behind
+        seconds = where_true(is_second.ravel())
+        numbers = seconds // self._own.size
+        seconds -= numbers * self._own.size
         # A run's kind is its shift and row, which tell its step and level.
-        kinds = np.concatenate(each_kinds, dtype=np.intp)
+        kinds = numbers * self._height + self._rows.take(seconds)
         steps = np.repeat(shifts, self._height)
-        places = np.concatenate(each_thirds)
         levels = np.tile((np.arange(self._height) - 1) % self.count + 1, len(shifts)).astype(self._spread.dtype)
+        places = self.lattice.places.take(seconds) + steps.take(kinds)
         reaching = []
         while kinds.size:
             reaching.append(tally(kinds, steps.size))

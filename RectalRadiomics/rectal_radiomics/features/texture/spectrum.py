@@ -1,68 +1,82 @@
-"""The one eigenvalue behind the maximal correlation coefficient, for a stack of matrices."""
+"""The leading singular vectors of a stack of matrices, as the maximal correlation coefficient needs them.
+
+Single precision is enough: a singular value that is worked out from them has the square of their error.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rectal_radiomics.features.distributions import Floats, ratio
+Singles = NDArray[np.float32]
 
-_WORTHWHILE = 64
-"""From this many levels, finding all eigenvalues takes longer than the search for one."""
-_FIRST_STEPS = 26
-_RESIDUAL = 2e-6
-"""A bound on the error, which is usually about its square."""
-
-
-def second_singular_value(p: Floats, px: Floats, py: Floats, symmetric: bool) -> Floats:
-    """Of p(i, j) / sqrt(px(i) py(j)), which is the square root of the second eigenvalue of Haralick's Q."""
-    if symmetric:
-        return second_eigenvalue(p, px)
-    scaled = p * ratio(1, np.sqrt(px), 0)[:, :, None] * ratio(1, np.sqrt(py), 0)[:, None]
-    return np.asarray(np.linalg.svdvals(scaled)[:, 1])
+_LARGE = 84
+"""From this size, a few products with a vector are quicker than squaring the matrix."""
+_MOST_ROUNDS = 9
+"""Of two squarings each. Eigenvalues that such a power cannot tell apart differ by less than 1e-5."""
+_FIRST_STEPS = 20
+_RESIDUAL = 1e-5
+_TINY = np.float32(1e-15)
+"""Keeps products above the smallest numbers, on which processors are many times slower."""
 
 
-def second_eigenvalue(p: Floats, px: Floats) -> Floats:
-    """The second largest in size of p(i, j) / sqrt(px(i) px(j)). The largest is 1, with the eigenvector sqrt(px)."""
-    used = np.flatnonzero(px.any(axis=0))
-    if 1 < used.size < 0.8 * px.shape[1]:
-        p, px = p.take(used, axis=1).take(used, axis=2), px[:, used]
-    scale = ratio(1, np.sqrt(px), 0)
-    if px.shape[1] >= _WORTHWHILE:
-        return _lanczos(p, np.sqrt(px), scale)
-    return np.sort(np.abs(np.linalg.eigvalsh(p * scale[:, None] * scale[:, :, None])))[:, -2]
+def leading_pairs(matrices: Singles, symmetric: bool) -> tuple[Singles, Singles]:
+    """The left and right vectors of the largest singular value, each of length 1."""
+    squares = matrices if symmetric else matrices.mT @ matrices
+    right = _by_squaring(squares) if matrices.shape[1] < _LARGE else _by_lanczos(squares)
+    return _unit((matrices @ right[..., None])[..., 0]), right
 
 
-def _lanczos(p: Floats, first: Floats, scale: Floats) -> Floats:
-    """Project each matrix on the span of its powers times a vector, at right angles to the first eigenvector."""
-    count, size = first.shape
-    basis = np.empty((count, size + 1, size))
-    basis[:, 0] = first
-    diagonal, lengths = np.zeros((2, count, size + 1))
-    vector = np.sin(np.arange(1.0, size + 1) ** 2) * (scale > 0)  # irregular, and the same in every run
-    next_look = _FIRST_STEPS
-    for n in range(size):
-        if n:
-            diagonal[:, n] = np.vecdot(vector, basis[:, n])
-            vector -= diagonal[:, n, None] * basis[:, n] + lengths[:, n - 1, None] * basis[:, n - 1] * (n > 1)
-        # Rounding brings back what has been taken out, above all the first eigenvector.
-        earlier = basis[:, : n + 1]
-        vector -= (np.vecdot(earlier, vector[:, None])[:, None] @ earlier)[:, 0]
-        lengths[:, n] = np.sqrt(np.vecdot(vector, vector))
-        lengths[lengths[:, n] < 1e-10, n] = 0  # the span is complete
-        if n in (next_look, size - 1):
-            values, residuals = _largest(diagonal[:, 1 : n + 1], lengths[:, 1 : n + 1])
-            if residuals.max() < _RESIDUAL:
-                break
-            next_look += next_look // 3
-        basis[:, n + 1] = vector / np.where(lengths[:, n], lengths[:, n], np.inf)[:, None]
-        vector = scale * (p @ (scale * basis[:, n + 1])[..., None])[..., 0]
-    return values
+def _unit(vectors: Singles) -> Singles:
+    return np.asarray(vectors / (np.sqrt(np.vecdot(vectors, vectors, keepdims=True)) + _TINY))
 
 
-def _largest(diagonal: Floats, lengths: Floats) -> tuple[Floats, Floats]:
-    """Of the projected matrices, which are tridiagonal: the largest eigenvalue in size, and its residual."""
+def _by_squaring(matrices: Singles) -> Singles:
+    """In a high power of a symmetric matrix, every column is the leading eigenvector."""
+    count, size, _ = matrices.shape
+    powers = _unit(matrices.reshape(count, -1)).reshape(matrices.shape)
+    for _ in range(_MOST_ROUNDS):
+        powers = powers @ powers
+        powers = powers @ powers
+        flat = powers.reshape(count, -1)
+        flat += _TINY
+        flat *= 1 / np.sqrt(np.vecdot(flat, flat, keepdims=True))
+        diagonals = flat[:, :: size + 1]
+        if diagonals.sum(axis=1).max() < 1.02:  # the other eigenvalues together are 2% of the first
+            break
+    vectors = powers[np.arange(count), diagonals.argmax(axis=1), :, None]
+    return _unit((powers @ (powers @ (powers @ vectors)))[..., 0])
+
+
+def _by_lanczos(matrices: Singles) -> Singles:
+    """Project each matrix on the span of its powers times a vector, where it is small and tridiagonal."""
+    count, size, _ = matrices.shape
+    basis = np.empty((count, size, size), np.float32)
+    diagonal, lengths = np.zeros((2, count, size), np.float32)
+    start = np.sin(np.arange(1, size + 1, dtype=np.float32) ** 2)  # irregular, and the same in every run
+    basis[:, 0] = _unit(matrices @ start)
+    steps, next_look, scale = 1, _FIRST_STEPS, np.zeros((count, 1), np.float32)
+    while True:
+        spanned = basis[:, :steps]
+        vector = spanned[:, -1:] @ matrices
+        # The last two vectors are all that need be taken out, but rounding brings the others back.
+        shares = vector @ spanned[:, -2:].mT
+        vector -= shares @ spanned[:, -2:]
+        vector -= (vector @ spanned.mT) @ spanned
+        length = np.sqrt(np.vecdot(vector, vector))
+        scale = np.maximum(scale, length + np.abs(shares[..., -1]))
+        diagonal[:, steps - 1], lengths[:, steps - 1] = shares[:, 0, -1], length[:, 0]
+        if steps in (next_look, size):
+            weights = _by_squaring(_tridiagonal(diagonal[:, :steps], lengths[:, : steps - 1]))
+            if steps == size or (np.abs(length * weights[:, -1:]) <= _RESIDUAL * scale).all():
+                return _unit((weights[:, None] @ spanned)[:, 0])
+            next_look += next_look // 2
+        is_new = length > _RESIDUAL / 10 * scale  # or else the span is complete
+        basis[:, steps] = vector[:, 0] * (is_new / (length + _TINY))
+        steps += 1
+
+
+def _tridiagonal(diagonal: Singles, beside: Singles) -> Singles:
     count, size = diagonal.shape
-    projected = np.zeros((count, size * size))
-    projected[:, :: size + 1] = diagonal
-    projected[:, size :: size + 1] = lengths[:, :-1]
-    values, vectors = np.linalg.eigh(projected.reshape(count, size, size))
-    each, largest = np.arange(count), np.abs(values).argmax(axis=1)
-    return np.abs(values[each, largest]), np.abs(lengths[:, -1] * vectors[each, -1, largest])
+    flat = np.zeros((count, size * size), np.float32)
+    flat[:, :: size + 1] = diagonal
+    flat[:, 1 :: size + 1] = flat[:, size :: size + 1] = beside
+    return flat.reshape(count, size, size)

@@ -4,7 +4,6 @@ Labelling the image with a library visits the whole box, once for each level. He
 neighbour that comes before it, which already joins most of a zone, and the few links that are left join the rest.
 """
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -12,25 +11,21 @@ from numpy.typing import NDArray
 
 from rectal_radiomics.features.texture.counting import Indices, tally, where_true
 from rectal_radiomics.features.texture.lattice import Lattice, Offset
+from rectal_radiomics.imaging.links import lowest_connected, roots_of
 
-Equal = Callable[[int], NDArray[np.bool_]]
 
-
-def zone_sizes(lattice: Lattice, equal: Equal) -> tuple[Indices, NDArray[np.int32]]:
-    """One slot of each zone, and the zone's size."""
+def zone_sizes(lattice: Lattice, equal: NDArray[np.bool_]) -> tuple[Indices, NDArray[np.int32]]:
+    """One slot of each zone, and the zone's size, from whether each slot equals each of its earlier neighbours."""
     offsets = lattice.offsets()
-    shifts = [lattice.shift(offset) for offset in offsets]
-    # A bit for each earlier neighbour that has the same level.
-    low, high = np.zeros((2, lattice.inside.size), np.uint8)
-    for number, shift in reversed(list(enumerate(shifts))):
-        byte = high if number >= 8 else low
-        byte += byte
-        byte += equal(-shift).view(np.uint8)
+    shifts = lattice.shifts(offsets)
+    # A bit for each of them.
+    bits = equal.view(np.uint32) << (np.arange(len(equal), dtype=np.uint32) % 8)[:, None]
+    low, high = (np.bitwise_or.reduce(byte).view(np.uint8) for byte in (bits[:8], bits[8:]))
     patterns = (high.astype(np.uint16) << 8 | low).astype(np.intp)
     first, *others = _neighbours_to_join(tuple(offsets))
     steps_back = np.array([*shifts, 0])
 
-    trees = _flattened(lattice.slots.take(lattice.places - steps_back.take(first).take(patterns)))
+    trees = roots_of(lattice.slots.take(lattice.places - steps_back.take(first).take(patterns)))
     sizes = tally(trees, trees.size)
     slots, here, there = np.arange(0), [], []
     for number, further in enumerate(others):
@@ -71,29 +66,13 @@ def _neighbours_to_join(offsets: tuple[Offset, ...]) -> list[NDArray[np.uint8]]:
     return tables
 
 
-def _flattened(parents: Indices) -> Indices:
-    """From each node's parent to its tree's root."""
-    while True:
-        higher = parents.take(parents, mode="wrap")
-        parents = higher.take(higher, mode="wrap")
-        if (higher == parents).all():
-            return parents
-
-
 def _joined(count: int, here: Indices, there: Indices) -> tuple[Indices, Indices]:
-    """The nodes that links touch, and the root of each. Each is hooked to its lowest neighbour, and then each tree."""
+    """The few nodes that links touch, and the root of each."""
     apart = where_true(here != there)
-    if not apart.size:
-        return apart, apart
     here, there = here.take(apart), there.take(apart)
     linked = np.zeros(count, bool)
     linked[here] = linked[there] = True
     nodes = where_true(linked)
     numbers = np.empty(count, np.intp)
-    numbers[nodes] = parents = np.arange(nodes.size)
-    here, there = numbers.take(here), numbers.take(there)
-    np.minimum.at(parents, np.maximum(here, there), np.minimum(here, there))
-    trees = _flattened(parents)
-    joined, roots = _joined(nodes.size, trees.take(here), trees.take(there))
-    trees[joined] = roots
-    return nodes, nodes.take(trees.take(trees))
+    numbers[nodes] = np.arange(nodes.size)
+    return nodes, nodes.take(lowest_connected(nodes.size, numbers.take(here), numbers.take(there)))
