@@ -1,7 +1,7 @@
 """Times Pictologics on the workload that engines.py saved. That script runs it, in Pictologics' own environment.
 
-For each line of input it is timed twice: given the whole image like the other engines, and given only a crop around each region,
-made outside the timing. It must be told where the first bin starts, which an untimed run finds out.
+For each line of input it is timed twice: given the whole image like the other engines, and given only a crop around
+each region, made outside the timing. It must be told where the first bin starts, which an untimed run finds out.
 """
 
 import json

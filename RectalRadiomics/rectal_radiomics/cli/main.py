@@ -1,6 +1,7 @@
 """The command: parse, call the verb's function, and turn its result into an exit status."""
 
 import argparse
+import gc
 import inspect
 import os
 import sys
@@ -42,7 +43,7 @@ COMMANDS = (
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[:1].upper()}{message[1:]}; see '{self.prog} --help'.")
+        raise InputError(f"{message[:1].upper()}{message[1:]}", f"see '{self.prog} --help'.")
 
 
 def _function_name(command: str) -> str:
@@ -65,6 +66,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 def program() -> int:
     """``main`` as a process of its own. Whoever starts a worker reports its crash."""
+    # Imports make many objects and no garbage, and searching them would take a tenth of a command's time.
+    gc.set_threshold(50_000, 20, 20)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package
     workers.Worker.forks = sys.platform == "linux"
     if sys.argv[1:2] == ["--worker"]:
         return main()

@@ -90,7 +90,7 @@ class Source:
         if self._gaps is None:
             return self.image
         if self._gaps.all():
-            raise InputError("The image holds no numbers at all; export it again.")
+            raise InputError("The image holds no numbers at all", "export it again.")
         from scipy.ndimage import distance_transform_edt
 
         nearest = distance_transform_edt(self._gaps, self.spacing, False, True)
@@ -131,7 +131,7 @@ class Source:
         else:
             mean, sd = self._overall
         if not sd > 0:
-            raise InputError("The image is blank around the region, so it cannot be normalised; check the series.")
+            raise InputError("The image is blank around the region, so it cannot be normalised", "check the series.")
 
         def normalised(raw: Array) -> Array:
             values = np.subtract(raw, mean, dtype=float)

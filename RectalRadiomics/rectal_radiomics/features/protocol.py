@@ -100,9 +100,11 @@ def load_protocol(name_or_path: StrPath) -> Protocol:
     if name_or_path in shipped_protocols():
         path = SHIPPED / f"{name_or_path}.yaml"
     if not path.is_file():
-        raise InputError(f"There is no protocol '{name_or_path}'; give a file, or {', '.join(shipped_protocols())}.")
+        raise InputError(f"There is no protocol '{name_or_path}'", f"give a file, or {', '.join(shipped_protocols())}.")
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is larger than the {MAX_BYTES >> 10} kB that a protocol may be; choose another file.")
+        raise InputError(
+            f"{path} is larger than the {MAX_BYTES >> 10} kB that a protocol may be", "choose another file."
+        )
     return protocol_from(_read_yaml(path), path.name, str(path))
 
 
@@ -135,5 +137,5 @@ def protocol_from(content: dict[str, Any], file_name: str, source: str) -> Proto
 def _read_yaml(path: Path) -> dict[str, Any]:
     content = read_yaml(path)
     if not isinstance(content, dict) or not content:
-        raise InputError(f"{path} holds no settings; give a protocol file or a pyradiomics parameter file.")
+        raise InputError(f"{path} holds no settings", "give a protocol file or a pyradiomics parameter file.")
     return content

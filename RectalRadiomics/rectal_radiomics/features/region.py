@@ -69,7 +69,7 @@ class Region:
         )
         low, high = self.given.rescale(np.array([self.given.raw.min(), self.given.raw.max()])).astype(float)
         if refuse and high - low < _FEW_LEVELS * settings.binWidth:
-            raise InputError(f"Texture has collapsed: {reason}; use a smaller binWidth or a binCount.")
+            raise InputError(f"Texture has collapsed: {reason}", "use a smaller binWidth or a binCount.")
         return reason
 
 

@@ -41,7 +41,8 @@ def resampled(patch: Patch, settings: Settings) -> Patch:
     if shape.prod() > MAX_VOXELS:
         raise InputError(
             f"At the protocol's resampledPixelSpacing the region's box has {shape.prod() / 1e6:.0f} million voxels, "
-            f"above the limit of {MAX_VOXELS // 10**6} million; use a coarser spacing."
+            f"above the limit of {MAX_VOXELS // 10**6} million",
+            "use a coarser spacing.",
         )
     origin = 0.5 * (new - old) / old + first / ratio
     places = [origin[axis] + np.arange(shape[axis]) / ratio[axis] for axis in range(3)]

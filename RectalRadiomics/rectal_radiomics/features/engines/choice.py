@@ -11,7 +11,7 @@ ENGINES = ("builtin", "pyradiomics")
 
 def engine_for(request: Request, engine: str) -> ModuleType:
     if engine not in ENGINES:
-        raise InputError(f"There is no engine '{engine}'; choose {' or '.join(ENGINES)}.")
+        raise InputError(f"There is no engine '{engine}'", f"choose {' or '.join(ENGINES)}.")
     if engine == "builtin":
         return builtin
     missing = library.lacks(request)

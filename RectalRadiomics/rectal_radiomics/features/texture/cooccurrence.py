@@ -121,8 +121,8 @@ def _outer(rows: Floats, columns: Floats, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def _standardised(scores: Floats, p: Floats) -> Floats:
     """Scores that differ only by rounding become 0."""
-    scores = scores - np.vecdot(p, scores, keepdims=True)
-    return ratio(scores, np.sqrt(np.vecdot(p, scores**2, keepdims=True)), 0, 1e-9)
+    scores = scores - np.vecdot(p, scores)[:, None]
+    return ratio(scores, np.sqrt(np.vecdot(p, scores**2)[..., None]), 0, 1e-9)
 
 
 class PairItems:

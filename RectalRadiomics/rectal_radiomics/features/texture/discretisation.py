@@ -18,7 +18,8 @@ def level_count(values: NDArray[Any], settings: LocalSettings) -> int:
     if count > MAX_LEVELS:
         raise InputError(
             f"Intensities from {low:.6g} to {high:.6g} at a binWidth of {settings.binWidth:g} give {count} grey "
-            f"levels, above the limit of {MAX_LEVELS}; use a wider binWidth or a binCount, for about 16 to 128 levels."
+            f"levels, above the limit of {MAX_LEVELS}",
+            "use a wider binWidth or a binCount, for about 16 to 128 levels.",
         )
     return count
 

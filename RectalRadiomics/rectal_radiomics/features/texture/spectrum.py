@@ -26,7 +26,7 @@ def leading_pairs(matrices: Singles, symmetric: bool) -> tuple[Singles, Singles]
 
 
 def _unit(vectors: Singles) -> Singles:
-    return np.asarray(vectors / (np.sqrt(np.vecdot(vectors, vectors, keepdims=True)) + _TINY))
+    return np.asarray(vectors / (np.sqrt(np.vecdot(vectors, vectors)[..., None]) + _TINY))
 
 
 def _by_squaring(matrices: Singles) -> Singles:
@@ -38,7 +38,7 @@ def _by_squaring(matrices: Singles) -> Singles:
         powers = powers @ powers
         flat = powers.reshape(count, -1)
         flat += _TINY
-        flat *= 1 / np.sqrt(np.vecdot(flat, flat, keepdims=True))
+        flat *= 1 / np.sqrt(np.vecdot(flat, flat)[..., None])
         diagonals = flat[:, :: size + 1]
         if diagonals.sum(axis=1).max() < 1.02:  # the other eigenvalues together are 2% of the first
             break
