@@ -127,7 +127,7 @@ def refuse_everyone(findings: Sequence[Finding]) -> NoReturn:
     """Refuse a run in which no patient succeeded."""
     first, *others = (errors[0] for errors in errors_by_patient(findings).values())
     text = problem_sentences(findings)[0]
-    if any(other.message != first.message for other in others):
+    if any((other.kind, other.remedy or other.cause) != (first.kind, first.remedy or first.cause) for other in others):
         text += " Every other patient failed too; 'check' lists every cause."
     elif others:
         text += " Every other patient failed in this way."

@@ -188,3 +188,15 @@ def test_dataframes_go_in_and_come_out_and_results_cross_the_workers_boundary(tm
     assert predicted.frame["patient"].tolist() == ["007", "8"]
     for result in (extracted, predicted):
         assert Done.of(result).result(type(result)) == result
+
+
+def test_clinical_values_are_joined_by_id_and_nothing_else_is(tmp_path):
+    write_cohort(tmp_path, "AB")
+    cohort = pd.read_csv(tmp_path / "cohort.csv")
+    expected = predict(tmp_path / "cohort.csv", "clinical-pcr", tmp_path / "whole", pages=False)
+    files = ["patient", "t2w", "tumour"]
+    cohort[files].to_csv(tmp_path / "images.csv", index=False)
+    spreadsheet = cohort.drop(columns=files[1:]).assign(surname="Sättiger")[::-1]
+    joined = predict(tmp_path / "images.csv", "clinical-pcr", tmp_path / "joined", join=spreadsheet)
+    assert probabilities(joined) == probabilities(expected)
+    assert not any("Sättiger" in path.read_text(encoding="utf-8") for path in (tmp_path / "joined").glob("*.csv"))

@@ -68,7 +68,7 @@ class Sequences:
 
     @property
     def synthetic(self) -> bool:
-        return bool(self.sources) and all(map(_is_synthetic, self.sources.values()))
+        return bool(self.sources) and all(map(_is_synthetic, {**self.sources, **self._given}.values()))
 
     def has(self, sequence: str) -> bool:
         """Whether there are inputs for a sequence. A damaged file counts, so that using it says what is wrong."""

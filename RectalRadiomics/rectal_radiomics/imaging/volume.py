@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,8 +38,16 @@ class Grid:
     @property
     def spacing(self) -> NDArray[np.float64]:
         """Millimetres per step along each array axis."""
+        return self._spacing.copy()
+
+    @cached_property
+    def _spacing(self) -> NDArray[np.float64]:
         axes = self.affine[:3, :3]
         return np.asarray(np.sqrt((axes * axes).sum(axis=0)))
+
+    @cached_property
+    def _per_millimetre(self) -> NDArray[np.floating]:
+        return np.linalg.inv(self.affine[:3, :3]).T
 
     @property
     def directions(self) -> NDArray[np.float64]:
@@ -60,7 +69,7 @@ class Grid:
 
     def to_index(self, points: ArrayLike) -> NDArray[np.float64]:
         """Continuous indices of positions shaped (..., 3)."""
-        return (np.asarray(points, dtype=float) - self.affine[:3, 3]) @ np.linalg.inv(self.affine[:3, :3]).T
+        return (np.asarray(points, dtype=float) - self.affine[:3, 3]) @ self._per_millimetre
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +83,7 @@ class Volume:
 
     def with_array(self, array: NDArray[Any]) -> Volume:
         """Other values on the same grid."""
-        return replace(self, array=array)
+        return Volume(array, self.grid, self.synthetic, self.source)
 
     @classmethod
     def from_sitk(cls, image: sitk.Image, synthetic: bool = False) -> Volume:

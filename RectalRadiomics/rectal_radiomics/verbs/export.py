@@ -61,6 +61,7 @@ def export(
     *,
     dicom: StrPath | None = None,
     model: StrPath | Model | None = None,
+    join: TableSource | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Exported:
@@ -72,6 +73,7 @@ def export(
         dicom: The folder of DICOM files that the table's images were converted from. It is not needed where the
             table names the DICOM series themselves.
         model: A stored model's name or file. Its probability is computed afresh and added to the report.
+        join: A spreadsheet with the model's clinical values, whose rows are matched by patient ID.
         jobs: How many patients to export at once; by default one for each core.
         progress: Called with a stage's name, the steps done and the steps in all.
 
@@ -84,7 +86,7 @@ def export(
     scope = Scope(cohort=table.ids)
     with Outputs(out, "export", names=["*/*.dcm"], inputs=[table.path]) as outputs:
         archive = _archive(dicom, outputs.folder, jobs, progress)
-        predictions, withheld = _predictions(cohort, model, jobs, progress)
+        predictions, withheld = _predictions(cohort, model, join, jobs, progress)
 
         def options(patient: Patient) -> dict[str, Any]:
             stacks = archive.candidates(patient.id, patient.visits.values())
@@ -115,14 +117,14 @@ def _archive(dicom: StrPath | None, out: Path, jobs: int | None, progress: Progr
 
 
 def _predictions(
-    cohort: TableSource, model: Model | None, jobs: int | None, progress: Progress
+    cohort: TableSource, model: Model | None, join: TableSource | None, jobs: int | None, progress: Progress
 ) -> tuple[dict[str, Prediction], dict[str, list[Finding]]]:
     """Each patient's prediction, and the errors that withhold a probability."""
     withheld: dict[str, list[Finding]] = defaultdict(list)
     if model is None:
         return {}, withheld
     with tempfile.TemporaryDirectory() as scratch:
-        predicted = predict(cohort, model, scratch, jobs=jobs, pages=False, progress=progress)
+        predicted = predict(cohort, model, scratch, join=join, jobs=jobs, pages=False, progress=progress)
     for patient, (first, *others) in errors_by_patient(predicted.findings).items():
         withheld[patient] = [replace(first, cause=f"The report has no probability. {first.cause}"), *others]
     return predicted.predictions, withheld

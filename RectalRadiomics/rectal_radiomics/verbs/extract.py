@@ -149,7 +149,9 @@ def extract(
 
         def measured() -> Iterator[PatientRow]:
             for patient, each in written.items():
-                yield PatientRow(each.task.patient, store.result(each.task.name), found[patient])
+                yield PatientRow(
+                    each.task.patient, store.result(each.task.name), found[patient], each.entry.inspection.visits
+                )
 
         staged = outputs.staging / out.name
         features = write_feature_table(staged, measured, clinical, stamp)

@@ -29,9 +29,12 @@ from rectal_radiomics.reports.cases import Case, table_cases
 from rectal_radiomics.reports.finding_text import finding_lines, sheet_findings
 from rectal_radiomics.reports.prediction_table import write_computed, write_predictions
 from rectal_radiomics.reports.prediction_text import contour_range_text, group_text, horizon_lines, interval_text
+from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.declaration import Declaration, understood_lines
 from rectal_radiomics.tables.identity import refuse_repeats
 from rectal_radiomics.tables.sheet import Sheet, TableSource, read_sheet
+from rectal_radiomics.tables.site_columns import site_kind
+from rectal_radiomics.tables.values import header_key
 from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.wording import counted, percent
 
@@ -139,6 +142,7 @@ def predict(
     model: StrPath | Model,
     out: StrPath,
     *,
+    join: TableSource | None = None,
     id: str | None = None,
     engine: str = "builtin",
     jobs: int | None = None,
@@ -154,6 +158,7 @@ def predict(
         table: A cohort table, or a table of features and clinical values; a file or a DataFrame.
         model: A stored model's name, a model file, the folder that holds one, or a model in memory.
         out: The folder for predictions.csv and the pages.
+        join: A spreadsheet with the model's clinical values, whose rows are matched by patient ID.
         id: The patient column, where its name does not show it.
         engine: What computes the features: ``builtin`` or ``pyradiomics``.
         jobs: How many patients to compute at once; by default one for each core.
@@ -170,15 +175,20 @@ def predict(
         model = load_model(model)
     if not 0 <= contour_variations <= MAX_VARIATIONS:
         raise InputError(f"There cannot be {contour_variations} contour variations", f"give 0 to {MAX_VARIATIONS}.")
-    sheet, folder = read_sheet(table), Path(out)
+    sheet, folder, other = read_sheet(table), Path(out), None
+    if join is not None:
+        other = read_sheet(join)
     # Questions about a table's columns are wasted on a model that can give no probability anyway.
     scores = model.status != "needs tuning" and (model.status != "unproven" or unproven)
 
-    with Outputs(folder, "predict", names=_OUTPUTS, inputs=[sheet.path]) as outputs:
+    with Outputs(folder, "predict", names=_OUTPUTS, inputs=[sheet.path, other and other.path]) as outputs:
         if names_contours(with_declarations(sheet)):
             from rectal_radiomics.reports.image_cases import Options, image_cases
 
             cohort = cohort_from(sheet, id).accepting(accept)
+            if other:
+                ids = [patient.id for patient in cohort.patients]
+                cohort = cohort.with_clinical(_with_values_from(other, cohort.clinical, ids, model))
             if scores:
                 cohort = cohort_for_model(cohort, model)
             carried_columns(cohort)
@@ -188,6 +198,9 @@ def predict(
         elif contour_variations:
             raise InputError(f"{sheet.path} names no contours, so they cannot be varied", "give a cohort table.")
         else:
+            if other:
+                own = feature_table_from(sheet, id)
+                sheet = _with_values_from(other, with_declarations(sheet), own.patients, model)
             sheet, cases = _from_values(sheet, model, id, accept, unproven, scores)
         findings = list(chain.from_iterable(case.findings for case in cases))
         if not any(case.row for case in cases):
@@ -208,6 +221,17 @@ def predict(
         columns=sheet.understood,
         findings=(*findings, *sheet_findings(sheet), *outputs.findings),
     )
+
+
+def _with_values_from(other: Sheet, sheet: Sheet, patients: Sequence[str], model: Model) -> Sheet:
+    """Only the model's terms and the site are taken: a spreadsheet holds names and birth dates too."""
+    from rectal_radiomics.tables.joining import join
+
+    wanted = [term.name for term in model.clinical_terms]
+    other = with_answers(other)
+    needed = set(map(other.find_clinical, wanted))
+    unwanted = [header_key(header) for header in other.headers if header not in needed and not site_kind(header)]
+    return join(sheet, patients, other, wanted, besides=unwanted).sheet
 
 
 def _from_values(

@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", required=True, metavar="M", help="a stored model's name, a model file, or the folder with one"
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for predictions.csv and the pages")
+    parser.add_argument("--join", metavar="FILE", help="a spreadsheet with the model's clinical values, by ID")
     add_id(parser)
     add_accept(parser)
     parser.add_argument(

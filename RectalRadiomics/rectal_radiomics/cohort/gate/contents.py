@@ -1,5 +1,6 @@
 """What a visit holds, in the terms that every test of the gate uses."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -155,10 +156,10 @@ def place_in(mask: Volume) -> Place:
 def sample_of(values: NDArray[Any]) -> NDArray[np.float64]:
     """A few thousand finite values from all over an array, sorted, so that a percentile is an index."""
     step = max(values.size // _SAMPLED_VOXELS, 1)
-    while np.gcd(step, values.size) > 1:  # A step that divides the rows would see a few columns alone.
+    while math.gcd(step, values.size) > 1:  # A step that divides the rows would see a few columns alone.
         step += 1
-    sample = values.reshape(-1)[::step].astype(np.float64)
-    return np.sort(sample[np.isfinite(sample)])
+    sample = np.sort(values.reshape(-1)[::step]).astype(np.float64)
+    return np.asarray(sample[np.isfinite(sample)])
 
 
 def percentile(ordered: NDArray[np.float64], percent: float) -> float:

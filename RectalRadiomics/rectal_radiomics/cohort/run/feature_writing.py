@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rectal_radiomics.cohort.feature_table import BOOKKEEPING, INPUTS, PROTOCOL, SYNTHETIC
+from rectal_radiomics.cohort.feature_table import BOOKKEEPING, IMAGE_DIGESTS, INPUTS, PROTOCOL, SYNTHETIC
 from rectal_radiomics.cohort.gate.acceptance import ACCEPTED, accepted_text
+from rectal_radiomics.cohort.gate.evidence import VisitEvidence
 from rectal_radiomics.cohort.patient_result import PatientResult, measurement_columns
 from rectal_radiomics.cohort.table import Cohort, Patient
 from rectal_radiomics.errors import InputError
@@ -25,11 +26,12 @@ _MOST_COLUMNS_NAMED = 12
 
 @dataclass(frozen=True)
 class PatientRow:
-    """A patient who passed the gate, with what was measured and what was found."""
+    """A patient who passed the gate, with what was measured, what was found and what the gate saw."""
 
     patient: Patient
     result: PatientResult
     findings: Sequence[Finding] = ()
+    visits: Sequence[VisitEvidence] = ()
 
 
 def described(patient: Patient, result: PatientResult) -> dict[str, str]:
@@ -57,7 +59,10 @@ def write_feature_table(
     """Goes through the patients twice, so as never to hold them all. Returns the number of features."""
     computed: dict[str, object] = {}
     acquisition: dict[str, object] = {}
+    bookkeeping = {SYNTHETIC, PROTOCOL, INPUTS, ACCEPTED}
     for each in patients():
+        if each.visits:
+            bookkeeping.add(IMAGE_DIGESTS)
         computed |= each.result.values
         acquisition |= {
             name: text
@@ -80,16 +85,23 @@ def write_feature_table(
                 SYNTHETIC: yes_or_no(each.result.synthetic),
                 PROTOCOL: stamp,
                 INPUTS: " ".join(sorted({blocks[name] for name in each.result.features})),
+                IMAGE_DIGESTS: " ".join(_image_digests(each.visits)),
                 ACCEPTED: accepted_text(each.findings),
                 READING: reading,
             }
 
     headers = ["patient", *clinical, *filter(computed.__contains__, measurement_columns())]
-    headers += [SYNTHETIC, PROTOCOL, INPUTS, ACCEPTED, *sorted(acquisition, key=_acquisition_order)]
+    headers += [*filter(bookkeeping.__contains__, BOOKKEEPING), *sorted(acquisition, key=_acquisition_order)]
     if reading:
         headers.append(READING)
     write_sheet(path, [*headers, *sorted(features, key=lambda name: _block_order(features[name]))], rows())
     return len(features)
+
+
+def _image_digests(visits: Sequence[VisitEvidence]) -> Iterator[str]:
+    """Each after a letter, so that no spreadsheet takes it for a number."""
+    for visit in visits:
+        yield from (f"i{image.digest}" for image in visit.images)
 
 
 def yes_or_no(answer: bool) -> str:
