@@ -3,8 +3,13 @@
 import pandas as pd
 import pytest
 
-from rectal_radiomics.tables.answered import read_table
+from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.questions import OpenQuestions
+from rectal_radiomics.tables.sheet import read_sheet
+
+
+def read_table(source):
+    return with_answers(read_sheet(source))
 
 
 def typed(answers="", **columns):

@@ -8,11 +8,11 @@ import pytest
 
 from rectal_radiomics import InputError
 from rectal_radiomics.cli.protocol import Refused, decode, encode
-from rectal_radiomics.tables.answered import read_table
 from rectal_radiomics.tables.answers import save_answers
 from rectal_radiomics.tables.columns import read_column
 from rectal_radiomics.tables.questions import Answer, OpenQuestions
 from rectal_radiomics.training.data.outcome import read_outcome
+from support.typed_tables import read_table
 
 HEADER = 'TRG "Mandard" (1.5)'
 

@@ -4,13 +4,12 @@ import numpy as np
 import openpyxl
 import pytest
 
-from rectal_radiomics.tables.answered import read_table
 from rectal_radiomics.tables.codes import heaped
 from rectal_radiomics.tables.columns import read_column
 from rectal_radiomics.tables.identity import alike_ids
 from rectal_radiomics.tables.joining import join
 from rectal_radiomics.tables.sheet import read_sheet
-from support.typed_tables import offered, typed
+from support.typed_tables import offered, read_table, typed
 
 
 def workbook(folder, *rows):

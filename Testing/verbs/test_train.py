@@ -250,3 +250,8 @@ def test_delta_compares_ten_models_for_each_outcome(run, tmp_path, monkeypatch):
     ]
     assert not any(column.startswith("post_") for column in load_model(trained.model_path).feature_columns)
     assert trained.others[0].model_path == tmp_path / "out" / "good" / "model.json"
+
+
+def test_features_under_retyped_names_are_not_dropped_unnoticed(run):
+    with pytest.raises(InputError, match="not spelt as pyradiomics"):
+        run(clinic().rename(columns=str.upper), clinical="age")

@@ -102,8 +102,8 @@ class FeatureTable:
         number = read_number(text)
         if number is None:
             raise InputError(
-                f"'{column}' is '{text}' in row {self.sheet.lines[index]} of {self.sheet.path}; "
-                "write a plain number, such as 1234.5, or leave the cell empty."
+                f"'{column}' is '{text}' in row {self.sheet.lines[index]} of {self.sheet.path}",
+                "write a plain number, such as 1234.5, or leave the cell empty.",
             )
         return number
 
@@ -158,8 +158,8 @@ class FeatureTable:
         stamps = {text.rpartition("@")[2]: text for text in self._optional(PROTOCOL) if text}
         if len(stamps) > 1:
             raise InputError(
-                f"{self.sheet.path} mixes features from the protocols {' and '.join(stamps.values())}; "
-                "extract all its patients with one protocol."
+                f"{self.sheet.path} mixes features from the protocols {' and '.join(stamps.values())}",
+                "extract all its patients with one protocol.",
             )
         return next(iter(stamps.values()), None)
 
@@ -187,8 +187,8 @@ class FeatureTable:
             raise InputError(
                 f"The features in {self.sheet.path} were made under another protocol "
                 f"({self.stamp or 'see its record'}) "
-                f"than the one needed here ({extraction.fingerprint}); "
-                "extract them again, giving the model as --protocol."
+                f"than the one needed here ({extraction.fingerprint})",
+                "extract them again, giving the model as --protocol.",
             )
 
     def settings(self, rows: Sequence[int]) -> dict[str, str] | None:

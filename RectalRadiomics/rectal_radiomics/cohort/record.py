@@ -57,4 +57,4 @@ def read_record(table: Path) -> Record | None:
     try:
         return Record.parse(json.loads(path.read_bytes()), str(path))
     except ValueError:
-        raise InputError(f"{path} is damaged; delete it and run extract again.") from None
+        raise InputError(f"{path} is damaged", "delete it and run extract again.") from None

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.models.cells import Row
 from rectal_radiomics.models.later_scanners import unseen_later_scanners
@@ -39,6 +40,12 @@ def status_finding(model: Model, *, synthetic: bool, unproven: bool = False) -> 
         patients = f"about {model.evidence[-1].more_patients:,} more patients"
     remedy = f"train or validate it on {patients}, or ask for its probability all the same with --unproven."
     return Finding(UNPROVEN, "error", cause, remedy)
+
+
+def require_complete(model: Model) -> None:
+    finding = status_finding(model, synthetic=True, unproven=True)
+    if finding and finding.severity == "error":
+        raise InputError(finding.cause, finding.remedy, kind=finding.kind)
 
 
 def origin_findings(model: Model, row: Row, site: str) -> Iterator[Finding]:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from rectal_radiomics.errors import InputError
+from rectal_radiomics.models.applicability import require_complete
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.prediction import Prediction, status_obstacle
+from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.scorer import Link, Scorer
 from rectal_radiomics.models.term_values import TermValue, effect_of
 from rectal_radiomics.models.terms import CategoryTerm, Level, Term
@@ -69,9 +69,7 @@ def landmarks(term: Term) -> tuple[float | str, ...]:
 
 
 def nomogram(model: Model, prediction: Prediction | None = None) -> Nomogram:
-    unpublished = status_obstacle(model, synthetic=True)
-    if unpublished:
-        raise InputError(unpublished)
+    require_complete(model)
     terms = list(model.terms)
     patients: list[TermValue | None] = [None] * len(terms)
     if prediction:

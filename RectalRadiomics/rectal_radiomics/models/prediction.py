@@ -25,7 +25,7 @@ from rectal_radiomics.models.term_values import Row, TermValue, design_of, read_
 from rectal_radiomics.models.transforms import Floats
 from rectal_radiomics.tables.sites import site_of
 
-__all__ = ["Horizon", "Prediction", "TermValue", "predict_row", "read_term", "status_obstacle"]
+__all__ = ["Horizon", "Prediction", "TermValue", "predict_row", "read_term"]
 
 _Z95 = NormalDist().inv_cdf(0.975)
 _DOUBTS = (NEW_SCANNER, OUTSIDE_DOMAIN, UNMEASURED)
@@ -99,14 +99,6 @@ class Prediction:
         if self.probability >= self.cutoff:
             return "high"
         return "low"
-
-
-def status_obstacle(model: Model, *, synthetic: bool, unproven: bool = True) -> str | None:
-    """Why this model gives no probability for such a patient, whatever the values."""
-    finding = status_finding(model, synthetic=synthetic, unproven=unproven)
-    if finding and finding.severity == "error":
-        return finding.message
-    return None
 
 
 def predict_row(

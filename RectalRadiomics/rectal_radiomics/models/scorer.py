@@ -8,7 +8,7 @@ import numpy as np
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Cutoff, Model
-from rectal_radiomics.models.terms import CategoryTerm, NumberTerm, SignatureFeature, SignatureTerm, Term
+from rectal_radiomics.models.terms import CategoryTerm, SignatureFeature, SignatureTerm, Term
 from rectal_radiomics.models.transforms import Floats, SiteNames, along
 
 
@@ -76,14 +76,19 @@ class Scorer:
 
 def design_columns(term: Term, values: Floats) -> Floats:
     """Patients by what the term's coefficients multiply. A level is given by position, and the first has no column."""
-    if isinstance(term, CategoryTerm):
-        indicators = values[:, None] == np.arange(1, len(term.levels))
-        return np.where(np.isnan(values[:, None]), np.nan, indicators)
-    if isinstance(term, NumberTerm) and term.transform == "log":
-        values = np.log(values)
-    elif isinstance(term, NumberTerm) and term.transform == "log1p":
-        values = np.log1p(values)
-    return values[:, None]
+    return expanded(values, len(getattr(term, "levels", ())), getattr(term, "transform", "none"))
+
+
+def expanded(values: Floats, levels: int, transform: str) -> Floats:
+    """A column for each level after the first, or the number as a model takes it; NaN where it is not known."""
+    column = values[:, None]
+    if levels:
+        return np.where(np.isnan(column), np.nan, column == np.arange(1, levels))
+    if transform == "log":
+        return np.log(column)
+    if transform == "log1p":
+        return np.log1p(column)
+    return column
 
 
 def term_effects(term: Term, design: Floats) -> Floats:

@@ -21,16 +21,18 @@ def load_model(name_or_path: StrPath) -> Model:
     if (path / "model.json").is_file():
         if str(name_or_path) in shipped:
             raise InputError(
-                f"'{name_or_path}' is both a stored model and a folder here; write {path / 'model.json'} for the "
-                "folder's model, or run from another folder for the stored one."
+                f"'{name_or_path}' is both a stored model and a folder here",
+                f"write {path / 'model.json'} for the folder's model, or run from another folder for the stored one.",
             )
         path /= "model.json"
     elif not path.is_file():
         if str(name_or_path) not in shipped:
-            raise InputError(f"There is no model '{name_or_path}'; give a model file or one of {', '.join(shipped)}.")
+            raise InputError(
+                f"There is no model '{name_or_path}'", f"give a model file or one of {', '.join(shipped)}."
+            )
         path = shipped[str(name_or_path)]
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is larger than the {MAX_BYTES >> 20} MB that a model may be; choose a model.json.")
+        raise InputError(f"{path} is larger than the {MAX_BYTES >> 20} MB that a model may be", "choose a model.json.")
     return parse_model(path.read_bytes(), str(path))
 
 
@@ -39,19 +41,19 @@ def parse_model(content: str | bytes, source: str) -> Model:
         merged = dict(pairs)
         if len(merged) < len(pairs):
             keys = [key for key, _ in pairs]
-            raise InputError(f"{source} gives '{max(merged, key=keys.count)}' twice in one place; keep one.")
+            raise InputError(f"{source} gives '{max(merged, key=keys.count)}' twice in one place", "keep one.")
         return merged
 
     try:
         document = json.loads(content, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not JSON ({error}); correct it, or choose a model.json.") from None
+        raise InputError(f"{source} is not JSON ({error})", "correct it, or choose a model.json.") from None
     if not isinstance(document, dict) or document.get("format") != "rectal-radiomics-model":
-        raise InputError(f'{source} lacks "format": "rectal-radiomics-model"; add it, or choose a model.json.')
+        raise InputError(f'{source} lacks "format": "rectal-radiomics-model"', "add it, or choose a model.json.")
     version = document.get("version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
-            f"{source} has model format {version}, which is newer than this program; update RectalRadiomics."
+            f"{source} has model format {version}, which is newer than this program", "update RectalRadiomics."
         )
     return Model.parse(document, source)
 
@@ -84,5 +86,5 @@ def protocol_of(name_or_path: StrPath) -> Protocol:
         return load_protocol(name_or_path)
     model = load_model(name_or_path)
     if model.extraction is None:
-        raise InputError(f"The model '{model.name}' holds no extraction protocol; give a protocol's name or file.")
+        raise InputError(f"The model '{model.name}' holds no extraction protocol", "give a protocol's name or file.")
     return Protocol(name=model.protocol or model.name, extraction=model.extraction)

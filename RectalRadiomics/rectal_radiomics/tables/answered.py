@@ -6,15 +6,10 @@ from dataclasses import replace
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.tables.decimals import with_point
 from rectal_radiomics.tables.declaration import Declaration
-from rectal_radiomics.tables.sheet import Sheet, TableSource, read_sheet
+from rectal_radiomics.tables.sheet import Sheet
 from rectal_radiomics.tables.site_columns import CENTRE, site_kind
 from rectal_radiomics.tables.units import header_unit
 from rectal_radiomics.tables.values import is_blank, spelling
-
-
-def read_table(source: TableSource) -> Sheet:
-    """The one reader: any table, with what has been declared about its columns."""
-    return with_answers(read_sheet(source))
 
 
 def with_answers(sheet: Sheet) -> Sheet:

@@ -102,9 +102,16 @@ _ROLE_WORDS = {
 }
 
 
-def understood_lines(columns: Iterable[Declaration]) -> list[str]:
-    """What a command prints to show how it read a table."""
-    lines = [f"  {column.sentence}" for column in columns]
+def understood_lines(columns: Iterable[Declaration], *, carried: bool = False) -> list[str]:
+    """What a command prints of how it read a table. Of columns that it only ``carried``, plain ones share a line."""
+    lines, plain = [], []
+    for column in columns:
+        if carried and not (column.role or column.missing or column.empty) and column.name == column.column:
+            plain.append(column.column)
+        else:
+            lines.append(f"  {column.sentence}")
+    if plain:
+        lines.append(f"  carried as typed: {listed(plain, len(plain))}")
     if not lines:
         return []
     return ["Columns were read as:", *lines]

@@ -127,16 +127,16 @@ def alike_ids(theirs: Iterable[str], ours: Iterable[str]) -> dict[str, str]:
     """Each of their IDs that we lack, with the only one of ours that differs just in zeros, case, spaces or dashes."""
     by_key = defaultdict(set)
     for patient in ours:
-        by_key[_loose(patient)].add(patient)
+        by_key[loose_id(patient)].add(patient)
     pairs = {}
     for patient in theirs:
-        alike = by_key[_loose(patient)]
+        alike = by_key[loose_id(patient)]
         if len(alike) == 1 and patient not in alike:
             (pairs[patient],) = alike
     return pairs
 
 
-def _loose(patient: str) -> tuple[str, ...]:
+def loose_id(patient: str) -> tuple[str, ...]:
     """Its words and numbers, so that 1-12 stays apart from 11-2."""
     return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", plain(patient)))
 

@@ -69,7 +69,8 @@ def lay_out(lines: list[Line], path: Path) -> Layout:
     start = _header_position(lines[:HEAD_ROWS])
     if _is_lower_header(lines[start], lines[start + 1 : start + 2]):
         start += 1
-    titles, header, groups = lines[:start], lines[start], {}
+    titles, header = lines[:start], lines[start]
+    groups: dict[int, str] = {}
     if titles and _is_upper_header(titles[-1], header):
         header, groups = _joined_header(titles.pop(), header)
     typed_headers = [_keys(line) for line in lines[len(titles) : start + 1]]

@@ -23,7 +23,7 @@ def workbook_sheets(path: Path, max_bytes: int) -> Iterator[list[list[str]]]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > max_bytes:
-                raise InputError(f"{path} unpacks to more than {max_bytes >> 20} MB; split it, or save it as CSV.")
+                raise InputError(f"{path} unpacks to more than {max_bytes >> 20} MB", "split it, or save it as CSV.")
         # openpyxl warns of styles and extensions that it drops, which do not affect values.
         with (
             warnings.catch_warnings(action="ignore"),
@@ -43,7 +43,7 @@ def workbook_sheets(path: Path, max_bytes: int) -> Iterator[list[list[str]]]:
         NotImplementedError,
         zlib.error,
     ):
-        raise InputError(f"{path} is damaged or has a password; save it again as a plain xlsx workbook.") from None
+        raise InputError(f"{path} is damaged or has a password", "save it again as a plain xlsx workbook.") from None
 
 
 def _rows(sheet: Any) -> list[list[str]]:
@@ -68,7 +68,9 @@ def _text(cell: Any) -> str:
 
 def write_workbook(path: Path, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     if len(headers) > MAX_COLUMNS:
-        raise InputError(f"An xlsx sheet holds {MAX_COLUMNS:,} columns and this table has {len(headers):,}; write CSV.")
+        raise InputError(
+            f"An xlsx sheet holds {MAX_COLUMNS:,} columns and this table has {len(headers):,}", "write CSV."
+        )
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("table")
     sheet.freeze_panes = "B2"

@@ -78,7 +78,10 @@ class Checked(Result):
     def summary(self) -> str:
         errors = Counter(finding.severity for finding in self.findings)["error"]
         passing = f"{len(self.patients) - len(self.failed)} of {counted(len(self.patients), 'patient')}"
-        lines = [*understood_lines(self.columns), f"{passing} can be extracted; {counted(errors, 'error')}."]
+        lines = [
+            *understood_lines(self.columns, carried=True),
+            f"{passing} can be extracted; {counted(errors, 'error')}.",
+        ]
         lines += finding_lines(self.findings)
         if self.page:
             return "\n".join([*lines, f"Findings and contact sheet: {self.page}"])

@@ -73,7 +73,10 @@ class Extracted(Result):
     def summary(self) -> str:
         written = len(self.patients)
         size = f"{counted(written, 'patient')}, {counted(self.features, 'feature')}"
-        lines = [*understood_lines(self.columns), f"Wrote {self.path}: {size} (protocol {self.protocol})."]
+        lines = [
+            *understood_lines(self.columns, carried=True),
+            f"Wrote {self.path}: {size} (protocol {self.protocol}).",
+        ]
         if self.computed < written:
             lines.append(f"Computed {self.computed}; the other {written - self.computed} had not changed.")
         if self.failed:

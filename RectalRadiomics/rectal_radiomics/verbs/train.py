@@ -162,16 +162,16 @@ def _made_by(table: FeatureTable, named: Protocol | None, *, recipe_only: bool) 
     if named and not recipe_only:
         if table.protocol and table.protocol.extraction.fingerprint != named.extraction.fingerprint:
             raise InputError(
-                f"The features in {table.sheet.path} were made under '{table.protocol.name}', not '{named.name}'; "
-                "extract them again, or use only that protocol's recipe by adding --features '*'."
+                f"The features in {table.sheet.path} were made under '{table.protocol.name}', not '{named.name}'",
+                "extract them again, or use only that protocol's recipe by adding --features '*'.",
             )
         table.require_extraction(named.extraction)
     if table.protocol or table.stamp is None:
         return table.protocol
     if named is None:
         raise InputError(
-            f"{table.sheet.path} was made under {table.stamp}, whose record is no longer beside it; "
-            "give that protocol's file as --protocol."
+            f"{table.sheet.path} was made under {table.stamp}, whose record is no longer beside it",
+            "give that protocol's file as --protocol.",
         )
     table.require_extraction(named.extraction)
     return named

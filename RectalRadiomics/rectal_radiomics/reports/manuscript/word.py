@@ -109,7 +109,7 @@ class WordFile:
 
 def _row(texts: Sequence[str], widths: Sequence[float], *, header: bool, held: bool, indented: bool) -> Any:
     """As XML, since python-docx takes ten times as long to fill a cell. A row that is held stays with the next."""
-    cells = []
+    cells: list[str] = []
     for text, width in zip(texts, widths, strict=True):
         layout = '<w:pStyle w:val="TableText"/>'
         if held:

@@ -36,7 +36,7 @@ def measurement(value: float | None, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def percent(share: float) -> str:
+def whole_percent(share: float) -> str:
     if not math.isfinite(share):
         return NOT_DEFINED
     return f"{share:.0%}"
@@ -131,12 +131,6 @@ def validation_name(folds: object) -> str:
     if folds is None:
         return "validation"
     return "cross-validated"
-
-
-def years_phrase(years: float) -> str:
-    if years == 1:
-        return "1 year"
-    return f"{years:g} years"
 
 
 def mean_and_sd(mean: float, deviation: float) -> str:

@@ -22,6 +22,7 @@ _MOST_CODES = 6
 _COMPLETE_SHARE = 0.8
 _SMALLEST_CODE = 99
 _RESTATES = 0.99
+_FEATURE_CLASSES = Words("first_?order|glcm|glrlm|glszm|gldm|ngtdm")
 _NO_MEASUREMENTS = (
     OUTCOMES,
     FOLLOW_UP,
@@ -49,6 +50,7 @@ def choose_features(table: FeatureTable, patterns: Sequence[str], taken: Collect
     free = [name for name in table.columns if name not in barred]
     radiomic = set(table.radiomic_columns)
     if not patterns:
+        _refuse_retyped_features(table, [name for name in free if name not in radiomic])
         return Candidates([name for name in free if name in radiomic], [])
 
     # Beside features that we extracted, every other column came from the cohort table and may be an outcome.
@@ -62,6 +64,16 @@ def choose_features(table: FeatureTable, patterns: Sequence[str], taken: Collect
             raise InputError(cause, "correct the pattern, and put it in quotes.")
     shown = [name for name in doubtful if not describes_acquisition(name)]
     return Candidates(matching(allowed, patterns), _stayed_out(shown, "could be outcomes, times, codes or text"))
+
+
+def _refuse_retyped_features(table: FeatureTable, others: Sequence[str]) -> None:
+    """Or a table whose headers were put in capitals would give a clinical model without a word."""
+    retyped = list(filter(_FEATURE_CLASSES.occur_in, others))
+    if retyped and not table.radiomic_columns:
+        raise InputError(
+            f"The features in {table.sheet.path} are not spelt as pyradiomics spells them ({retyped[0]})",
+            "restore their names, or give a pattern for them as --features.",
+        )
 
 
 def _stayed_out(columns: Collection[str], reason: str) -> list[str]:

@@ -11,7 +11,7 @@ from rectal_radiomics.models.term_values import Row, read_term
 from rectal_radiomics.models.terms import CategoryTerm, Term
 from rectal_radiomics.tables.columns import Column
 from rectal_radiomics.training.data.records import Variable
-from rectal_radiomics.training.statistics.arrays import Flags, Floats, Indices
+from rectal_radiomics.training.statistics.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,6 @@ class Predictor:
     @classmethod
     def of_column(cls, term: Term, column: Column) -> Self:
         return cls.read(term, [{term.name: text} for text in column.texts])
-
-    def of_rows(self, rows: Flags | Indices) -> Self:
-        return replace(self, values=self.values[rows])
 
     @property
     def variable(self) -> Variable:

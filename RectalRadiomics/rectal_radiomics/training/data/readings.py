@@ -28,8 +28,8 @@ def read_retest(path: TableSource, source: Source, sample: Sample, columns: Sequ
     rows = np.array([row for row in sample.first_rows if sample.patients[row] in row_of], dtype=np.intp)
     if len(rows) < _FEWEST_RETESTED:
         raise InputError(
-            f"{table.sheet.path} shares only {len(rows)} patients with the study; an ICC needs a second reading of at "
-            f"least {_FEWEST_RETESTED}, under the same IDs."
+            f"{table.sheet.path} shares only {len(rows)} patients with the study",
+            f"an ICC needs a second reading of at least {_FEWEST_RETESTED}, under the same IDs.",
         )
     return rows, table.numbers(columns)[[row_of[sample.patients[row]] for row in rows]]
 
@@ -38,7 +38,7 @@ def read_agreement(pair: str, sample: Sample) -> tuple[Variable, Variable]:
     """Two columns named as FIRST=SECOND, on the levels that either has."""
     names = [sample.table.column(name.strip()) for name in pair.split("=")]
     if len(names) != 2:
-        raise InputError(f"'{pair}' is not two columns; give --agreement as FIRST=SECOND, such as ymrT=ymrT_reader2.")
+        raise InputError(f"'{pair}' is not two columns", "give --agreement as FIRST=SECOND, such as ymrT=ymrT_reader2.")
     columns = [read_column(sample.table.sheet, name, "category") for name in names]
     letter = columns[0].declaration.stage or columns[1].declaration.stage
     keys = pd.DataFrame([column.texts for column in columns]).T.iloc[sample.rows]

@@ -62,7 +62,7 @@ def _times(column: str, texts: Sequence[str]) -> Floats | None:
     readings = [[_day_number(day, patterns) for day in days] for patterns in (_DAY_FIRST, _MONTH_FIRST)]
     readings = [reading for reading in readings if None not in reading]
     if len(readings) > 1 and readings[0] != readings[1]:
-        raise InputError(f"The dates in '{column}' could have the day or the month first; write them as 2021-12-31.")
+        raise InputError(f"The dates in '{column}' could have the day or the month first", "write them as 2021-12-31.")
     if not readings:
         return None
     return np.array(readings[0], dtype=float)
@@ -102,5 +102,5 @@ def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) 
         return split, notes
     cause = f"A split {split.description} leaves too few patients of one outcome in one part"
     if asked:
-        raise InputError(f"{cause}; split in another way, or leave out --split.")
+        raise InputError(f"{cause}", "split in another way, or leave out --split.")
     return None, [f"{cause}, so none is reported."]

@@ -85,7 +85,7 @@ class Validated(Generic[Detail]):
 
 def checked_seed(seed: int) -> int:
     if seed < 0:
-        raise InputError(f"The seed cannot be {seed}; give a whole number from 0 up.")
+        raise InputError(f"The seed cannot be {seed}", "give a whole number from 0 up.")
     return seed
 
 

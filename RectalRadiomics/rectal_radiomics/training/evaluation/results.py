@@ -261,9 +261,14 @@ class StudyResult:
 
     @property
     def main_comparators(self) -> tuple[Comparator, ...]:
-        """The final model and its rivals."""
+        """The final model and those that it is compared with."""
         rivals = [each for each in self.comparators[1:] if each.role not in get_args(Variant)]
         return (self.final, *rivals)
+
+    @property
+    def main_scores(self) -> dict[str, Scored]:
+        """Of ``main_comparators``, by name."""
+        return {each.name: self.held_out(each) for each in self.main_comparators}
 
     @property
     def site_index(self) -> Indices | None:

@@ -97,7 +97,7 @@ def _site_auc(features_by_fold: list[Floats], index: Indices, folds: Indices, se
             for _ in range(_TREES):
                 tree.fit(x[~left_out], indicators[~left_out], check_input=False)
                 votes[left_out] += tree.predict(x[left_out], check_input=False)
-    areas = np.array([auc(index == site, votes[:, site], folds) for site in range(votes.shape[1])])
+    areas = np.array([auc(index == site, votes[:, site], folds) for site in range(index.max() + 1)])
     known = ~np.isnan(areas)
     if not known.any():
         return np.nan

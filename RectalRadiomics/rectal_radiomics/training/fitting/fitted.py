@@ -53,10 +53,6 @@ class FittedModel:
     def predict(self) -> Predictions:
         return self.equation.predict(len(self.training.y))
 
-    def survival(self, years: float) -> Floats:
-        """A Cox model's probability of being free of the event after this long."""
-        return self.equation.survival(len(self.training.y), years)
-
     def harmonised_features(self) -> Floats:
         """Rows by all the study's features, as this fit takes them."""
         return self.combat.transform(self.data.x, site_names(self.data))

@@ -6,7 +6,6 @@ from typing import Literal, Self
 
 import numpy as np
 
-from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.terms import SignatureFeature, SignatureTerm
 from rectal_radiomics.models.transforms import Harmonisation, SiteNames
@@ -87,14 +86,10 @@ def _sd(squares: Floats, overall: Moments) -> Floats:
 def adapted_model(model: Model, site: Site, raw: Floats, columns: Sequence[str]) -> Model:
     """The model with a correction for one more site, from that site's rows by ``columns``. No outcome is needed.
 
-    It takes the site's patients to be like the training patients, and gives them the average site's rate.
+    Every feature must hold its spread. It takes the site's patients to be like the training patients, and
+    gives them the average site's rate.
     """
     scales = {feature.column: feature.harmonisation for feature in model.features if feature.harmonisation}
-    if not scales or len(scales) < len(model.feature_columns):
-        raise InputError(
-            f"'{model.name}' does not hold the spread of its features, so it cannot be adapted without outcomes",
-            "train it again, or tune it with --outcome.",
-        )
     common = Combat(np.array([each.mean for each in scales.values()]), np.array([each.sd for each in scales.values()]))
     x = raw[:, [list(columns).index(column) for column in scales]]
     combat = common.adapted(x, np.full(len(x), site.name))

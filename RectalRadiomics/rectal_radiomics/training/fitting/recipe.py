@@ -121,5 +121,5 @@ def load_recipe(recipe: StrPath | dict[str, Any]) -> Recipe:
     if recipe in shipped_recipes():
         path = _SHIPPED / f"{recipe}.yaml"
     if not path.is_file():
-        raise InputError(f"There is no recipe '{recipe}'; give a file or one of {', '.join(shipped_recipes())}.")
+        raise InputError(f"There is no recipe '{recipe}'", f"give a file or one of {', '.join(shipped_recipes())}.")
     return Recipe.parse(read_yaml(path), str(path))

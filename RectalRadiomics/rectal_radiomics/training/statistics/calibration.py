@@ -51,8 +51,8 @@ def brier(y: np.ndarray, p: np.ndarray, weights: np.ndarray | None = None) -> fl
 
 def cox_snell_r2(y: np.ndarray, p: np.ndarray) -> float:
     """The gain in likelihood over giving everyone the share of events; negative where the model is worse."""
-    logits = _logits(p)
-    gain = log_likelihood(y, logits) / len(logits) - log_likelihood(y, _logits(np.full(len(y), np.mean(y))))
+    logits = logits_of(p)
+    gain = log_likelihood(y, logits) / len(logits) - log_likelihood(y, logits_of(np.full(len(y), np.mean(y))))
     return -math.expm1(-2 * gain / len(y))
 
 
@@ -71,7 +71,7 @@ def calibration(
     groups = _risk_groups(outcomes, p.ravel(), shared)
     if y.min() == y.max():
         return Calibration(UNDEFINED, UNDEFINED, math.nan, groups)
-    logits = _logits(p)
+    logits = logits_of(p)
     line = fit_logistic(logits.ravel(), outcomes, weights=shared, may_penalise=False)
     shift = fit_logistic(np.empty((p.size, 0)), outcomes, offset=logits.ravel(), weights=shared)
     slope = intercept = UNDEFINED
@@ -88,7 +88,7 @@ def smooth_calibration(
 ) -> SmoothCalibration | None:
     """The outcome against a restricted cubic spline of the logit; None where the data cannot give one."""
     p, weight = np.atleast_2d(p), effective_weights(weights, len(y))
-    logits = _logits(p).ravel()
+    logits = logits_of(p).ravel()
     knots = np.quantile(logits, _KNOTS)
     if np.diff(knots).min() < 1e-6 or not varies_within_folds(p, folds):
         return None
@@ -136,7 +136,7 @@ def net_benefit(y: np.ndarray, p: np.ndarray, thresholds: np.ndarray, weights: n
     return np.average(gains, axis=1, weights=weights)
 
 
-def _logits(p: np.ndarray) -> np.ndarray:
+def logits_of(p: np.ndarray) -> np.ndarray:
     return logit(np.clip(np.atleast_2d(p), _SUREST, 1 - _SUREST))
 
 

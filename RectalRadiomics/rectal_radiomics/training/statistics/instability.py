@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import expit, ndtr, ndtri
 
+from rectal_radiomics.training.statistics.calibration import logits_of
 from rectal_radiomics.training.statistics.estimate import Z_95
 
 _NORMAL_SCORES = ndtri((np.arange(40) + 0.5) / 40)
@@ -27,16 +28,12 @@ def instability(final: np.ndarray, refitted: np.ndarray, folds: int, cutoff: np.
 
     Those fits share most of their patients, so their variance is about 1 / (folds - 1) of that between cohorts.
     """
-    centre = _logit(final)
-    deviation = np.sqrt((folds - 1) * _logit(refitted).var(axis=0)) + _SUREST
+    (centre,) = logits_of(final)
+    deviation = np.sqrt((folds - 1) * logits_of(refitted).var(axis=0)) + _SUREST
     others = expit(centre + deviation * _NORMAL_SCORES[:, None])
     return Instability(
         low=expit(centre - Z_95 * deviation),
         high=expit(centre + Z_95 * deviation),
         mean_change=np.abs(others - final).mean(axis=0),
-        regrouped=ndtr(-np.abs(centre - _logit(cutoff)) / deviation),
+        regrouped=ndtr(-np.abs(centre - logits_of(cutoff)[0]) / deviation),
     )
-
-
-def _logit(p: np.ndarray) -> np.ndarray:
-    return logit(np.clip(p, _SUREST, 1 - _SUREST))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rectal_radiomics.models.scorer import expanded
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.statistics.estimate import UNDEFINED, Estimate
 from rectal_radiomics.training.statistics.logistic import fit_logistic
@@ -56,15 +57,7 @@ def cox_tables(
 
 
 def regression_columns(variable: Variable) -> np.ndarray:
-    """A number as the model takes it, or a column for each level after the first; NaN where blank."""
-    values = variable.values[:, None]
-    if variable.levels:
-        return np.where(np.isnan(values), np.nan, values == np.arange(1, len(variable.levels)))
-    if variable.transform == "log":
-        return np.log(values)
-    if variable.transform == "log1p":
-        return np.log(values + 1)
-    return values
+    return expanded(variable.values, len(variable.levels), variable.transform)
 
 
 def _ratio_rows(

@@ -8,7 +8,6 @@ from rectal_radiomics.cohort.feature_table import FeatureTable
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.prediction import status_obstacle
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.sites import NOT_RECORDED, Sites
 from rectal_radiomics.training.data.describing import site_declarations, sites_of
@@ -105,7 +104,7 @@ def adapt_model(model: Model, source: Source, name: str | None) -> Adaptation:
 
 def _require_adaptable(model: Model) -> None:
     remedy = "tune it on patients with outcomes, by giving --outcome."
-    if status_obstacle(model, synthetic=True):
+    if model.status == "needs tuning":
         raise InputError(f"'{model.name}' was not published in full, and scans alone cannot complete it", remedy)
     if not model.signatures:
         raise InputError(f"'{model.name}' uses no radiomic feature, so no scanner changes it", remedy)

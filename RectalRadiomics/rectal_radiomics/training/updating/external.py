@@ -6,10 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from rectal_radiomics.errors import InputError
+from rectal_radiomics.models.applicability import require_complete
 from rectal_radiomics.models.later_scanners import with_later_scanners
 from rectal_radiomics.models.model import Model
-from rectal_radiomics.models.prediction import Prediction, status_obstacle
+from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.tables.sites import NOT_RECORDED
 from rectal_radiomics.training.data.joining import Source
 from rectal_radiomics.training.data.predictors import Predictor
@@ -41,9 +41,7 @@ from rectal_radiomics.wording import counted, listed
 
 def validate_model(model: Model, source: Source, endpoint: Endpoint) -> StudyResult:
     """The result's model is the stored one, with this validation among its evidence."""
-    refusal = status_obstacle(model, synthetic=True)
-    if refusal:
-        raise InputError(refusal)
+    require_complete(model)
     cases = read_cases(model, source, endpoint)
     sample, predictions = cases.sample, cases.scored_by(model)
     comparators = [comparator_of(predictions, "Stored model", "stored", model)]

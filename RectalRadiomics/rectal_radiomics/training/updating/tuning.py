@@ -22,6 +22,7 @@ from rectal_radiomics.training.fitting.equation import Equation
 from rectal_radiomics.training.fitting.methods import CENSORING
 from rectal_radiomics.training.fitting.recipe import Validation
 from rectal_radiomics.training.fitting.training import Training
+from rectal_radiomics.training.statistics.estimate import Z_95
 from rectal_radiomics.training.updating.adaptation import Adaptation, adapt_to_sites
 from rectal_radiomics.training.updating.closed_testing import LEVEL, ORIGINAL, Update, closed_test
 from rectal_radiomics.training.updating.cohort import Cases, read_cases
@@ -31,8 +32,6 @@ from rectal_radiomics.training.updating.external import stored_strata
 from rectal_radiomics.training.updating.stored_equation import stored_equation
 from rectal_radiomics.training.updating.tuned_model import tuned_model
 from rectal_radiomics.wording import listed
-
-_REVERSED = -1.96
 
 
 class _Procedure:
@@ -80,7 +79,7 @@ def tune_model(
     procedure = _Procedure(adaptation.model, cases)
     validated = cross_validate(procedure, sample, Validation(), None, seed, progress)
     update = validated.whole.detail
-    if update.slope_z < _REVERSED:
+    if update.slope_z < -Z_95:
         raise InputError(
             f"Patients who are '{sample.outcome.labels[1]}' get the lower probability of {model.outcome} from "
             f"'{model.name}', so the outcome may be coded the other way",

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rectal_radiomics.reports.study.figures.features import icc_histogram
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
-from rectal_radiomics.reports.study.wording import count_and_share, decimal, percent, with_interval
+from rectal_radiomics.reports.study.wording import count_and_share, decimal, whole_percent, with_interval
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.classification import kappa
@@ -29,7 +29,7 @@ def _agreement(first: Variable, second: Variable) -> Row:
     if not both.any():
         return Row((name, "0"))
     a, b = first.values[both], second.values[both]
-    return Row((name, str(len(a)), percent(np.mean(a == b)), with_interval(kappa(a, b))))
+    return Row((name, str(len(a)), whole_percent(np.mean(a == b)), with_interval(kappa(a, b))))
 
 
 def _confusion_matrix(name: str, first: Variable, second: Variable) -> Table:

@@ -15,7 +15,7 @@ _HEADERS = ("Gain in AUC (95% CI)", "p", "NRI (95% CI)", "p", "McNemar p, sensit
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
-    models = {comparator.name: result.held_out(comparator) for comparator in result.main_comparators}
+    models = result.main_scores
     if len(models) > 1:
         yield against_each("comparisons", f"“{result.final.name}” against each other model", models)
     if len(models) > 2:

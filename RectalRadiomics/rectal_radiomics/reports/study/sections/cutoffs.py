@@ -18,7 +18,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
     yield _targets(result)
     if result.kind == "train":
         yield Paragraph("To store one of these, train with an option such as --cutoff sensitivity=0.9.", advice=True)
-    models = {comparator.name: result.held_out(comparator) for comparator in result.main_comparators}
+    models = result.main_scores
     rows = list(count_rows(models))
     note = f"Positive means “{result.outcome_labels[1]}”."
     if result.folds is not None:

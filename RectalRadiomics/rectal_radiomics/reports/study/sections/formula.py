@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from rectal_radiomics.models.terms import SignatureFeature, SignatureTerm
 from rectal_radiomics.reports.study.parts import Paragraph, Row, Table
-from rectal_radiomics.reports.study.wording import measurement, percent
+from rectal_radiomics.reports.study.wording import measurement, whole_percent
 
 _DIGITS = 4
 MOST_IN_FORMULA = 25
@@ -34,7 +34,7 @@ def weight_table(name: str, caption: str, term: SignatureTerm, stability: Mappin
         if limited and feature.curve:
             cells.append(" to ".join(_on_scale(limit, feature) for limit, _ in feature.curve))
         if stability:
-            cells.append(percent(stability[feature.column]))
+            cells.append(whole_percent(stability[feature.column]))
         rows.append(Row(cells))
     return Table(name, caption, headers, rows, note)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
+from rectal_radiomics.reports.prediction_text import years_text
 from rectal_radiomics.reports.study.figures.nomogram import nomogram_figure
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.wording import (
@@ -15,7 +16,6 @@ from rectal_radiomics.reports.study.wording import (
     measurement,
     ratio_with_interval,
     step_of,
-    years_phrase,
 )
 from rectal_radiomics.training.evaluation.assembly import group_name
 from rectal_radiomics.training.evaluation.results import StudyResult
@@ -50,7 +50,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
 def coefficient_table(name: str, caption: str, model: Model) -> Table:
     header, note = "Odds ratio", "The logit of the probability is the intercept plus each coefficient times its value."
     if model.baseline:
-        baseline = [f"{measurement(each.cumulative, 4)} at {years_phrase(each.years)}" for each in model.hazards_shown]
+        baseline = [f"{measurement(each.cumulative, 4)} at {years_text(each.years)}" for each in model.hazards_shown]
         header = "Hazard ratio"
         note = (
             "Survival is exp(−H × exp(L)), where L is the intercept plus each coefficient times its value, and the "

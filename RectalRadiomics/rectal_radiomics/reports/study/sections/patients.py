@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from rectal_radiomics.reports.prediction_text import years_text
 from rectal_radiomics.reports.study.figures.flow import flow_chart
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, PatientList, Row, Table
 from rectal_radiomics.reports.study.wording import (
@@ -15,10 +16,9 @@ from rectal_radiomics.reports.study.wording import (
     decimal,
     mean_and_sd,
     p_value,
-    percent,
     share_with_interval,
+    whole_percent,
     with_unit,
-    years_phrase,
 )
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import CaseMix, StudyResult, Survival
@@ -97,7 +97,7 @@ def _follow_up(result: StudyResult, survival: Survival) -> str:
     if math.isfinite(followed.median):
         text += f" Median follow-up, by the reverse Kaplan-Meier method, was {decimal(followed.median, 1)} years."
     if result.censored:
-        text += f" Figures at {years_phrase(survival.horizon_years)} are from the {len(result.patients):,} patients "
+        text += f" Figures at {years_text(survival.horizon_years)} are from the {len(result.patients):,} patients "
         text += f"whose outcome was known by then, weighted to stand for the {result.censored:,} censored before it."
     return text
 
@@ -135,7 +135,7 @@ def _quartiles(sample: np.ndarray, digits: int) -> str:
 
 def _case_mix_row(entry: CaseMix) -> Row:
     if entry.training_sd is None or entry.here_sd is None:
-        cells = (percent(entry.training), percent(entry.here))
+        cells = (whole_percent(entry.training), whole_percent(entry.here))
         variance = (entry.training * (1 - entry.training) + entry.here * (1 - entry.here)) / 2
     else:
         cells = (mean_and_sd(entry.training, entry.training_sd), mean_and_sd(entry.here, entry.here_sd))

@@ -11,9 +11,9 @@ from rectal_radiomics.reports.study.wording import (
     in_sentence,
     interval,
     p_value,
-    percent,
     share_with_interval,
     validation_name,
+    whole_percent,
     with_interval,
 )
 from rectal_radiomics.training.evaluation.results import StudyResult
@@ -27,7 +27,7 @@ CALIBRATION_HEADERS = ("Brier score", "Slope (95% CI)", "Intercept (95% CI)", "H
 
 def parts(result: StudyResult) -> Iterator[Part]:
     kind = validation_name(result.folds).capitalize()
-    models = {comparator.name: result.held_out(comparator) for comparator in result.main_comparators}
+    models = result.main_scores
     final = models[result.final.name]
     yield Paragraph(_summary(result, models))
     yield _discrimination(result, models)
@@ -88,8 +88,8 @@ def _summary(result: StudyResult, models: Mapping[str, Scored]) -> str:
         text += f" and its calibration slope {in_sentence(final.calibration.slope)}"
     if final.has_cutoff and result.model.cutoffs:
         shares = final.classification
-        text += f". At its cut-off, sensitivity was {percent(shares.sensitivity.value)}"
-        text += f" and specificity {percent(shares.specificity.value)}"
+        text += f". At its cut-off, sensitivity was {whole_percent(shares.sensitivity.value)}"
+        text += f" and specificity {whole_percent(shares.specificity.value)}"
     return f"{text}."
 
 

@@ -15,8 +15,8 @@ from rectal_radiomics.reports.study.wording import (
     decimal,
     in_sentence,
     measurement,
-    percent,
     validation_name,
+    whole_percent,
     with_interval,
     with_unit,
 )
@@ -91,7 +91,14 @@ def _by_site(result: StudyResult, sites: StudySites, groups: Mapping[str, np.nda
         here = final.among(members)
         areas = [_auc_among(scored, members) for scored in columns.values()]
         rows.append(
-            Row((name, patients_cell(here), f"{percent(here.prevalence)} / {percent(here.mean_probability)}", *areas))
+            Row(
+                (
+                    name,
+                    patients_cell(here),
+                    f"{whole_percent(here.prevalence)} / {whole_percent(here.mean_probability)}",
+                    *areas,
+                )
+            )
         )
     headers = ("Site", "Patients (positive)", "Observed / predicted", *columns)
     return Table("sites", f"“{result.final.name}” by site", headers, rows, note)

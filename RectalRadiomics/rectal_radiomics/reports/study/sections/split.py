@@ -21,7 +21,7 @@ from rectal_radiomics.reports.study.sections.performance import (
     calibration_cells,
     share_cells,
 )
-from rectal_radiomics.reports.study.wording import decimal, p_phrase, percent, with_interval
+from rectal_radiomics.reports.study.wording import decimal, p_phrase, whole_percent, with_interval
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import Settings, StudyResult
 from rectal_radiomics.training.evaluation.scored import Scored
@@ -77,7 +77,7 @@ def _tables(sides: Mapping[str, Models]) -> Iterator[Table]:
         for name, scored in models.items():
             cells = [name, with_interval(scored.auc, 3), *share_cells(scored)]
             if scored.has_cutoff:
-                cells += [percent(scored.classification.accuracy.value), decimal(scored.classification.f1)]
+                cells += [whole_percent(scored.classification.accuracy.value), decimal(scored.classification.f1)]
             performance.append(Row(cells, indented=True))
             calibration.append(Row((name, *calibration_cells(scored)), indented=True))
     headers = ("Model", "AUC (95% CI)", *SHARE_HEADERS, "Accuracy", "F1")

@@ -7,7 +7,7 @@ import numpy as np
 
 from rectal_radiomics.reports.study.figures.curves import instability_plot
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part
-from rectal_radiomics.reports.study.wording import percent
+from rectal_radiomics.reports.study.wording import whole_percent
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.instability import instability
 
@@ -20,8 +20,8 @@ def parts(result: StudyResult) -> Iterator[Part]:
     yield Paragraph(
         f"Trained on another cohort of this size, the model would move a patient's probability by about "
         f"{100 * np.mean(found.mean_change):.0f} percentage points on average, and put "
-        f"{percent(float(np.mean(found.regrouped)))} of patients on the other side of the cut-off. This is estimated "
-        f"from how the {len(result.refitted)} validation fits differ."
+        f"{whole_percent(float(np.mean(found.regrouped)))} of patients on the other side of the cut-off. This "
+        f"is estimated from how the {len(result.refitted)} validation fits differ."
     )
     draw = partial(instability_plot, final.probability, found.low, found.high)
     yield Figure("instability", draw, "Instability of each patient's probability.")

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from rectal_radiomics.models.scorer import Predictions
+from rectal_radiomics.reports.prediction_text import years_text
 from rectal_radiomics.reports.study.figures.curves import calibration_curves
 from rectal_radiomics.reports.study.figures.survival import kaplan_meier_plot
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
@@ -16,10 +17,9 @@ from rectal_radiomics.reports.study.wording import (
     in_sentence,
     p_phrase,
     p_value,
-    percent,
     validation_name,
+    whole_percent,
     with_interval,
-    years_phrase,
 )
 from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import StudyResult, Survival
@@ -122,7 +122,7 @@ def _risk_groups(
 
 
 def _over_time(result: StudyResult, survival: Survival) -> Iterator[Part]:
-    times = {years_phrase(years): scored for years, scored in over_time(survival).items()}
+    times = {years_text(years): scored for years, scored in over_time(survival).items()}
     if not times:
         return
     kind = validation_name(result.folds).capitalize()
@@ -130,7 +130,7 @@ def _over_time(result: StudyResult, survival: Survival) -> Iterator[Part]:
     yield Figure("calibration-over-time", partial(calibration_curves, times), caption)
     rows = []
     for time, scored in times.items():
-        survived = f"{percent(scored.prevalence)} / {percent(scored.mean_probability)}"
+        survived = f"{whole_percent(scored.prevalence)} / {whole_percent(scored.mean_probability)}"
         figures = (with_interval(scored.auc, 3), decimal(scored.brier, 3), with_interval(scored.calibration.slope))
         rows.append(Row((time, f"{scored.patients - scored.events:,}", survived, *figures)))
     yield Table(
