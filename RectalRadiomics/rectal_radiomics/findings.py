@@ -29,6 +29,7 @@ class Finding:
         place: Where to look.
         acceptable: Whether someone who has looked may accept it. Damaged data is never acceptable.
         accepted: Whether someone has. It is then a note, and stays with the patient's results.
+        withholds: Whether, until it is accepted, the features of its sequence at its visit are left out.
         drawing: For a finding about a contour, a few characters that change when the visit's contours do.
     """
 
@@ -44,6 +45,7 @@ class Finding:
     place: Place | None = None
     acceptable: bool = False
     accepted: bool = False
+    withholds: bool = False
     drawing: str = ""
 
     @classmethod
@@ -70,7 +72,9 @@ class Finding:
         if self.accepted:
             return f"{self.cause}. This was accepted."
         text = cause_and_remedy(self.cause, self.remedy)
-        if self.acceptable and self.severity == "error":
+        if self.withholds:
+            text += " Until then, its features are left out."
+        if self.acceptable and (self.severity == "error" or self.withholds):
             return f"{text} If it is right as it is, write {self.acceptance} in the column accept."
         return text
 

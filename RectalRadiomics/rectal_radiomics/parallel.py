@@ -29,7 +29,7 @@ def run_jobs(
     A lone input runs in this process, unless ``isolate`` says that the caller has more to lose in a crash.
     """
     if jobs is not None and jobs < 1:
-        raise InputError(f"The number of jobs cannot be {jobs}; give 1 or more, or leave it out to use every core.")
+        raise InputError(f"The number of jobs cannot be {jobs}", "give 1 or more, or leave it out to use every core.")
     if scheduler and inputs:
         yield from _on_cluster(work, inputs, scheduler)
     elif len(inputs) > 1 or (inputs and isolate):
@@ -119,11 +119,11 @@ def _on_cluster(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
-        raise InputError("A scheduler needs Dask; install it with: pip install distributed") from None
+        raise InputError("A scheduler needs Dask", "install it with: pip install distributed") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
-        raise InputError(f"No Dask scheduler answers at {address}; start it, or correct the address.") from None
+        raise InputError(f"No Dask scheduler answers at {address}", "start it, or correct the address.") from None
     with client:
         finished = as_completed(loop=client.loop)
         indices = {}

@@ -76,7 +76,7 @@ def test_each_fault_is_found_and_nothing_else(checked):
         ("Sound", "error", "missing"),
         ("Sound", "warning", "duplicated"),
     }
-    assert any(re.search("adc seems [789] mm off T2w", finding.message) for finding in checked.findings)
+    assert any(re.search("adc image seems [789] mm off T2w", finding.message) for finding in checked.findings)
 
 
 def test_the_failing_patients_are_those_that_extract_loses(checked):

@@ -12,7 +12,7 @@ from rectal_radiomics.cohort.gate.acceptance import with_key, without_contour_ke
 from rectal_radiomics.cohort.run import tasks
 from rectal_radiomics.cohort.states import visit_reader, visit_state
 from rectal_radiomics.cohort.table import read_cohort
-from rectal_radiomics.findings import Refusal
+from rectal_radiomics.findings import Refusal, stops
 from rectal_radiomics.imaging.contour_states import READER_TAG, STATE_TAG
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.writing import write_label_map, write_segmentation, write_volume
@@ -164,4 +164,5 @@ def test_every_real_image_and_mask_passes(shared_data, tmp_path):
     table = pd.read_csv(write_real_cohort(shared_data, tmp_path), dtype=str)
     findings = rr.check(table[12:], out=tmp_path, pages=False).findings
     # In the patient who has no mask, the filling bladder has pushed the prostate back by 11 mm on DCE.
-    assert [(each.patient, each.key) for each in findings if each.severity == "error"] == [("R30", "moved:dce")]
+    assert not stops(findings)
+    assert [(each.patient, each.key) for each in findings if each.withholds] == [("R30", "moved:dce")]

@@ -167,8 +167,11 @@ def test_import_then_extract_on_real_mri(shared_data, tmp_path):
     scan = read_cohort(result.cohort).patients[1].scans()["pre"]
     scan.image("dce2", (15, 60, 120))
     assert scan.notes == ["For 15, 60, 120 s after contrast, the DCE phases at 13, 47, 93 s were taken."]
-    moved = "ProstateX-0218=moved:dce"  # The filling bladder has pushed the prostate back by 11 mm.
-    assert not rr.extract(result.cohort, out=tmp_path / "features.csv", jobs=1, accept=moved).problems
+    # The filling bladder has pushed the prostate back by 11 mm on DCE, whose features wait for someone to look.
+    for accept, has_dce in (((), False), ("ProstateX-0218=moved:dce", True)):
+        extracted = rr.extract(result.cohort, out=tmp_path / "features.csv", jobs=1, accept=accept)
+        blocks = rows(extracted.path)[1]["extracted_from"]
+        assert (extracted.problems, "tumour_t2w" in blocks, "tumour_enhancement" in blocks) == ((), True, has_dce)
     features = rows(tmp_path / "features.csv")
     assert float(features[0]["pre_tumour_volume_ml"]) == pytest.approx(427 * 0.5 * 0.5 * 3 / 1000)
     assert all(600 < float(row["pre_tumour_adc_original_firstorder_Mean"]) < 2000 for row in features)

@@ -123,7 +123,7 @@ def file_columns(sheet: Sheet) -> dict[str, str]:
         if any(role.fullmatch(key) for role in _ROLES.values()):
             if key in columns:
                 raise InputError(
-                    f"'{columns[key]}' and '{header}' in {sheet.path} both mean {key}; rename or remove one."
+                    f"'{columns[key]}' and '{header}' in {sheet.path} both mean {key}", "rename or remove one."
                 )
             columns[key] = header
     return columns
@@ -142,12 +142,12 @@ def cohort_from(sheet: Sheet, id_column: str | None = None) -> Cohort:
     columns = file_columns(sheet)
     if not any(_ROLES["images"].fullmatch(key) or _ROLES["regions"].fullmatch(key) for key in columns):
         raise InputError(
-            f"{sheet.path} has no image column (it starts with {', '.join(sheet.headers[:4])}); "
-            "name its columns patient, t2w, t1w, adc, dwi or dce, and segmentation or tumour."
+            f"{sheet.path} has no image column (it starts with {', '.join(sheet.headers[:4])})",
+            "name its columns patient, t2w, t1w, adc, dwi or dce, and segmentation or tumour.",
         )
     id_column = id_header(sheet, id_column, besides=columns.values())
     if id_column is None and "image" not in columns:
-        raise InputError(f"{sheet.path} has no column named 'patient'; add one with each patient's ID.")
+        raise InputError(f"{sheet.path} has no column named 'patient'", "add one with each patient's ID.")
     ids = patient_ids(sheet, id_column)
     places = [f"row {line} of {sheet.path}" for line in sheet.lines]
     cells = [_filled_cells(row, columns) for row in sheet.rows]
@@ -184,7 +184,7 @@ def _filled_cells(row: dict[str, str], columns: dict[str, str]) -> dict[str, str
 def _visit(text: str, place: str) -> str:
     found = re.fullmatch(rf"({'|'.join(VISITS)})(?:[ _-]?(?:treatment|therapy|n?crt))?\.?", plain(text))
     if not found:
-        raise InputError(f"The visit in {place} is '{text}'; write pre, mid or post.")
+        raise InputError(f"The visit in {place} is '{text}'", "write pre, mid or post.")
     return found[1]
 
 

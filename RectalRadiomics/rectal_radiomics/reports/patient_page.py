@@ -101,7 +101,7 @@ def _ratio(model: Model, axis: Axis) -> str:
     change = _against_typical(axis)
     if change is None:
         return ""
-    factor = format_number(math.exp(min(abs(change), 50)))
+    factor = format_number(float(f"{math.exp(min(abs(change), 50)):.2g}"))
     if factor == "1":
         return "no difference"
     quantity = "odds"

@@ -48,8 +48,8 @@ def carry_contours(earlier: Volume, contours: Mapping[str, Volume], later: Volum
 
 def _unlike() -> InputError:
     return InputError(
-        "The two scans could not be matched; check that they are the same sequence of the same patient, "
-        "or register them in Slicer first."
+        "The two scans could not be matched",
+        "check that they are the same sequence of the same patient, or register them in Slicer first.",
     )
 
 

@@ -117,11 +117,11 @@ def check(
     table, chosen = read_cohort(cohort, id).accepting(accept), protocol_of(protocol)
     carried_columns(table)
     folder = Path(out or table.path.parent / "check")
-    scope = Scope(chosen.extraction, cohort=table.ids, unused_too=True)
+    needed = _columns_of_model(protocol)
+    scope = Scope(chosen.extraction, cohort=table.ids, unused_too=True, withholds=not needed)
     with Outputs(folder, "check", names=["check.csv", "check.html", "check-*.html"], inputs=[table.path]) as outputs:
         draw = partial(_strips, pages=pages)
         seen = work_on_patients(draw, table.patients, scope, jobs, "Checking", progress, stopped_too=True)
-        needed = _columns_of_model(protocol)
         findings: list[Finding] = []
         for each in seen:
             findings += each.findings

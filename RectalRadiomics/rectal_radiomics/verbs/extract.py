@@ -129,7 +129,7 @@ def extract(
     check_engine(chosen.extraction, engine)
     clinical, versions, readings = carried_columns(table), software_versions(engine), second_readings(table)
     stamp = protocol_stamp(chosen.name, chosen.extraction)
-    scope = Scope(chosen.extraction, cohort=table.ids)
+    scope = Scope(chosen.extraction, cohort=table.ids, withholds=True)
     store = ResultStore(beside(out, "parts"), json.dumps([chosen.extraction.fingerprint, engine, versions]))
 
     names = [out.name, beside(out, "record.json").name, beside(out, "notes.csv").name]

@@ -10,10 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
-from rectal_radiomics.cohort.gate.comparisons import cohort_findings
 from rectal_radiomics.cohort.gate.evidence import Inspection
-from rectal_radiomics.cohort.gate.patient import approved_scans, failed_inspection, inspect_patient
+from rectal_radiomics.cohort.gate.passing import work_on_patients
 from rectal_radiomics.cohort.gate.scope import Scope
 from rectal_radiomics.cohort.table import Cohort, Patient, read_cohort
 from rectal_radiomics.errors import InputError
@@ -30,7 +28,6 @@ from rectal_radiomics.lists import split_names
 from rectal_radiomics.models.store import load_model, protocol_of
 from rectal_radiomics.names import feature_column
 from rectal_radiomics.outputs import Outputs
-from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.progress import Progress, silent
 from rectal_radiomics.reports.finding_text import finding_lines
 from rectal_radiomics.tables.sheet import TableSource, write_sheet
@@ -91,8 +88,8 @@ class _Job:
 
 @dataclass(frozen=True)
 class _Made:
-    inspection: Inspection
-    maps: tuple[FeatureMap, ...] = ()
+    maps: tuple[FeatureMap, ...]
+    notes: list[Finding]
 
 
 def maps(
@@ -141,19 +138,13 @@ def maps(
 
     with Outputs(out, "maps", names=[_INDEX, "*/*.nrrd"], inputs=[table.path]) as outputs:
         work = partial(_map_patient, job=_Job(chosen, scope, tuple(split_names(features)), outputs.staging.resolve()))
-        made = {}
-        progress("Mapping features", 0, len(wanted))
-        for index, outcome in run_jobs(work, wanted, jobs):
-            if isinstance(outcome, InputError):
-                outcome = _Made(failed_inspection(wanted[index].id, outcome))
-            made[wanted[index].id] = outcome
-            progress("Mapping features", len(made), len(wanted))
-        found = cohort_findings(wanted, [made[patient.id].inspection for patient in wanted], scope)
-        findings = list(chain.from_iterable(found.values()))
+        findings: list[Finding] = []
         written: list[FeatureMap] = []
-        for patient, own in found.items():
-            if not stops(own):
-                written += made[patient].maps
+        for each in work_on_patients(work, wanted, scope, jobs, "Mapping features", progress):
+            findings += each.findings
+            if each.made and not stops(each.findings):
+                written += each.made.maps
+                findings += each.made.notes
         if not written:
             refuse_everyone(findings)
         _keep_only(written, outputs.staging)
@@ -187,11 +178,7 @@ def _keep_only(written: Sequence[FeatureMap], folder: Path) -> None:
     write_sheet(folder / _INDEX, ["patient", "feature", "file"], rows)
 
 
-def _map_patient(patient: Patient, job: _Job) -> _Made:
-    scans = approved_scans(patient)
-    inspection = inspect_patient(patient, scans, job.scope)
-    if stops(apply_acceptance(inspection.findings, patient.accepted)):
-        return _Made(inspection)
+def _map_patient(patient: Patient, scans: Mapping[str, Scan], _: Inspection, job: _Job) -> _Made:
     columns = _columns(scans, job)
     written, reasons = {}, defaultdict(list)
     for column, outcome in _outcomes(scans, columns, job.protocol):
@@ -208,7 +195,7 @@ def _map_patient(patient: Patient, job: _Job) -> _Made:
         cause = f"No map of {counted(len(own), 'feature')}, such as {own[0]}: {reason}."
         notes.append(Finding("no map", "note", cause, patient=patient.id))
     ordered = tuple(written[column] for column in columns if column in written)
-    return _Made(replace(inspection, findings=(*inspection.findings, *notes)), ordered)
+    return _Made(ordered, notes)
 
 
 def _columns(scans: Mapping[str, Scan], job: _Job) -> list[str]:

@@ -76,14 +76,16 @@ def phantom(
         progress: Called with a stage's name, the steps done and the steps in all.
     """
     if not 1 <= patients <= MAX_PATIENTS:
-        raise InputError(f"The number of patients cannot be {patients}; give 1 to {MAX_PATIENTS:,}.")
+        raise InputError(f"The number of patients cannot be {patients}", f"give 1 to {MAX_PATIENTS:,}.")
     if not 0 <= seed <= MAX_SEED:
-        raise InputError(f"The seed cannot be {seed}; give a whole number from 0 to {MAX_SEED}.")
+        raise InputError(f"The seed cannot be {seed}", f"give a whole number from 0 to {MAX_SEED}.")
     sequences, visits = _chosen(sequences, SEQUENCES, "sequences"), _chosen(visits, VISITS, "visits")
     scanners, tumours = _chosen(scanners, SCANNERS, "scanners"), _chosen(tumours, TUMOURS, "tumours")
     table = Path(out) / "cohort.csv"
     if table.exists() and not all(ID_PATTERN.fullmatch(row.get("patient", "")) for row in read_sheet(table).rows):
-        raise InputError(f"{table} lists patients who are not synthetic and would be replaced; choose another folder.")
+        raise InputError(
+            f"{table} lists patients who are not synthetic and would be replaced", "choose another folder."
+        )
 
     cases = [draw_case(seed, number, kind) for number, kind in zip(range(1, patients + 1), cycle(tumours))]
     with Outputs(out, "phantom", names=[table.name, "SYN*/*/*.nrrd"]) as outputs:
@@ -109,5 +111,5 @@ def _chosen(asked: str | Sequence[str], known: tuple[str, ...], what: str) -> tu
     names = {name.lower() for name in split_names(asked)}
     unknown = ", ".join(sorted(names - {name.lower() for name in known}))
     if unknown or not names:
-        raise InputError(f"Synthetic patients have no {what} '{unknown}'; choose from {', '.join(known)}.")
+        raise InputError(f"Synthetic patients have no {what} '{unknown}'", f"choose from {', '.join(known)}.")
     return tuple(name for name in known if name.lower() in names)

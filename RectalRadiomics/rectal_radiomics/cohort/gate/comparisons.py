@@ -14,6 +14,7 @@ from rectal_radiomics.cohort.gate.scope import Scope
 from rectal_radiomics.cohort.table import Patient
 from rectal_radiomics.findings import Finding, stops
 from rectal_radiomics.names import contours_behind
+from rectal_radiomics.tables.identity import loose_id
 from rectal_radiomics.wording import counted
 
 _SAME_TUMOUR_MM = 10
@@ -146,9 +147,9 @@ def _mixed_adc(patients: Sequence[Patient]) -> Iterator[Finding]:
 
 
 def _alike_ids(inspections: Sequence[Inspection]) -> Iterator[Finding]:
-    first: dict[str, str] = {}
+    first: dict[tuple[str, ...], str] = {}
     for patient in (inspection.patient for inspection in inspections):
-        other = first.setdefault(re.sub(r"(?<!\d)0+(?=\d)|\s", "", patient.casefold()), patient)
+        other = first.setdefault(loose_id(patient), patient)
         if other != patient:
-            cause = f"The ID differs from {other} only in case, spaces or zeros"
+            cause = f"The ID differs from {other} only in case, spaces, dashes or zeros"
             yield Finding("duplicated", "warning", cause, "if they are one patient, use one ID.", patient=patient)

@@ -22,6 +22,8 @@ from rectal_radiomics.imaging.volume import Volume
 MOVED_MM = 5.0
 ORGANS_MOVED_MM = 7.5
 """With the pelvis in place. The distortion of sound diffusion images shifts the rectum by up to this much."""
+FAR_MM = 15.0
+"""So large a shift casts doubt on the whole visit."""
 
 _AGREEING_MM = 4.0
 _POINTS = 1500
@@ -41,7 +43,7 @@ Shift = NDArray[np.float64] | None
 """In millimetres; None where too little is in view of both images."""
 
 
-def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None) -> Iterator[Finding]:
+def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None, *, withholds: bool) -> Iterator[Finding]:
     # An image with contours of its own need not lie where T2w does.
     settled = {family(key.partition("_")[2]) for key in scan.contours}
     if name in ("t2w", "image") or family(name) in settled or centre is None or not scan.has_image("t2w"):
@@ -70,7 +72,9 @@ def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None) -> 
     remedy = f"look at its picture, and if need be give it a contour of its own, in the column tumour_{name}."
     finding = doubt("moved", cause, remedy, **about)
     if apart <= ORGANS_MOVED_MM:
-        finding = replace(finding, severity="warning")
+        finding = replace(finding, severity="warning", acceptable=False)
+    elif withholds and apart < FAR_MM:
+        finding = replace(finding, severity="warning", withholds=True)
     yield finding
 
 

@@ -29,12 +29,14 @@ class Scope:
         only: The feature columns that a model names; None for all of the protocol's.
         cohort: The IDs of all the patients in the table.
         unused_too: Whether to judge the images that no feature needs as well. Their faults are warnings.
+        withholds: Whether a patient can go without the features of a sequence on which the organs have moved.
     """
 
     extraction: Extraction | None = None
     only: tuple[str, ...] | None = None
     cohort: frozenset[str] = frozenset()
     unused_too: bool = False
+    withholds: bool = False
 
     @property
     def phase_times(self) -> tuple[float, ...]:

@@ -105,7 +105,7 @@ class VisitGate:
         with suppress(InputError):  # Another image or a contour is at fault, and has its own finding.
             if not self._marks and all(finding.kind != "enclosure" for finding in self.findings):
                 yield from judge_looks(self.scan, name, self.shown[name])
-            yield from judge_motion(self.scan, name, image, self._centre())
+            yield from judge_motion(self.scan, name, image, self._centre(), withholds=self._scope.withholds)
 
     def _centre(self) -> Place | None:
         """Of the tumour, or of another contour where no tumour is left."""
@@ -160,4 +160,4 @@ def _harmless(finding: Finding) -> Finding:
     """A fault of an image that nothing is computed from."""
     if finding.severity == "error":
         return replace(finding, severity="warning")
-    return finding
+    return replace(finding, withholds=False)

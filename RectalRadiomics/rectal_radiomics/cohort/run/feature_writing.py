@@ -1,7 +1,7 @@
 """Laying patients' results out as a features table, with its notes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rectal_radiomics.cohort.feature_table import BOOKKEEPING, IMAGE_DIGESTS, INPUTS, PROTOCOL, SYNTHETIC
@@ -12,6 +12,7 @@ from rectal_radiomics.cohort.table import Cohort, Patient
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.acquisition import SCANNER_COLUMN
+from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.names import CHANGES, FEATURE_REGIONS, VISITS, FeatureColumn, feature_column
 from rectal_radiomics.tables.sheet import write_sheet
 from rectal_radiomics.tables.site_columns import site_kind
@@ -60,7 +61,7 @@ def write_feature_table(
     computed: dict[str, object] = {}
     acquisition: dict[str, object] = {}
     bookkeeping = {SYNTHETIC, PROTOCOL, INPUTS, ACCEPTED}
-    for each in patients():
+    for each in map(_without_withheld, patients()):
         if each.visits:
             bookkeeping.add(IMAGE_DIGESTS)
         computed |= each.result.values
@@ -77,7 +78,7 @@ def write_feature_table(
     blocks = {name: column.block for name, column in features.items()}
 
     def rows() -> Iterator[dict[str, object]]:
-        for each in patients():
+        for each in map(_without_withheld, patients()):
             yield {
                 **described(each.patient, each.result),
                 **each.result.values,
@@ -96,6 +97,19 @@ def write_feature_table(
         headers.append(READING)
     write_sheet(path, [*headers, *sorted(features, key=lambda name: _block_order(features[name]))], rows())
     return len(features)
+
+
+def _without_withheld(row: PatientRow) -> PatientRow:
+    """As if the image were absent, so that no model imputes its features."""
+    withheld = {(each.visit, family(each.sequence)) for each in row.findings if each.withholds and not each.accepted}
+    if not withheld:
+        return row
+    features = {}
+    for name, value in row.result.features.items():
+        column = feature_column(name)
+        if column and withheld.isdisjoint((visit, family(column.sequence)) for visit in column.visits):
+            features[name] = value
+    return replace(row, result=replace(row.result, features=features))
 
 
 def _image_digests(visits: Sequence[VisitEvidence]) -> Iterator[str]:
