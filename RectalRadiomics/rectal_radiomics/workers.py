@@ -1,6 +1,7 @@
 """A process that does one job at a time, and that never outlives its parent."""
 
 import faulthandler
+import gc
 import multiprocessing
 import os
 import signal
@@ -63,6 +64,7 @@ def _serve(work: Callable[[Any], Any], pipe: Connection, lifeline: Connection) -
     with suppress(EOFError, OSError):
         while True:
             pipe.send(work(pipe.recv()))
+            gc.collect(1)  # A caught error can keep a patient's images in a cycle.
 
 
 def _end_when_closed(lifeline: Connection) -> None:

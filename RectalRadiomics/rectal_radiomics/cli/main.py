@@ -91,7 +91,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from rectal_radiomics.cli.worker import Worker
 
     worker = Worker()
-    return max(_report(command, worker) for command in worker.commands(arguments[1:]))
+    status = DONE
+    for command in worker.commands(arguments[1:]):
+        status = max(status, _report(command, worker))
+        gc.collect(1)  # On standby, the next command should not find this one's images in memory.
+    return status
 
 
 def _report(arguments: list[str], reporter: "Terminal | Worker") -> int:

@@ -55,7 +55,8 @@ def resampled(patch: Patch, settings: Settings) -> Patch:
     if np.array_equal(patch.grid.affine[2::-1], np.diag([*old, 1])[:3]) and not patch.grid.stored:
         mask = _nearest(patch.mask, _itk_places(origin, old, new, grid.shape))
     elif any((np.abs(each % 1 - 0.5) < 1e-6).any() for each in places):
-        mask = itk(patch.mask, "sitkNearestNeighbor").view(bool)
+        up_to_region = patch.mask[tuple(map(slice, stop + 1))]  # cutting off its start would move that bit
+        mask = itk(up_to_region, "sitkNearestNeighbor").view(bool)
     else:
         mask = _nearest(patch.mask, places)
     if settings.interpolator == "sitkBSpline" and patch.dtype.kind == "f":

@@ -30,6 +30,11 @@ _BLUR_FWHM = 0.15
 _WIENER_NOISE = 0.01
 _PADDED_BINS = 512
 
+_BIN_NUMBERS = (np.arange(_PADDED_BINS) + (_PADDED_BINS - _BINS) // 2) % _PADDED_BINS - (_PADDED_BINS - _BINS) // 2
+"""The transform is circular, so the bins beyond the middle of the padding stand for those before the first."""
+_LOG_BLUR = -((np.pi * _BLUR_FWHM * np.fft.rfftfreq(_PADDED_BINS)) ** 2) / np.log(16)
+"""The logarithm of the Gaussian's transform, for bins of width 1."""
+
 _POWERS = np.array(sorted(product(range(max(_DEGREES) + 1), repeat=3), key=sum))
 
 
@@ -89,28 +94,26 @@ def _fitted(logarithms: Array, basis: Array) -> Array:
         step = np.zeros(count)
         for _ in range(_ROUNDS):
             corrected = logarithms - coefficients[:count] @ terms
-            step = _MOMENTUM * step + solver @ (terms @ (corrected - _sharpened(corrected)))
+            step = _MOMENTUM * step + solver @ (terms @ _excess(corrected))
             coefficients[:count] += step
     coefficients[0] -= (coefficients @ basis).mean()
     return coefficients
 
 
-def _sharpened(values: Array) -> Array:
-    """Each value's expectation, were the histogram a sharper one blurred by a Gaussian."""
+def _excess(values: Array) -> Array:
+    """How far each value lies above its expectation, were the histogram a sharper one blurred by a Gaussian."""
     low = values.min()
     width = max(values.max() - low, _BLUR_FWHM) / (_BINS - 1)
-    places = (values - low) / width
-    below = np.minimum(places.astype(np.intp), _BINS - 2)
-    shares = places - below
-    upper = np.bincount(below, shares, _BINS)
-    histogram = np.bincount(below, minlength=_BINS) - upper
+    places = (values - low) * (1 / width)
+    floors = np.floor(places)
+    below, shares = floors.astype(np.intp), places - floors
+    upper = np.bincount(below, shares, _PADDED_BINS)
+    histogram = np.bincount(below, minlength=_PADDED_BINS) - upper
     histogram[1:] += upper[:-1]
 
-    # The transform is circular, so the bins beyond the middle of the padding stand for those before the first.
-    steps = (np.arange(_PADDED_BINS) + (_PADDED_BINS - _BINS) // 2) % _PADDED_BINS - (_PADDED_BINS - _BINS) // 2
-    gaussian = 0.5 ** ((2 * width / _BLUR_FWHM * np.fft.fftfreq(_PADDED_BINS, 1 / _PADDED_BINS)) ** 2)
-    blur = np.fft.rfft(gaussian / gaussian.sum()).real
-    sharp = np.fft.irfft(np.fft.rfft(histogram, _PADDED_BINS) * blur / (blur**2 + _WIENER_NOISE)).clip(0)
-    moments, counts = np.fft.irfft(np.fft.rfft([sharp * steps, sharp]) * blur)[:, :_BINS]
-    expected = low + width * moments / np.maximum(counts, 1e-12)
-    return np.asarray(expected.take(below) + np.diff(expected).take(below) * shares)
+    blur = np.exp(np.maximum(_LOG_BLUR / width**2, -100))
+    sharp = np.maximum(np.fft.irfft(np.fft.rfft(histogram) * (blur / (blur**2 + _WIENER_NOISE))), 0)
+    moments, counts = np.fft.irfft(np.fft.rfft([sharp * _BIN_NUMBERS, sharp]) * blur)[:, : _BINS + 1]
+    excess = width * (_BIN_NUMBERS[: _BINS + 1] - moments / np.maximum(counts, 1e-12))
+    slopes = excess[1:] - excess[:-1]
+    return np.asarray(excess.take(below, mode="wrap") + slopes.take(below, mode="wrap") * shares)

@@ -6,10 +6,12 @@ import numpy as np
 
 from rectal_radiomics.features.patch import Array, Patch
 from rectal_radiomics.features.separable import along, from_taps
+from rectal_radiomics.imaging.grids import bounding_box, widened
 from rectal_radiomics.imaging.morphology import shrunk
 
 _PIXEL_SD = 1 / np.sqrt(8 * np.log(2))
 """The blur that an image has already, in pixels: a point is taken to spread over one pixel at half its height."""
+_REACH_SDS = 4
 _RIM_WEIGHT = 0.05
 """The outermost voxels hold some of their surroundings, and more of them on a scanner that blurs more."""
 _OUTSIDE_WEIGHT = 1e-6
@@ -19,19 +21,23 @@ _OUTSIDE_WEIGHT = 1e-6
 def smoothed(patch: Patch, millimetres: float, across: int) -> Patch:
     """With a Gaussian blur of this SD in all. Only the region is averaged, so that no bright fat seeps into it."""
     axes = [axis for axis in range(3) if axis != across]
-    image = patch.raw.astype(float)
-    weights = _RIM_WEIGHT * patch.mask + shrunk(patch.mask, axes)
-    sums = image * weights
-    for axis in axes:
-        variance = (millimetres / patch.grid.spacing[axis]) ** 2 - _PIXEL_SD**2
-        if variance > 0:
-            matrix = _gaussian(image.shape[axis], np.sqrt(variance))
-            sums, weights = along(sums, matrix, axis), along(weights, matrix, axis)
-    return replace(patch, raw=(sums + _OUTSIDE_WEIGHT * image) / (weights + _OUTSIDE_WEIGHT))
+    variances = (millimetres / patch.grid.spacing) ** 2 - _PIXEL_SD**2
+    sds = np.sqrt(variances.clip(0)) * (np.arange(3) != across)
+    box = bounding_box(patch.mask)
+    assert box is not None
+    box = widened(box, (_REACH_SDS * sds + 1) * (sds > 0), patch.mask.shape)
+    image, mask = patch.raw.astype(float), patch.mask[box]
+    weights = _RIM_WEIGHT * mask + shrunk(mask, axes)
+    sums = image[box] * weights
+    for axis in np.flatnonzero(sds):
+        matrix = _gaussian(mask.shape[axis], sds[axis])
+        sums, weights = along(sums, matrix, axis), along(weights, matrix, axis)
+    image[box] = (sums + _OUTSIDE_WEIGHT * image[box]) / (weights + _OUTSIDE_WEIGHT)
+    return replace(patch, raw=image)
 
 
 def _gaussian(size: int, sd: float) -> Array:
-    reach = min(int(4 * sd + 1), size)
+    reach = min(int(_REACH_SDS * sd + 1), size)
     steps = np.arange(-reach, reach + 1)
     kernel = np.exp(-0.5 * (steps / sd) ** 2)
     taps = np.arange(size)[:, None] + steps

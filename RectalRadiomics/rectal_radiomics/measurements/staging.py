@@ -1,7 +1,6 @@
 """All the measurements of one visit."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.measurements.centre_line import centre_line
@@ -19,32 +18,36 @@ def measure_contours(regions: Mapping[str, Volume]) -> tuple[Measurement, ...]:
         regions: The masks ``tumour``, ``mesorectum`` and ``rectum``, as far as they were drawn.
     """
     found: dict[Name, Measurement] = {}
+    reason = ""
+    try:
+        for measurement in _one_by_one(regions):
+            found[measurement.name] = measurement
+    except NotMeasurableError as error:
+        reason = str(error)
+    return tuple(found.get(name) or Measurement(name, None, reason=reason) for name in LABELS)
 
-    @contextmanager
-    def needed_for(*names: Name) -> Iterator[None]:
-        try:
-            yield
-        except NotMeasurableError as reason:
-            for name in names:
-                found.setdefault(name, Measurement(name, None, reason=str(reason)))
 
-    with needed_for(*LABELS):
-        if "tumour" not in regions or not regions["tumour"].array.any():
-            raise NotMeasurableError("no tumour is contoured.")
-        if len(regions) == 1:
-            raise NotMeasurableError("only the tumour is contoured.")
-        slices = slices_of(regions)
-        outlines = outlines_of(slices.tumour)
-        with needed_for("fascia_distance"):
-            found["fascia_distance"] = fascia_distance(slices, outlines)
+def _one_by_one(regions: Mapping[str, Volume]) -> Iterator[Measurement]:
+    """Until something is missing that all the rest need."""
+    if "tumour" not in regions or not regions["tumour"].array.any():
+        raise NotMeasurableError("no tumour is contoured.")
+    if len(regions) == 1:
+        raise NotMeasurableError("only the tumour is contoured.")
+    slices = slices_of(regions)
+    outlines = outlines_of(slices.tumour)
+    try:
+        yield fascia_distance(slices, outlines)
+    except NotMeasurableError as error:
+        yield Measurement("fascia_distance", None, reason=str(error))
 
-        wall = find_wall(slices)
-        with needed_for("depth_beyond_wall"):
-            found["depth_beyond_wall"] = depth_beyond_wall(slices, wall, outlines)
+    wall = find_wall(slices)
+    try:
+        yield depth_beyond_wall(slices, wall, outlines)
+    except NotMeasurableError as error:
+        yield Measurement("depth_beyond_wall", None, reason=str(error))
 
-        centre = centre_line(slices, wall)
-        found["length_along_rectum"] = length_along_rectum(slices, centre)
-        arc = widest_arc(slices, wall, centre)
-        found["circumference"] = circumference(arc, centre)
-        found["clock_position"] = clock_position(arc, centre)
-    return tuple(found[name] for name in LABELS)
+    centre = centre_line(slices, wall)
+    yield length_along_rectum(slices, centre)
+    arc = widest_arc(slices, wall, centre)
+    yield circumference(arc, centre)
+    yield clock_position(arc, centre)

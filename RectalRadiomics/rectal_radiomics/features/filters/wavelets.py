@@ -22,17 +22,21 @@ def _matrix_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple
     first, axes = images[0], images[0].axes
     pairs = {axis: _wavelet_matrices(patch.raw.shape[axis], first.settings.wavelet, first.depth) for axis in axes}
     window, matrices = window_for(patch, box, {axis: list(pair[:, box[axis]]) for axis, pair in pairs.items()})
+    return _split(window, images, matrices, 0)
 
-    def split(array: Array, wanted: list[Image], done: int) -> Iterator[tuple[Image, Array]]:
-        if done == len(axes):
-            yield wanted[0], array
-            return
-        for letter, matrix in zip("LH", matrices[axes[done]], strict=True):
-            branch = [image for image in wanted if image.band[done] == letter]
-            if branch:
-                yield from split(along(array, matrix, axes[done]), branch, done + 1)
 
-    return split(window, images, 0)
+def _split(
+    array: Array, images: list[Image], matrices: dict[int, list[Array]], done: int
+) -> Iterator[tuple[Image, Array]]:
+    """Bands that begin with the same letters share those passes."""
+    axes = images[0].axes
+    if done == len(axes):
+        yield images[0], array
+        return
+    for letter, matrix in zip("LH", matrices[axes[done]], strict=True):
+        branch = [image for image in images if image.band[done] == letter]
+        if branch:
+            yield from _split(along(array, matrix, axes[done]), branch, matrices, done + 1)
 
 
 def _pywt_bands(patch: Patch, box: Box, images: list[Image]) -> Iterator[tuple[Image, Array]]:
