@@ -142,7 +142,7 @@ def time_one_patient(clock):
             for finding in user.module().logic.findings:  # An enlarged image is unlike the model's own.
                 user.module().logic.accept(finding)
         user.pause()
-        assert "probability of" in user.text("resultHeading"), user.text("resultHeading") + user.text("predictMessage")
+        assert "Probability of" in user.text("resultHeading"), user.text("resultHeading") + user.text("predictMessage")
         if pixels == 512:
             with clock.timing("change a clinical value"):
                 user.choose("clinical.cN", "N2")

@@ -1,6 +1,7 @@
 """The extension in the real Slicer, as a new user meets it: installed from the archive into clean settings.
 
-Starting Slicer is slow, so each file in inside/ is one start, and each of its ``check_`` functions is one test here.
+Starting Slicer is slow, so one start runs several files of inside/, in order. Each ``check_`` function there goes on
+from the last, and is one test here.
 """
 
 import csv
@@ -22,8 +23,20 @@ from support.slicer_app import ABSENT, build_archive, clean_app
 pytestmark = [pytest.mark.skipif(ABSENT is not None, reason=str(ABSENT)), pytest.mark.xdist_group("slicer")]
 
 INSIDE = Path(__file__).with_name("inside")
-STARTS = ("installing", "first_use", "reading", "restarted")
-CHECKS = [(s, name) for s in STARTS for name in re.findall(r"^def check_(\w+)", (INSIDE / f"{s}.py").read_text(), re.M)]
+STARTS = {
+    "installing": ["installing"],
+    "first_use": ["first_nomogram", "predicting", "contouring", "other_patients"],
+    "reading": ["from_dicom", "worklist", "modelling"],
+    "restarted": ["restarted"],
+}
+
+
+def checks_of(start):
+    source = "".join((INSIDE / f"{name}.py").read_text() for name in STARTS[start])
+    return re.findall(r"^def check_(\w+)", source, re.M)
+
+
+CHECKS = [(start, check) for start in STARTS for check in checks_of(start)]
 FIRST_STEP = next(each for each in CHECKS if each[0] == "first_use")
 PROSTATEX = Path(__file__).resolve().parents[3] / "shared" / "data" / "prostatex"
 
@@ -71,13 +84,13 @@ def start(app):
     @cache
     def start(name):
         """Each start comes after those before it."""
-        if position := STARTS.index(name):
-            start(STARTS[position - 1])
+        if position := list(STARTS).index(name):
+            start(list(STARTS)[position - 1])
         if name == "restarted":  # As a crash would have left it.
             (left := app.home / "tmp/RectalRadiomics-scratch-crashed").mkdir()
             for file in ("in-use", "pre-t2w.nrrd"):
                 (left / file).touch()
-        done = app.run(INSIDE / "runner.py", name, window=name != "installing")
+        done = app.run(INSIDE / "runner.py", name, *STARTS[name], window=name != "installing")
         report = app.home / f"{name}.json"
         return done, json.loads(report.read_text()) if report.exists() else {}
 
@@ -139,9 +152,3 @@ def test_the_batch_script_s_status_tells_of_a_failed_patient(app, batch):
     assert done.returncode == 1, done.stdout
     assert "lost.nrrd does not exist" in done.stdout
     assert len((app.home / "study/broken-features.csv").read_text().splitlines()) == 3
-
-
-def test_the_batch_script_s_status_tells_of_a_refusal(batch):
-    done = batch("extract", "nowhere.csv", "--out", "features.csv")
-    assert done.returncode == 2
-    assert "There is no table at nowhere.csv" in done.stdout

@@ -4,18 +4,21 @@ import numpy as np
 import openpyxl
 import pytest
 
+import rectal_radiomics
 from rectal_radiomics import InputError
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.reading import read_volume
+from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
 from rectal_radiomics.tables.sheet import read_sheet
+from rectal_radiomics.verbs.check import ContourVolume
 from rectal_radiomics.verbs.draft import Draft, Drafted
-from RectalRadiomicsLib.scene.approval import contourState
-from RectalRadiomicsLib.scene.choosing import chooseImage
+from RectalRadiomicsLib.scene.approval import approve, contourState
+from RectalRadiomicsLib.scene.choosing import chooseImage, setAlign
 from RectalRadiomicsLib.scene.contours import readySegment, regionVolumes
 from RectalRadiomicsLib.scene.drafting import Network, draftingCohort
 from RectalRadiomicsLib.scene.export import exportPatient
@@ -113,7 +116,9 @@ def test_a_finding_stops_approval_and_its_acceptance_is_kept_in_the_table(logic,
         logic.approve()
     logic.accept(*logic.findings)
     logic.approve()
-    assert (read_cohort(table).patients[1].accepted, states(table)[-1]) == ({"pre": ("gaps:tumour",)}, "approved")
+    assert states(table)[-1] == "approved"
+    checked = rectal_radiomics.check(table, jobs=1)
+    assert [each.accepted for each in checked.findings if each.key == "gaps:tumour"] == [True]
     assert [each.accepted for each in Worklist(table).entries["8", "pre"].findings] == [True]
     draw(state.pre, "tumour", box())
     logic.desk.save()
@@ -154,6 +159,57 @@ def test_next_takes_a_patient_s_later_visit_and_goes_round(logic, opened):
     assert places == [("007", "post"), ("8", "pre"), ("007", "post")]
 
 
+def test_skipping_both_of_a_patient_s_visits_leads_to_the_next_patient(logic, table):
+    table.write_text("patient,visit,t2w\nA,pre,t2.nrrd\nA,post,t2.nrrd\nB,pre,t2.nrrd\n")
+    logic.openCohort(table)
+    assert [logic.openNext().patient for _ in range(3)] == ["A", "A", "B"]
+
+
+@pytest.mark.parametrize(("drawn_for", "stopped"), [("4713", False), ("4726", True)])
+def test_a_corrected_dicom_contour_stays_its_own_patient_s(logic, state, table, drawn_for, stopped):
+    image = read_volume(table.with_name("t2.nrrd"))
+    write_volume(image, table.with_name("t2.nrrd"), source=Source(patient_id="4713"))
+    regions = {"Tumour": image.with_array(box() > 0), "Mesorectum": image.with_array(box((1, 9), (5, 35), (6, 42)) > 0)}
+    write_segmentation(regions, table.with_name("seg.seg.nrrd"), source=Source(patient_id=drawn_for))
+    table.write_text("patient,t2w,segmentation\nA,t2.nrrd,seg.seg.nrrd\n")
+    logic.openCohort(table)
+    logic.openVisit("A")
+    draw(state.pre, "tumour", box((2, 7)))
+    approve(state.pre)
+    logic.desk.save()
+    found = rectal_radiomics.check(table, jobs=1).findings
+    assert any(finding.kind == "other-patient" for finding in found) is stopped
+
+
+def test_alignment_and_typed_numbers_are_saved_but_never_half_typed(logic, state, table, opened):
+    logic.openVisit("007")
+    setAlign(state.pre, ["adc"])
+    for typed in ("0 800", "0 8oo", ""):
+        state.pre.bValues = typed
+        logic.desk.save()
+        files = read_cohort(table).patients[0].visits["pre"]
+        assert (files.align, files.b_values) == (("adc",), (0, 800))
+
+
+def test_a_run_says_nothing_of_a_visit_that_was_redrawn_meanwhile(logic, state, opened):
+    logic.openVisit("007")
+    began = opened.stamps()
+    draw(state.pre, "tumour", box((2, 7)))
+    logic.desk.noteRun(began, [], [ContourVolume("007", "pre", "tumour", 2.0)])
+    known = opened.entries["007", "pre"].known
+    assert (known.volumes, known.findings) == (pytest.approx({"tumour": 2.5}), None)
+    assert opened.entries["8", "pre"].known.findings == ()
+
+
+def test_features_are_out_of_date_once_a_contour_is_saved(logic, state, table, opened):
+    (features := table.with_name("features.csv")).touch()
+    logic.openVisit("007")
+    assert not opened.changedSince(features)
+    draw(state.pre, "tumour", box((2, 7)))
+    logic.desk.save()
+    assert opened.changedSince(features)
+
+
 def test_what_was_read_ahead_gives_way_to_a_changed_file(logic, state, table, opened):
     logic.desk.ahead.begin(opened.patient("8"))
     while logic.desk.ahead.busy:
@@ -165,8 +221,7 @@ def test_what_was_read_ahead_gives_way_to_a_changed_file(logic, state, table, op
 
 
 def test_findings_go_to_their_patient_whatever_their_wording(table, opened):
-    opened.noteRun([Finding("missing", "error", "Anything at all", patient="007", sequence="t2w")])
-    opened.keep()
+    opened.noteRun(opened.stamps(), [Finding("missing", "error", "Anything at all", patient="007", sequence="t2w")])
     assert [bool(entry.errors) for entry in Worklist(table).entries.values()] == [True, True, False]
 
 

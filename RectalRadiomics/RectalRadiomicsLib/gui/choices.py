@@ -3,7 +3,6 @@
 import importlib.util
 import sys
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 import slicer
@@ -13,6 +12,7 @@ from rectal_radiomics.features.protocol import load_protocol, shipped_protocols
 from rectal_radiomics.models.model import Model
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.widgets import Choice, Form, askFile, tip
+from RectalRadiomicsLib.scene.library import Library
 
 TABLES = "Tables (*.csv *.xlsx *.tsv *.sav *.dta)"
 
@@ -21,15 +21,21 @@ _FILE = object()
 _ENGINES = (("Built-in", "builtin"), ("pyradiomics", "pyradiomics"))
 
 
-def modelTitles(models: Iterable[Model]) -> list[tuple[str, Model]]:
+def modelTitles(library: Library, extra: Model | None = None) -> list[tuple[str, Model]]:
+    """The user's own models have much the same titles, so those begin with their names."""
+    models = library.models
+    if extra and extra not in models:
+        models.insert(0, extra)
     items, seen = [], Counter[str]()
     for model in models:
         title = model.title
+        if model not in library.shipped:
+            title = f"{model.name}: {title}"
         if model.status != "ready" and model.status not in title.lower():
             title += f" ({model.status})"
         seen[title] += 1
         if seen[title] > 1:
-            title += f" [{model.name}, {seen[title]}]"
+            title = f"[{seen[title]}] {title}"
         items.append((title, model))
     return items
 
@@ -40,7 +46,7 @@ class ExtractionForm:
     def __init__(self, runner: Runner, name: str) -> None:
         self.state, self._shipped = runner.session.logic.state, shipped_protocols()
         self._protocol = Choice(f"{name}Protocol", runner.guarded(self._chooseProtocol))
-        hint = "Both give the same values. The built-in engine is faster; pyradiomics has further filters."
+        hint = "Both give the same values. The built-in engine is faster, and needs nothing installed."
         self._engine = Choice(f"{name}Engine", runner.guarded(self._chooseEngine), hint)
         self.widget = Form(("Protocol", self._protocol.widget), ("Engine", self._engine.widget)).widget
         self._described = ""

@@ -6,7 +6,7 @@ from functools import partial
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.term_values import format_number, read_term
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
-from RectalRadiomicsLib.gui.widgets import Choice, Form, Widget, column, lineEdit, setText
+from RectalRadiomicsLib.gui.widgets import Choice, Form, Widget, lineEdit, setText
 from RectalRadiomicsLib.scene.clinical import clinicalValues, typeValue
 from RectalRadiomicsLib.scene.needs import canMeasure, isSize
 from RectalRadiomicsLib.scene.state import State
@@ -17,10 +17,9 @@ _UNKNOWN = {"centre": "Not known", "scanner": "As the images say"}
 class ClinicalForm:
     def __init__(self, state: State, guarded: Callable[[Callable[..., object]], Callable[..., None]]) -> None:
         self.state, self._guarded, self._form = state, guarded, Form()
-        self._sites = {kind: Choice(f"site.{kind}", guarded(partial(self._setSite, kind))) for kind in _UNKNOWN}
-        self._siteForm = Form(*((kind.capitalize(), choice.widget) for kind, choice in self._sites.items()))
-        self.widget = column(self._form.widget, self._siteForm.widget)
-        self._terms: tuple[NumberTerm | CategoryTerm, ...] = ()
+        self.widget = self._form.widget
+        self._sites: dict[str, Choice] = {}
+        self._terms: tuple[NumberTerm | CategoryTerm, ...] | None = None
         self._fields: dict[str, Choice | Widget] = {}
 
     def _build(self, terms: tuple[NumberTerm | CategoryTerm, ...]) -> None:
@@ -38,6 +37,9 @@ class ClinicalForm:
                 edit = self._fields[term.name] = lineEdit(name, action, span)
                 edit.enabled = not isSize(term.name)
                 self._form.add(f"{term.label} ({term.unit})" if term.unit else term.label, edit)
+        for kind in _UNKNOWN:
+            self._sites[kind] = Choice(f"site.{kind}", self._guarded(partial(self._setSite, kind)))
+            self._form.add(kind.capitalize(), self._sites[kind].widget)
 
     def _setSite(self, kind: str, name: str) -> None:
         site = self.state.site | {kind: name}
@@ -45,14 +47,12 @@ class ClinicalForm:
 
     def _refreshSites(self, model: Model) -> None:
         """Asked only for a model that knows its sites by name."""
-        given, asked = self.state.site, False
+        given = self.state.site
         for kind, choice in self._sites.items():
             known = [site.labels[kind] for site in model.sites if kind in site.labels]
             names = dict.fromkeys(filter(None, [*known, given.get(kind), f"Another {kind}"]))
             choice.offer([(_UNKNOWN[kind], ""), *((name, name) for name in names)], given.get(kind, ""))
-            self._siteForm.showRow(choice.widget, bool(known))
-            asked = asked or bool(known)
-        self._siteForm.widget.visible = asked
+            self._form.showRow(choice.widget, bool(known))
 
     def refresh(self, model: Model) -> list[str]:
         """Returns what is missing or cannot be read."""

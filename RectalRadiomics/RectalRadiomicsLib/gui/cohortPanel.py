@@ -1,14 +1,15 @@
 """Many patients: importing them, the worklist, and extracting their features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rectal_radiomics.cli.protocol import Done
-from rectal_radiomics.findings import Finding
-from rectal_radiomics.models.store import save_model
-from rectal_radiomics.wording import counted
+from rectal_radiomics.findings import Refusal, errors_by_patient
+from rectal_radiomics.wording import counted, listed
 from RectalRadiomicsLib.gui.choices import TABLES, ExtractionForm
+from RectalRadiomicsLib.gui.findingText import findingText
 from RectalRadiomicsLib.gui.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.secondReader import SecondReaderBox
@@ -24,7 +25,6 @@ from RectalRadiomicsLib.gui.widgets import (
     folded,
     label,
     lineEdit,
-    openFile,
     row,
     setting,
     store,
@@ -33,9 +33,15 @@ from RectalRadiomicsLib.gui.widgets import (
 from RectalRadiomicsLib.gui.worklistView import WorklistView
 from RectalRadiomicsLib.scene.clinical import chosenModel
 from RectalRadiomicsLib.scene.drafting import Network, draftingCohort
-from RectalRadiomicsLib.scene.jobs import Steps, command
-from RectalRadiomicsLib.scene.saving import firstReading
+from RectalRadiomicsLib.scene.jobs import Steps, command, modelFile
+from RectalRadiomicsLib.scene.saving import featuresFile, firstReading
 from RectalRadiomicsLib.scene.worklist import UNFINISHED, Entry
+
+if TYPE_CHECKING:
+    from rectal_radiomics.verbs.check import ContourVolume
+
+_NAMED = 4
+"""Patients in a line of the panel."""
 
 
 class CohortPanel:
@@ -44,7 +50,6 @@ class CohortPanel:
         self.runner = Runner(session, "cohort")
         self._page: Path | None = None
         guarded = self.runner.guarded
-        self.runner.refused = lambda refusal: self._noteRun(refusal.findings)
         self.view = WorklistView(self.desk, guarded(self._openEntry))
         self._about = label(name="cohortAbout")
         self._reader = tip(lineEdit("reader", self._setReader, "your initials"), "It is saved with your contours.")
@@ -58,15 +63,15 @@ class CohortPanel:
         self._next = button("Contour the next visit", guarded(self._openNext), "nextVisit", hint, primary=True)
         self._runs = row(
             button("Check", guarded(self._check), "check", "Find what is missing or misaligned before a long run."),
-            button("Extract all", guarded(self._extract), "extractCohort", "Only what has changed.", primary=True),
+            button("Extract all", guarded(self.extract), "extractCohort", "Only what has changed.", primary=True),
         )
-        self._second = SecondReaderBox(self.runner, self._extract)
+        self._second = SecondReaderBox(self.runner, self.extract)
         self._firstReading = column(self._extraction.widget, self._runs)
         self._cohortBoxes = column(self._networkBox(), self._exportBox())
         self._naming = Form(("Reader", self._reader)).widget
         self._work = column(self._naming, self._next, self._firstReading)
         self._boxes = column(self._second.widget, self._cohortBoxes)
-        self._view = button("", lambda: openFile(self._page), "cohortPage")
+        self._view = button("", lambda: self.runner.openFile(self._page), "cohortPage")
         self.widget = column(self._sources, self._about, self._work, self.runner.widget, self._view, self._boxes)
 
     def _networkBox(self) -> Widget:
@@ -80,9 +85,6 @@ class CohortPanel:
         hint = "Approved contours as DICOM SEG, and measurements as a structured report."
         export = button("Export DICOM…", self.runner.guarded(self._export), "exportCohort", hint)
         return folded("Back to the hospital", "exportBox", self._withModel, export)
-
-    def close(self) -> None:
-        self.view.close()
 
     def _setReader(self, name: str) -> None:
         self.desk.reader = name.strip()
@@ -131,52 +133,61 @@ class CohortPanel:
         worklist.refresh()
         return worklist.table
 
-    def _finished(self, done: Done, what: str, *more: str) -> None:
-        worklist = self.desk.requireWorklist()
-        passed = f"{len(worklist.patients) - len(done.failed)} of {counted(len(worklist.patients), 'patient')} {what}."
-        self.runner.report(done, worklist.table.parent, "\n".join([passed, *more]))
-        self._noteRun(done.findings)
+    def _judge(self, title: str, verb: str, options: list[object], finished: Callable[[Done], object]) -> None:
+        """Run a command that puts every patient through the gate, and list what it finds."""
+        table = self._savedTable()
+        began = self.desk.requireWorklist().stamps()
 
-    def _noteRun(self, findings: Sequence[Finding]) -> None:
-        """Unfinished contours are no fault, and the list has a column for them."""
+        def task(folder: Path) -> Steps[Done]:
+            try:
+                done = yield [verb, table, *options]
+            except Refusal as refusal:
+                self.desk.noteRun(began, refusal.findings)
+                raise
+            self.desk.noteRun(began, done.findings, _volumesOf(done) if verb == "check" else ())
+            return done
+
+        self.runner.start(title, task, finished)
+
+    def _report(self, done: Done, what: str, *more: str) -> None:
+        """The list has each patient's findings, so the panel only counts them."""
         worklist = self.desk.requireWorklist()
-        worklist.noteRun(finding for finding in findings if finding.kind != "unapproved")
-        worklist.keep()
-        self.desk.takeFindings()
+        failed = set(done.failed)
+        stopped = failed & {entry.patient for entry in worklist.entries.values() if entry.stopped}
+        lines = [f"{len(worklist.patients) - len(failed)} of {counted(len(worklist.patients), 'patient')} {what}."]
+        if failed - stopped:
+            lines.append(f"Waiting for approved contours: {listed(sorted(failed - stopped), _NAMED)}.")
+        problems = []
+        if stopped:
+            problems.append(f"Stopped by a finding: {listed(sorted(stopped), _NAMED)}. The list says why.")
+        problems += map(findingText, errors_by_patient(done.findings).get("", ()))
+        self.runner.report(done, worklist.table.parent, "\n".join([*lines, *more]), problems)
 
     def _check(self) -> None:
-        from rectal_radiomics.verbs.check import Checked
-
         def checked(done: Done) -> None:
-            self._finished(done, "can be extracted")
-            worklist = self.desk.requireWorklist()
-            for volume in done.result(Checked).volumes:
-                worklist.noteVolume(volume.patient, volume.visit, volume.region, volume.ml)
-            worklist.keep()
+            self._report(done, "can be extracted")
             self._offer("Open the findings and contact sheet", done.value("page", Path))
 
-        task = command("check", self._savedTable(), "--protocol", self.logic.state.protocol)
-        self.runner.start("Checking", task, checked)
+        self._judge("Checking", "check", ["--protocol", self.logic.state.protocol], checked)
 
-    def _extract(self) -> None:
+    def extract(self) -> None:
         from rectal_radiomics.verbs.extract import Extracted
 
-        table, state = self._savedTable(), self.logic.state
-        out = table.with_name(f"{table.stem}-features-{Path(state.protocol).stem}.csv")
+        state = self.logic.state
+        out = featuresFile(self._savedTable(), state.protocol)
 
         def extracted(done: Done) -> None:
             agreements = [agreement.sentence for agreement in done.result(Extracted).agreement]
-            self._finished(done, f"are in {out.name}", *agreements)
-            self.session.featureTable = out
+            self._report(done, f"are in {out.name}", *agreements)
             self._offer("Open the folder", out.parent)
 
         options = ["--protocol", state.protocol, "--engine", state.engine, "--out", out]
-        self.runner.start("Extracting", command("extract", table, *options), extracted)
+        self._judge("Extracting", "extract", options, extracted)
 
     def _draft(self, network: Network) -> None:
         def drafted(done: Done) -> None:
             count = counted(len(done.value("drafts", list)), "visit")
-            self.runner.message.tell("\n".join([f"Drafted {count}. Correct and approve each.", *done.problems[:3]]))
+            self.runner.report(done, network.folder.parent, f"Drafted {count}. Correct and approve each.")
 
         self.runner.start("Drafting contours", partial(draftingCohort, self.desk, network), drafted)
 
@@ -197,8 +208,7 @@ class CohortPanel:
         def task(folder: Path) -> Steps[Done]:
             if not (model and self._withModel.checked):
                 return (yield arguments)
-            save_model(model, folder / "model.json")
-            return (yield [*arguments, "--model", folder / "model.json"])
+            return (yield [*arguments, "--model", modelFile(model, folder)])
 
         self.runner.start("Exporting", task, partial(self._wrote, out))
 
@@ -217,6 +227,7 @@ class CohortPanel:
         if worklist is None:
             self._about.text = "Import a hospital's DICOM folders, or open a table with a row for each visit."
             return
+        self.runner.attempt(worklist.refresh)  # The table may have been edited in another program.
         self.view.refresh()
         self._second.refresh()
         self._network.refresh()
@@ -226,3 +237,9 @@ class CohortPanel:
         self._next.enabled = worklist.count(lambda entry: entry.state in UNFINISHED) > 0
         tip(self._about, str(worklist.table))
         self._about.text = f"{worklist.table.name}: {approved} of {counted(len(worklist.entries), 'visit')} approved."
+
+
+def _volumesOf(done: Done) -> Sequence["ContourVolume"]:
+    from rectal_radiomics.verbs.check import Checked
+
+    return done.result(Checked).volumes

@@ -12,7 +12,7 @@ from rectal_radiomics.tables.declaration import ColumnType, Declaration, Role
 from rectal_radiomics.tables.questions import Answer, answers_path
 from rectal_radiomics.tables.sheet import read_sheet
 from RectalRadiomicsLib.gui.runner import Runner
-from RectalRadiomicsLib.gui.widgets import Choice, Form, button, folded, label, lineEdit, openFile, row
+from RectalRadiomicsLib.gui.widgets import Choice, Form, button, folded, label, lineEdit, row
 
 _CHOICES = {"role": get_args(Role), "type": get_args(ColumnType), "known": MOMENTS}
 _TEXTS = {"name": "a model's name for it", "unit": "such as mm", "missing": "codes for unknown: 99, n.d."}
@@ -31,7 +31,7 @@ class ColumnsBox:
         form = Form(*((key.capitalize(), field) for key, field in fields.items()))
         declare = button("Declare it so", runner.guarded(self._declare), "declareColumn")
         hint = "It can also say what each code means. Delete a line there to take it back."
-        self._file = button("Open the file", lambda: openFile(answers_path(self._table)), "openColumns", hint)
+        self._file = button("Open the file", lambda: runner.openFile(answers_path(self._table)), "openColumns", hint)
         parts = self._column.widget, self._understood, form.widget, row(declare, self._file)
         self.widget = folded("How the columns are read", "columnsBox", *parts)
 

@@ -5,18 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from rectal_radiomics.errors import cause_and_remedy
 from rectal_radiomics.findings import Finding, Refusal
+from rectal_radiomics.imaging.sequences import family
+from RectalRadiomicsLib.gui.findingText import canAlign, findingText
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.widgets import Message, Rows, Widget, button, column, row
-from RectalRadiomicsLib.scene.state import VISIT_WORDS
-
-
-def findingText(finding: Finding) -> str:
-    """Without the shell's way to accept it."""
-    if finding.accepted:
-        return f"Accepted: {finding.cause.rstrip('.')}."
-    return cause_and_remedy(finding.cause, finding.remedy)
+from RectalRadiomicsLib.scene.choosing import setAlign
+from RectalRadiomicsLib.scene.state import VISIT_WORDS, stemOf
 
 
 class FindingsList:
@@ -52,6 +47,10 @@ class FindingsList:
         buttons = []
         if finding.place or finding.sequence:
             buttons.append(button("Show", guarded(partial(self.open, finding)), f"{self._name}.{finding.key}.show"))
+        if canAlign(finding):
+            hint = "Correct it rigidly whenever it is measured. The views go on showing it as it was acquired."
+            action = guarded(partial(self._align, finding))
+            buttons.append(button("Align", action, f"{self._name}.{finding.key}.align", hint))
         if finding.accepted:
             message.tell(text)
             action = guarded(partial(logic.withdraw, finding))
@@ -62,7 +61,14 @@ class FindingsList:
             hint = "You have looked, and it is right as it is. This is recorded with the patient's results."
             action = guarded(partial(logic.accept, finding))
             buttons.append(button("Accept", action, f"{self._name}.{finding.key}.accept", hint))
-        return row(message.widget, column(*buttons, stretch=True), wide=message.widget)
+        return column(message.widget, row(*buttons))
+
+    def _align(self, finding: Finding) -> None:
+        logic = self._runner.session.logic
+        visit = logic.state.visits[finding.visit or logic.state.shownVisit]
+        setAlign(visit, [*visit.align.split(), family(finding.sequence)])
+        logic.desk.save()
+        self._runner.message.tell(f"{family(finding.sequence).upper()} will be aligned to the T2w when it is measured.")
 
     def open(self, finding: Finding) -> None:
         """At its visit, its image and its slice."""
@@ -70,7 +76,7 @@ class FindingsList:
         if finding.visit:
             session.logic.state.shownVisit = finding.visit
         if finding.sequence:
-            session.views.companion = finding.sequence.rstrip("0123456789")
+            session.views.companion = stemOf(finding.sequence)
         if finding.sequence not in ("", "t2w"):  # The result's layout has no room for a second image.
             session.goTo("segment")
         session.refresh()

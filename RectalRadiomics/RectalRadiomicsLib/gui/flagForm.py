@@ -11,7 +11,6 @@ import qt
 from RectalRadiomicsLib.gui.widgets import Form, Widget, askFile, button, editableChoice, lineEdit, row, tip
 
 _TITLES = {
-    "join": "Outcomes file",
     "event": "Event value",
     "time": "Follow-up",
     "time-unit": "Follow-up unit",
@@ -68,7 +67,6 @@ class FlagForm:
         field = self.fields[name]
         several = isinstance(self._flags[name].default, list) and field.text
         field.text = f"{field.text}; {path}" if several else str(path)
-        field.editingFinished()
 
     def showFor(self, command: str) -> None:
         for name, widget in self._rows.items():

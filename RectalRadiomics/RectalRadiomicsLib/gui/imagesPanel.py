@@ -117,7 +117,7 @@ class ImagesPanel:
         setattr(self.state.shown, attribute, text)
 
     def _setAlign(self, wanted: bool) -> None:
-        self.state.shown.align = "t1w adc dce" if wanted else ""
+        choosing.setAlign(self.state.shown, ("t1w", "adc", "dce") if wanted else ())
 
     def refresh(self) -> None:
         visit = self.state.shown

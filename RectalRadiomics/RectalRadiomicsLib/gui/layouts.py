@@ -1,4 +1,4 @@
-"""A view layout for each job: contouring, comparing two visits, the result, the features and the worklist."""
+"""A view layout for each job: contouring, comparing two visits, the result, the features, the worklist and a study."""
 
 from collections.abc import Callable
 from itertools import product
@@ -9,12 +9,13 @@ import slicer
 
 RESULT, TABLE, WORKLIST = 7341, 7342, 7343
 _READING = 7344
-OURS = range(RESULT, _READING + 4)
+STUDY = 7348
+OURS = range(RESULT, STUDY + 1)
 """Saved scenes hold these numbers."""
 
 MAIN, SAGITTAL, COMPANION, BEFORE = "Red", "Yellow", "RectalCompanion", "RectalBefore"
 
-_HOSTS = {RESULT: "rectalradiomicsresult", WORKLIST: "rectalradiomicsworklist"}
+_HOSTS = {RESULT: "rectalradiomicsresult", WORKLIST: "rectalradiomicsworklist", STUDY: "rectalradiomicsstudy"}
 _SLICES = {
     MAIN: {"orientation": "Axial", "viewlabel": "R", "viewcolor": "#F34A33"},
     SAGITTAL: {"orientation": "Sagittal", "viewlabel": "Y", "viewcolor": "#EDD54C"},
@@ -64,6 +65,7 @@ def _descriptions() -> dict[int, str]:
         RESULT: _split("horizontal", {slices: 40, f"<{_HOSTS[RESULT]}/>": 60}),
         TABLE: _split("horizontal", {slices: 40, table: 60}),
         WORKLIST: _split("horizontal", {f"<{_HOSTS[WORKLIST]}/>": 100}),
+        STUDY: _split("horizontal", {f"<{_HOSTS[STUDY]}/>": 100}),
     }
     for companion, before in product((False, True), repeat=2):
         found[reading(companion=companion, before=before)] = _readingDescription(companion, before)
@@ -102,9 +104,18 @@ def _forgetLayout() -> None:
 
 
 def host(layout: int, widget: Any) -> None:
-    """Put a widget in the place that the result's or the worklist's layout has for it."""
+    """Put a widget in the place that a layout has for it."""
     if layout in _hosts:
         _hosts[layout].layout().addWidget(widget)
+
+
+def emptyHosts() -> None:
+    """The application keeps the places when the module is reloaded."""
+    for place in _hosts.values():
+        while place.layout().count():
+            widget = place.layout().takeAt(0).widget()
+            widget.hide()
+            widget.deleteLater()
 
 
 def showLayout(layout: int) -> None:

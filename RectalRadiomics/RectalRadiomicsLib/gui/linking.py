@@ -38,9 +38,10 @@ class Link:
     """The main view and the second sequence show one place, whichever is moved.
 
     The earlier visit follows them from a place of its own. Moving it alone sets that place, and so levels the two.
+    A view keeps what it shows when it is resized, so one alone may be linked too.
     """
 
-    def __init__(self, main: Node, companion: Node | None, before: Node | None) -> None:
+    def __init__(self, main: Node, companion: Node | None = None, before: Node | None = None) -> None:
         self._main, self._companion, self._before = main, companion, before
         self._pose, self._span = poseOf(main), spanOf(main)
         self._toBefore = np.eye(4)

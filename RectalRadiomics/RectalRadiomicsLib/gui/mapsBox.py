@@ -22,6 +22,8 @@ class MapsBox:
         self._maps: list[Map] = []
         self._madeFrom: Hashable = None
         self._node: Node | None = None
+        self._visit = ""
+        """That of the map on show."""
         self._compute = button("Map the model's features", runner.guarded(self._start), "mapFeatures")
         self._choice = Choice("featureMap", runner.guarded(self._show), "The weightiest feature comes first.")
         self.widget = folded("Feature maps", "featureMaps", self._compute, self._choice.widget, label(_CAPTION))
@@ -44,7 +46,7 @@ class MapsBox:
             return
         column = feature_column(shown.column)
         assert column
-        self._state.shownVisit = column.visits[-1]
+        self._visit = self._state.shownVisit = column.visits[-1]
         self._session.refresh()
         node = self._node = _overlayOf(shown, column.feature.replace("_", " ").removeprefix("original "))
         inside = np.argwhere(np.isfinite(shown.volume.array))
@@ -66,6 +68,8 @@ class MapsBox:
         """A map goes as soon as it is no longer of these contours, images and model."""
         if self._maps and not (possible and self._madeFrom == self._inputs()):
             self._maps = []
+            self.hide()
+        if self._node and self._state.shownVisit != self._visit:
             self.hide()
         self._compute.visible = not self._maps
         self._compute.enabled = possible and not self._runner.job
@@ -99,5 +103,10 @@ def _addLegend(node: Node) -> None:
     legend.SetSaveWithScene(False)
     legend.SetTitleText("")
     legend.SetLabelFormat("%.3g")
-    legend.SetSize(0.16, 0.7)
+    legend.SetSize(0.2, 0.7)
+    labels = legend.GetLabelTextProperty()  # White alone is lost on fat.
+    labels.SetFontFamilyToArial()
+    labels.SetShadow(False)
+    labels.SetBackgroundColor(0, 0, 0)
+    labels.SetBackgroundOpacity(0.7)
     legend.SetVisibility(True)

@@ -1,199 +1,160 @@
 """Training, tuning and validating on a features table."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import qt
 import slicer
 
 from rectal_radiomics.cli.protocol import Done
-from rectal_radiomics.cohort.feature_table import read_feature_table
-from rectal_radiomics.models.store import save_model
-from RectalRadiomicsLib.gui.choices import TABLES, modelTitles
-from RectalRadiomicsLib.gui.columnsBox import ColumnsBox
-from RectalRadiomicsLib.gui.flagForm import FlagForm
+from rectal_radiomics.models.model import Model
+from RectalRadiomicsLib.gui.choices import modelTitles
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.session import Session
-from RectalRadiomicsLib.gui.widgets import (
-    Choice,
-    Form,
-    askFile,
-    button,
-    column,
-    editableChoice,
-    folded,
-    label,
-    lineEdit,
-    openFile,
-    row,
-    shorten,
-    tip,
-)
+from RectalRadiomicsLib.gui.studyForm import VERBS, StudyForm
+from RectalRadiomicsLib.gui.studyView import Finished
+from RectalRadiomicsLib.gui.widgets import Choice, Message, button, column, folded, row
 from RectalRadiomicsLib.scene.clinical import chooseModel
-from RectalRadiomicsLib.scene.jobs import Steps
+from RectalRadiomicsLib.scene.jobs import Steps, modelFile
+from RectalRadiomicsLib.scene.saving import featuresFile, firstReading
 
-_VERBS = {"train": "Train a new model", "tune": "Tune a model to this cohort", "validate": "Validate a model"}
+if TYPE_CHECKING:
+    from rectal_radiomics.verbs.study_results import Study
+
+_TITLES = {"train": "Train a new model", "tune": "Tune a model to this cohort", "validate": "Validate a model"}
 _DOING = {"train": "Training", "tune": "Tuning", "validate": "Validating"}
-_MAX_COLUMNS = 300
 
 
 class ModelsPanel:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, extract: Callable[[], object]) -> None:
         self.session, self.logic = session, session.logic
         self.runner = Runner(session, "models")
-        self._features: Path | None = None
-        self._report: Path | None = None
-        self._manuscript: Path | None = None
-        guarded, changed = self.runner.guarded, lambda value: session.refresh()
-        self._verb = Choice("verb", changed)
-        self._verb.offer((title, verb) for verb, title in _VERBS.items())
-        self._table = button("", guarded(self._browse), "featuresTable")
-        self._model = Choice("studiedModel", changed)
-        self._outcome = tip(editableChoice([""]), "The column to predict. For survival, the one that says who died.")
-        self._outcome.objectName = "outcome"
-        self._outcome.connect("editTextChanged(QString)", changed)
-        self._clinical = tip(qt.QListWidget(), "Tick only what is known when the prediction is made.")
-        self._clinical.objectName = "clinicalColumns"
-        self._clinical.setFixedHeight(96)
-        self._name = lineEdit("modelName", placeholder="optional")
-        self._form = Form(
-            ("Features", self._table),
-            ("Model", self._model.widget),
-            ("Outcome", self._outcome),
-            ("Clinical", self._clinical),
-            ("Name", self._name),
-        )
-        self._flags = FlagForm(list(_VERBS), leftOut=("out", "outcome", "clinical", "name", "protocol"))
-        self._flags.fields["join"].connect("editingFinished()", guarded(self._offerColumns))
-        self._columns = ColumnsBox(self.runner, self._offerColumns)
-        self._advice = label()
+        self.finished: Finished | None = None
+        self._followed: tuple[Path, int] | None = None
+        """The open cohort's features table, with the time at which it was written."""
+        guarded = self.runner.guarded
+        self._verb = Choice("verb", guarded(lambda verb: None))
+        self._verb.offer((_TITLES[verb], verb) for verb in VERBS)
+        self._model = Choice("studiedModel", lambda model: session.refresh())
+        self.form = StudyForm(self.runner, self._model.widget)
+        self._advice = Message("modelsAdvice")
+        self._extract = button("Extract what has changed", extract, "extractAgain")
         self._run = button("", guarded(self._start), "runStudy", primary=True)
         self._remove = button("Remove this model from the list", guarded(self._removeModel), "removeModel")
-        self._open = button("Open the report", lambda: openFile(self._report), "openReport")
+        self._open = button("Open the report", self._openReport, "openReport")
         hint = "The folder with the Word file, the figures, the tables and the checklists."
-        self._openPack = button("Open the manuscript pack", lambda: openFile(self._manuscript), "openManuscript", hint)
-        more = folded("Survival, a separate outcomes file, and more", "moreStudy", self._flags.widget, self._remove)
-        parts = (
+        self._openPack = button("Open the manuscript pack", self._openManuscript, "openManuscript", hint)
+        self.widget = column(
             self._verb.widget,
-            self._form.widget,
-            self._advice,
+            self.form.widget,
+            self._advice.widget,
+            self._extract,
             self._run,
             row(self._open, self._openPack),
             self.runner.widget,
+            folded("Survival, and more", "moreStudy", self.form.flags.widget, self._remove),
+            self.form.columns.widget,
         )
-        self.widget = column(*parts, more, self._columns.widget)
-
-    def _browse(self) -> None:
-        path = askFile("Open the table of features", TABLES)
-        if path:
-            self.runner.attempt(lambda: self._use(path))
-
-    def _use(self, path: Path) -> None:
-        if path != self._features:  # The outcomes of the last cohort are not this one's.
-            self._flags.fields["join"].text = ""
-        self._features = path
-        self._offerColumns()
-
-    def _offerColumns(self) -> None:
-        names: dict[str, Path] = {}
-        for path in filter(None, [self._features, self._flags.text("join")]):
-            table = read_feature_table(path)
-            others = {*table.radiomic_columns, *table.bookkeeping_columns}
-            names |= {name: Path(path) for name in table.columns if name not in others}
-        columns, outcome, ticked = list(names)[:_MAX_COLUMNS], self._outcome.currentText, self._ticked()
-        self._flags.offerColumns(columns)
-        self._columns.offer({name: names[name] for name in columns})
-        self._outcome.clear()
-        self._outcome.addItems(["", *columns])
-        if outcome in columns:
-            self._outcome.setEditText(outcome)
-        self._clinical.clear()
-        self._clinical.addItems(columns)
-        for line, name in enumerate(columns):
-            self._clinical.item(line).setCheckState(qt.Qt.Checked if name in ticked else qt.Qt.Unchecked)
-
-    def _ticked(self) -> list[str]:
-        items = map(self._clinical.item, range(self._clinical.count))
-        return [item.text() for item in items if item.checkState() == qt.Qt.Checked]
 
     def _removeModel(self) -> None:
         question = "Remove this model from the list? The folder that it was written to stays."
         if slicer.util.confirmYesNoDisplay(question, "Rectal Radiomics"):
             self.logic.library.remove(self._model.value)
 
-    def options(self, verb: str) -> list[str]:
-        options = self._flags.arguments(verb)
-        if self._outcome.currentText.strip():
-            options.append(f"--outcome={self._outcome.currentText.strip()}")
-        if verb != "validate" and self._name.text.strip():
-            options.append(f"--name={self._name.text.strip()}")
-        if verb == "train" and self._ticked():
-            options.append(f"--clinical={','.join(self._ticked())}")
-        return options
-
     def _start(self) -> None:
-        assert self._features
-        verb, model, table = self._verb.value, self._model.value, self._features
-        options = self.options(verb)
+        verb, model, table = self._verb.value, self._model.value, self.form.features
+        assert table
+        self.logic.desk.save()
+        if self._isOutOfDate():  # By the stroke that was just saved.
+            return
+        options = self.form.options(verb)
         folders = (table.with_name(f"{table.stem}-{verb}-{number}") for number in count(1))
         out = next(folder for folder in folders if not folder.exists())
 
         def task(folder: Path) -> Steps[Done]:
             if verb == "train":
                 return (yield [verb, table, *options, "--out", out])
-            save_model(model, folder / "model.json")
-            return (yield [verb, folder / "model.json", table, *options, "--out", out])
+            return (yield [verb, modelFile(model, folder), table, *options, "--out", out])
 
-        self._report = self._manuscript = None
-        self.runner.start(_DOING[verb], task, lambda done: self._finished(done, out))
+        title = f"{_DOING[verb]} on {table.name}"
+        if verb != "train":
+            title = f"{_DOING[verb]} '{model.name}' on {table.name}"
+        self.finished = None
+        self.runner.start(_DOING[verb], task, partial(self._ended, title, out, verb if self.form.outcome else "adapt"))
 
-    def _finished(self, done: Done, out: Path) -> None:
-        """Several outcomes have a folder each, and adapting writes no report; then the folder is what opens."""
-        self._report = out / "report.html"
-        if not self._report.exists():
-            self._report = out
-        self._manuscript = next((path.parent for path in out.glob("*/*.docx")), None)
+    def _ended(self, title: str, out: Path, verb: str, done: Done) -> None:
+        self.finished = Finished(title, out, _studiesOf(verb, done), done.summary)
         made = [self.logic.library.add(path) for path in (*out.glob("*/model.json"), *out.glob("model.json"))]
-        lines = _verdictLines(done)
+        headline = f"Written to {out.name}."
         if made:
             chooseModel(self.logic.state, made[-1])
-            lines.append(f"'{made[-1].title}' ({made[-1].status}) is now chosen under Predict.")
-        self.runner.report(done, out.parent, "\n".join(lines))
+            self._offerModels(made[-1])
+            self.form.name.text = ""
+            headline = f"'{made[-1].name}' ({made[-1].status}) is now chosen under Predict."
+        self.runner.report(done, out.parent, headline)
+        self.session.views.insist()
+
+    def _openReport(self) -> None:
+        """With several outcomes, the folder that has one for each."""
+        assert self.finished
+        studies = self.finished.studies
+        self.runner.openFile(studies[0].report_path if len(studies) == 1 else self.finished.folder)
+
+    def _openManuscript(self) -> None:
+        assert self.finished
+        studies = self.finished.studies
+        self.runner.openFile(studies[0].manuscript_path.parent if len(studies) == 1 else self.finished.folder)
+
+    def _offerModels(self, chosen: Model | None) -> None:
+        self._model.offer(modelTitles(self.logic.library), chosen)
+
+    def followCohort(self) -> None:
+        """Take up the open cohort's features when they are written, and let go of the last cohort's."""
+        worklist = self.logic.desk.worklist
+        if worklist is None or self.runner.job:
+            return
+        path = featuresFile(firstReading(worklist.table), self.logic.state.protocol)
+        followed = path, path.stat().st_mtime_ns if path.exists() else 0
+        if followed != self._followed:
+            self._followed, self.finished = followed, None
+            self.runner.reset()
+            self.form.useFeatures(path if path.exists() else None)
+
+    def _isOutOfDate(self) -> bool:
+        worklist, features = self.logic.desk.worklist, self.form.features
+        if not (worklist and self._followed and features == self._followed[0]):
+            return False
+        return worklist.changedSince(self._followed[0])
 
     def refresh(self) -> None:
-        extracted, self.session.featureTable = self.session.featureTable, None
-        if extracted:
-            self.runner.attempt(lambda: self._use(extracted))
-        verb, library = self._verb.value, self.logic.library
-        self._model.offer(modelTitles(library.models), self._model.value)
-        shorten(self._table, self._features.name if self._features else "Choose a table…")
-        self._form.showRow(self._model.widget, verb != "train")
-        self._form.showRow(self._clinical, verb == "train")
-        self._form.showRow(self._name, verb != "validate")
-        self._flags.showFor(verb)
-        self._remove.visible = verb != "train" and self._model.value in library.own
-        self._advice.text = self._lacking()
-        self._advice.visible = bool(self._advice.text)
+        verb, idle = self._verb.value, not self.runner.job
+        self._offerModels(self._model.value)
+        self.form.refresh(verb)
+        self._remove.visible = verb != "train" and self._model.value in self.logic.library.own
         self._run.text = verb.capitalize()
-        if verb == "tune" and not self._outcome.currentText.strip():
+        if verb == "tune" and not self.form.outcome:
             self._run.text = "Adapt to this scanner, without outcomes"
-        self._run.enabled = not self._advice.text and not self.runner.job
-        self._open.visible = self._report is not None
-        self._openPack.visible = self._manuscript is not None
+        self._open.visible = self._openPack.visible = bool(self.finished and self.finished.studies)
+        outOfDate = self._extract.visible = self._isOutOfDate()
+        if self.form.features is None:
+            self._advice.tell("Extract a cohort first, or choose its features.")
+        elif outOfDate:
+            self._advice.warn("The cohort's contours or its table have changed since these features were extracted.")
+        elif not self.form.outcome and verb != "tune":
+            self._advice.tell("Choose the outcome.")
+        else:
+            self._advice.tell()
+        self._run.enabled = idle and not self._advice.widget.text
 
-    def _lacking(self) -> str:
-        if self._features is None:
-            return "Extract a cohort first, or choose its features."
-        if not self._outcome.currentText.strip() and self._verb.value != "tune":
-            return "Choose the outcome."
-        return ""
 
+def _studiesOf(verb: str, done: Done) -> tuple["Study", ...]:
+    from rectal_radiomics.verbs.study_results import Study, Trained
 
-def _verdictLines(done: Done) -> list[str]:
-    from rectal_radiomics.reports.study.verdicts import worded
-    from rectal_radiomics.training.evaluation.verdicts import Verdict
-
-    with suppress(KeyError):  # Adapting has none, and several outcomes have them each.
-        return [f"{each.question} {each.answer}." for each in map(worded, done.value("verdicts", list[Verdict]))]
-    return []
+    if verb == "adapt":
+        return ()
+    if verb == "train":
+        first = done.result(Trained)
+        return first, *first.others
+    return (done.result(Study),)

@@ -151,14 +151,11 @@ class PredictPanel:
             self.runner.message.tell(f"Saved {saveNomogram(result.model, result.prediction, path)}")
 
     def _refreshModel(self) -> Model:
-        offered = self.logic.library.models
         if not self.state.model:
-            chooseModel(self.state, offered[0])
+            chooseModel(self.state, self.logic.library.models[0])
         model = chosenModel(self.state)
         assert model
-        if model not in offered:
-            offered.insert(0, model)
-        self._model.offer(modelTitles(offered), model)
+        self._model.offer(modelTitles(self.logic.library, model), model)
         tip(self._model.widget, model.origin.summary)
         about = f"Probability of {model.outcome}", moment_text(model), _STATUSES.get(model.status, "").rstrip(".")
         self._about.text = ". ".join(filter(None, about)) + "."

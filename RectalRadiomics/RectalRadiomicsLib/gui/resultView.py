@@ -2,10 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from html import escape
-
-import qt
 
 from rectal_radiomics.models.applicability import UNPROVEN
 from rectal_radiomics.models.term_values import format_number
@@ -21,86 +17,44 @@ from rectal_radiomics.reports.prediction_text import (
 )
 from rectal_radiomics.wording import percent
 from RectalRadiomicsLib.gui import layouts
-from RectalRadiomicsLib.gui.findingsList import findingText
+from RectalRadiomicsLib.gui.findingText import findingText
 from RectalRadiomicsLib.gui.nomogramView import NomogramView
+from RectalRadiomicsLib.gui.page import Page, colours, lines, richText, span
 from RectalRadiomicsLib.gui.session import Session
-from RectalRadiomicsLib.gui.widgets import column, isDark, label, warningColour
+from RectalRadiomicsLib.gui.widgets import warningColour
 from RectalRadiomicsLib.scene.results import Result, currentResult
 
 
-@dataclass(frozen=True)
-class _Colours:
-    """The nomogram's."""
-
-    paper: str
-    ink: str
-    muted: str
-    patient: str
-
-
-def _colours() -> _Colours:
-    if isDark():
-        return _Colours("#23272e", "#e8ebf0", "#a6b0bd", "#ff8a80")
-    return _Colours("#ffffff", "#1c2430", "#5b6675", "#b4232f")
-
-
-def _text(text: str, pixels: int, colour: str = "", weight: int = 400) -> str:
-    style = f"font-size: {pixels}px; font-weight: {weight}; color: {colour or _colours().ink}"
-    return f'<span style="{style}">{escape(text)}</span>'
-
-
-def _lines(lines: Iterable[str], pixels: int, colour: str = "") -> str:
-    return "".join(f'<div style="margin-top: 3px">{_text(line, pixels, colour)}</div>' for line in lines if line)
-
-
 def _withheld(title: str, reasons: Iterable[str]) -> str:
-    return f"<div>{_text(title, 26, warningColour())}</div>{_lines(reasons, 14)}"
+    return f"<div>{span(title, 26, warningColour())}</div>{lines(reasons, 14)}"
 
 
 class ResultView:
     def __init__(self, session: Session) -> None:
         self.session, self.state = session, session.logic.state
-        self._heading = label(name="resultHeading")
-        self._footing = label(name="resultNotes")
+        self._heading = richText("resultHeading")
+        self._footing = richText("resultNotes")
         self.nomogram = NomogramView()
-        for text in (self._heading, self._footing):
-            text.textFormat = qt.Qt.RichText
-            text.setContentsMargins(14, 12, 14, 12)
-            text.alignment = qt.Qt.AlignTop
-        self._page = column(self._heading, self.nomogram, self._footing)
-        self._page.layout().setSpacing(0)
-        self._page.layout().setStretchFactor(self.nomogram, 1)
-        self._page.objectName = "resultPage"
-        self.widget = qt.QScrollArea()
-        self.widget.widgetResizable = True
-        self.widget.frameShape = qt.QFrame.NoFrame
-        self.widget.setWidget(self._page)
-        layouts.host(layouts.RESULT, self.widget)
-
-    def close(self) -> None:
-        self.widget.hide()
-        self.widget.deleteLater()
+        self._page = Page(layouts.RESULT, self._heading, self.nomogram, self._footing)
+        self._page.paper.layout().setStretchFactor(self.nomogram, 1)
 
     def clear(self) -> None:
         self._heading.text = self._footing.text = ""
         self.nomogram.clear()
 
     def refresh(self) -> None:
-        colours = _colours()
-        style = f"#resultPage {{ background: {colours.paper} }} QLabel {{ color: {colours.ink} }}"
-        if self._page.styleSheet != style:
-            self._page.styleSheet = style
+        self._page.followTheme()
         result = currentResult(self.state)
-        disclaimer = _lines([DISCLAIMER], 11, colours.muted)
+        disclaimer = lines([DISCLAIMER], 11, colours().muted)
         if result is None or self.session.strangers:
             self._heading.text = self._noResult()
             self._footing.text = disclaimer
             self.nomogram.clear()
             return
-        self._heading.text = _lines([self._title(result)], 13, colours.muted) + self._verdict(result)
+        self._heading.text = lines([self._title(result)], 13, colours().muted) + self._verdict(result)
         self._footing.text = _details(result) + disclaimer
         scores = result.model.status != "needs tuning"
-        self._page.layout().setStretchFactor(self._footing, 0 if scores else 100)
+        self._page.paper.layout().setStretchFactor(self._footing, 0 if scores else 100)
         if scores:
             self.nomogram.showModel(result.model, result.prediction)
         else:
@@ -132,35 +86,35 @@ class ResultView:
             return _withheld("This model is unproven", [f"{errors[0].cause}.", advice])
         if prediction.probability is None:
             return _withheld("No probability yet", map(findingText, errors))
-        number = _text(percent(prediction.probability), 40, _colours().patient, 600)
-        lines = [*(horizon_lines(prediction) or [interval_text(prediction)]), group_text(prediction)]
+        number = span(percent(prediction.probability), 40, colours().patient, 600)
+        beside = [*(horizon_lines(prediction) or [interval_text(prediction)]), group_text(prediction)]
         if result.contours:
-            lines.append(contour_range_text(result.contours))
+            beside.append(contour_range_text(result.contours))
         return (
             '<table style="margin-top: 8px"><tr>'
             f'<td valign="middle" style="padding-right: 16px">{number}</td><td valign="middle">'
-            f"{_text(f'probability of {model.outcome}', 14, weight=600)}{_lines(lines, 13)}</td></tr></table>"
-            + _lines(map(findingText, (*prediction.findings, *result.accepted)), 13, warningColour())
+            f"{span(f'Probability of {model.outcome}', 14, weight=600)}{lines(beside, 13)}</td></tr></table>"
+            + lines(map(findingText, (*prediction.findings, *result.accepted)), 13, warningColour())
         )
 
 
 def _details(result: Result) -> str:
-    details, muted = "", _colours().muted
+    details, muted = "", colours().muted
     if result.model.status == "needs tuning":
-        gaps = "".join(f"<li>{_text(gap, 13)}</li>" for gap in result.model.gaps)
+        gaps = "".join(f"<li>{span(gap, 13)}</li>" for gap in result.model.gaps)
         rows = "".join(_featureRow(name, result) for name in result.model.feature_columns)
         details += f"<h4>What the paper leaves out</h4><ul>{gaps}</ul>"
         details += f"<h4>This patient's features</h4><table>{rows}</table><br>"
     cells = "".join(
-        f'<td style="padding-right: 24px">{_text(title, 12)}<br>{_text(text, 15, weight=600)}</td>'
+        f'<td style="padding-right: 24px">{span(title, 12)}<br>{span(text, 15, weight=600)}</td>'
         for title, text in tumour_volumes(result.row)
     )
     if cells:
-        details += f"{_lines(['Tumour volume'], 12, muted)}<table><tr>{cells}</tr></table>"
-    return details + _lines([*result.notes, *evidence_text(result.model)], 12, muted)
+        details += f"{lines(['Tumour volume'], 12, muted)}<table><tr>{cells}</tr></table>"
+    return details + lines([*result.notes, *evidence_text(result.model)], 12, muted)
 
 
 def _featureRow(name: str, result: Result) -> str:
     value = float(result.row.get(name, math.nan))
     text = "not computable" if math.isnan(value) else format_number(value)
-    return f'<tr><td align="right" style="padding-right: 12px">{_text(text, 12)}</td><td>{_text(name, 12)}</td></tr>'
+    return f'<tr><td align="right" style="padding-right: 12px">{span(text, 12)}</td><td>{span(name, 12)}</td></tr>'

@@ -1,7 +1,7 @@
 """A panel's job: its progress, its Cancel button, and what became of it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,8 +10,9 @@ import qt
 
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError, explain
-from rectal_radiomics.findings import Refusal
+from rectal_radiomics.findings import Finding, Refusal, errors_by_patient
 from rectal_radiomics.tables.questions import OpenQuestions
+from RectalRadiomicsLib.gui.findingText import findingText
 from RectalRadiomicsLib.gui.questionsForm import QuestionsForm
 from RectalRadiomicsLib.gui.session import Session
 from RectalRadiomicsLib.gui.widgets import Message, button, column, folded, label, row
@@ -22,6 +23,14 @@ T = TypeVar("T")
 _PROBLEMS_SHOWN = 3
 
 
+def _firstProblems(findings: Sequence[Finding]) -> list[str]:
+    stopped = [errors[0] for errors in errors_by_patient(findings).values()]
+    problems = [f"{each.patient}: {findingText(each)}".removeprefix(": ") for each in stopped[:_PROBLEMS_SHOWN]]
+    if len(stopped) > _PROBLEMS_SHOWN:
+        problems.append(f"And {len(stopped) - _PROBLEMS_SHOWN} more, under Details.")
+    return problems
+
+
 class Runner:
     def __init__(self, session: Session, name: str) -> None:
         self.session = session
@@ -29,17 +38,20 @@ class Runner:
         """Told when findings have stopped every patient."""
         self.job: Job[Any] | None = None
         self.message = Message(f"{name}Message")
+        self._problems = Message(f"{name}Problems")
         self._finished: Callable[[Any], object] = id
         self._bar = qt.QProgressBar()
         self._bar.objectName = f"{name}Progress"
         self._running = row(self._bar, button("Cancel", self._cancelled, f"{name}Cancel"), wide=self._bar)
         self._running.hide()
         self._summary = label(name=f"{name}Summary")
-        self._details = folded("Details, and how the columns were read", f"{name}Details", self._summary)
+        self._details = folded("Details", f"{name}Details", self._summary)
         self._details.hide()
         self.questions = QuestionsForm(name, self._answered)
         self._again: Callable[[], object] = lambda: None
-        self.widget = column(self._running, self.message.widget, self._details, self.questions.widget)
+        self.widget = column(
+            self._running, self.message.widget, self._problems.widget, self._details, self.questions.widget
+        )
         self._timer = qt.QTimer(self.widget)
         self._timer.interval = 10
         self._timer.connect("timeout()", self._poll)
@@ -49,8 +61,7 @@ class Runner:
 
         def slot(*arguments: object) -> None:
             if not self.job:
-                self.message.tell()
-                self._details.hide()
+                self._hush()
             self.attempt(lambda: action(*arguments))
             self.session.refresh()
 
@@ -78,11 +89,10 @@ class Runner:
             self.guarded(self._again)()
 
     def start(self, title: str, task: Task[T], finished: Callable[[T], object] = id) -> None:
-        self.stop()
+        self.reset()
         self.job = self.session.logic.start(task)
         self._finished = finished
         self._restart = partial(self.start, title, task, finished)
-        self.questions.ask(())
         self.message.tell(f"{title}…")
         self._bar.setRange(0, 0)
         self._running.show()
@@ -114,18 +124,23 @@ class Runner:
             self._bar.format = f"{progress.stage}: %v of %m"
         self._timer.start()
 
-    def report(self, done: Done, folder: Path, headline: str = "") -> None:
+    def report(self, done: Done, folder: Path, headline: str = "", problems: Sequence[str] | None = None) -> None:
         """Under a headline, the command's own summary is folded away. Files in the folder go by their names alone."""
-        lines = [headline or done.summary, *done.problems[:_PROBLEMS_SHOWN]]
-        if len(done.problems) > _PROBLEMS_SHOWN:
-            lines.append(f"And {len(done.problems) - _PROBLEMS_SHOWN} more.")
-        text = "\n".join(lines).replace(f"{folder}{os.sep}", "")
-        if done.problems:
-            self.message.warn(text)
-        else:
-            self.message.tell(text)
-        self._summary.text = done.summary.replace(f"{folder}{os.sep}", "")
-        self._details.visible = bool(headline)
+
+        def short(*texts: str) -> str:
+            return "\n".join(texts).replace(f"{folder}{os.sep}", "")
+
+        if problems is None:
+            problems = _firstProblems(done.findings)
+        self.message.tell(short(headline or done.summary))
+        self._problems.warn(short(*problems))
+        self._summary.text = short(done.summary, *done.problems)
+        self._details.visible = bool(headline or problems)
+
+    def openFile(self, path: Path | None) -> None:
+        """In the program that the system has for it."""
+        if not qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(path))):
+            self.message.warn(f"No program here opens {path}.")
 
     def stop(self) -> None:
         self._timer.stop()
@@ -136,8 +151,13 @@ class Runner:
 
     def reset(self) -> None:
         self.stop()
-        self.message.tell()
+        self._hush()
         self.questions.ask(())
+
+    def _hush(self) -> None:
+        self.message.tell()
+        self._problems.tell()
+        self._details.hide()
 
     def _cancelled(self) -> None:
         self.stop()

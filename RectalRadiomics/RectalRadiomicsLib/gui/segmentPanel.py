@@ -8,7 +8,8 @@ import numpy as np
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.gui.editor import Editor
-from RectalRadiomicsLib.gui.findingsList import FindingsList, findingText
+from RectalRadiomicsLib.gui.findingsList import FindingsList
+from RectalRadiomicsLib.gui.findingText import findingText
 from RectalRadiomicsLib.gui.measurementsBox import MeasurementsBox
 from RectalRadiomicsLib.gui.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.regionRows import RegionRows
@@ -84,8 +85,12 @@ class SegmentPanel:
         self._findings = FindingsList(self.runner, "found")
         self._measurements = MeasurementsBox(self.runner)
         self._network = NetworkForm(self.runner, "visit", "Draft the regions that are not drawn", self._draft)
+        self._loose = Message("looseContours")
+        self._takeLoose = button("Use them for this visit", guarded(self._useLoose), "useContours")
         self._tools = column(
             row(self._standing, self._companion.fitted(), wide=self._standing),
+            self._loose.widget,
+            self._takeLoose,
             self._regions.widget,
             row(self._seed, self._exclude),
             self._later,
@@ -124,6 +129,9 @@ class SegmentPanel:
     def _use(self, node: Node | None) -> None:
         self._discard()
         contours.chooseSegmentation(self.state.shown, node)
+
+    def _useLoose(self) -> None:
+        self._use(self.session.loose[-1])
 
     def _assign(self, region: str, segmentId: str | None) -> None:
         contours.chooseSegment(self.state.shown, region, segmentId)
@@ -215,11 +223,21 @@ class SegmentPanel:
         self._carry.enabled = not self.runner.job and bool(self.state.pre.segmentation)
         self._network.refresh()
         self._skip.visible = bool(self.state.cohort)
+        self._refreshLoose()
         try:
             self._problem.tell()
+            if not visit.images.keys() & {"t2w", "image"}:
+                self._problem.warn(f"There is no T2w image {visit.words}, so you draw on '{visit.drawnOn.GetName()}'.")
             self._refreshContours()
         except InputError as error:
             self._problem.warn(str(error))
+
+    def _refreshLoose(self) -> None:
+        """The views show them, so they must not be taken for the visit's own."""
+        self._loose.tell()
+        self._takeLoose.visible = bool(self.session.loose)
+        if self.session.loose:
+            self._loose.warn(f"The contours in '{self.session.loose[-1].GetName()}' are loaded, but not in use.")
 
     def _refreshContours(self) -> None:
         visit = self.state.shown
@@ -234,7 +252,8 @@ class SegmentPanel:
             self._complete(waiting)
         self._refreshPreview()
         self._measurements.refresh()
-        self._findings.show(currentFindings(self.state, [visit]))
+        previewed = assist.previewedRegions(visit)  # Those are judged afresh when they are approved.
+        self._findings.show([each for each in currentFindings(self.state, [visit]) if each.region not in previewed])
         errors = [finding for finding in self._findings.findings if finding.severity == "error"]
         if arrived and errors and errors[0].place:
             self.session.views.jumpTo(np.array(errors[0].place))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from RectalRadiomicsLib.gui.views import Views
 from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
@@ -17,7 +16,7 @@ class Session:
     goTo: Callable[[str], None]
     strangers: list[Node] = field(default_factory=list)
     """Loaded images that may be another patient's. No result is shown until the user has said."""
-    featureTable: Path | None = None
-    """The table that Cohort extracted last, for Models to take up."""
+    loose: list[Node] = field(default_factory=list)
+    """Loaded contours that belong to no visit. They are hidden when the patient changes."""
     showsTable: bool = False
     """Whether Predict has the features table beside the slices, in place of the result."""

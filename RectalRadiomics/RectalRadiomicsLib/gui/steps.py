@@ -19,6 +19,7 @@ from RectalRadiomicsLib.gui.resultView import ResultView
 from RectalRadiomicsLib.gui.runner import Runner
 from RectalRadiomicsLib.gui.segmentPanel import SegmentPanel
 from RectalRadiomicsLib.gui.session import Session
+from RectalRadiomicsLib.gui.studyView import StudyView
 from RectalRadiomicsLib.gui.views import Views
 from RectalRadiomicsLib.gui.widgets import Choice, Message, Widget, bold, button, column, isDark, label, row
 from RectalRadiomicsLib.scene import choosing, proposing
@@ -53,6 +54,7 @@ class Steps:
         self.runner = Runner(self.session, "sample")
         self._entered = False
         self._refreshing = False
+        self._sceneClosed = False
         self._stamp: Hashable = None
         self._patient = ""
         self._quietUntil = 0.0
@@ -60,14 +62,16 @@ class Steps:
         self.segment = SegmentPanel(self.session)
         self.predict = PredictPanel(self.session)
         self.cohort = CohortPanel(self.session)
+        self.models = ModelsPanel(self.session, self._extractAgain)
         self.panels: dict[str, Panel] = {
             "images": ImagesPanel(self.session),
             "segment": self.segment,
             "predict": self.predict,
             "cohort": self.cohort,
-            "models": ModelsPanel(self.session),
+            "models": self.models,
         }
         self.result = ResultView(self.session)
+        self.study = StudyView()
         self.widget = column(*self._header(), *(panel.widget for panel in self.panels.values()), stretch=True)
         self.widget.layout().setContentsMargins(4, 0, 4, 0)
         self.widget.setSizePolicy(qt.QSizePolicy.Ignored, qt.QSizePolicy.Preferred)
@@ -107,6 +111,10 @@ class Steps:
     def _startPatient(self) -> None:
         self.logic.desk.save()
         proposing.startPatient(self.state)
+
+    def _extractAgain(self) -> None:
+        self.goTo("cohort")
+        self.cohort.runner.guarded(self.cohort.extract)()
 
     @property
     def tab(self) -> str:
@@ -150,8 +158,7 @@ class Steps:
         for runner in (self.runner, *(panel.runner for panel in self.panels.values())):
             runner.stop()
         self.segment.close()
-        self.result.close()
-        self.cohort.close()
+        layouts.emptyHosts()
 
     def _sceneCloses(self) -> None:
         self._save()
@@ -162,6 +169,7 @@ class Steps:
         for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode"):
             if choosing.standingOf(node) == choosing.USED:
                 removeNode(node)
+        self._sceneClosed = True
 
     def _save(self) -> None:
         """A cohort's contours are saved whenever the reader pauses."""
@@ -181,8 +189,10 @@ class Steps:
             self.panels[name].runner.reset()
 
     def _currentStamp(self) -> Hashable:
+        """With whether Slicer is in front, since the user may come back from editing a table."""
+        window = layouts.currentLayout(), isDark(), slicer.app.activeWindow() is None
         try:
-            return inputStamp(self.state), slicer.mrmlScene.GetNodes().GetMTime(), layouts.currentLayout(), isDark()
+            return inputStamp(self.state), slicer.mrmlScene.GetNodes().GetMTime(), window
         except InputError as error:
             return str(error)
 
@@ -215,10 +225,16 @@ class Steps:
             self._stamp = None if loading else self._currentStamp()
 
     def _refreshAll(self) -> None:
-        if self.state.serial != self._patient:
+        if self._sceneClosed or self.state.serial != self._patient:
             self._patient = self.state.serial
             self._quietUntil = time.monotonic() + 0.5
             self._leavePatient()
+            self._hideLoose()
+            self._openFirstTab()
+        if not (self.session.strangers or _isLoading()):
+            self.session.loose = proposing.looseContours(self.state) if self.state.images else []
+        if self.tab == "models":
+            self.models.followCohort()
         if not labelTable(self.state) or self.session.strangers:
             self.session.showsTable = False
         if self._entered:
@@ -230,6 +246,8 @@ class Steps:
         self.panels[self.tab].refresh()
         if layouts.currentLayout() == layouts.WORKLIST:
             self.cohort.view.refresh()
+        if layouts.currentLayout() == layouts.STUDY:
+            self.study.show(self.models.finished)
         if layouts.currentLayout() == layouts.RESULT:
             self.result.refresh()
         else:
@@ -237,7 +255,22 @@ class Steps:
         if self.state.cohort:
             self._saving.start(_SAVE_AFTER_MS)
 
+    def _openFirstTab(self) -> None:
+        closed, self._sceneClosed = self._sceneClosed, False
+        if self.state.result:  # A scene was opened.
+            self.goTo("predict")
+        elif closed and self.tab in ("segment", "predict"):
+            self.goTo("images")
+
+    def _hideLoose(self) -> None:
+        """Those that were loaded for the last patient would lie over this one's images."""
+        for node in proposing.looseContours(self.state):
+            if node in self.session.loose:
+                choosing.setStanding(node, choosing.USED)
+
     def _layoutWanted(self) -> int | None:
+        if self.tab == "models" and self.models.finished:
+            return layouts.STUDY
         if self.tab in ("cohort", "models") and self.logic.desk.worklist:
             return layouts.WORKLIST
         if self.tab == "predict" and self.session.showsTable:

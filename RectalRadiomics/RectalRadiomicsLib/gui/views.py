@@ -10,6 +10,7 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.grids import slice_axis
 from RectalRadiomicsLib.gui import layouts
 from RectalRadiomicsLib.gui.linking import Link, place, poseOf, snap
+from RectalRadiomicsLib.scene.assist import previewOf
 from RectalRadiomicsLib.scene.choosing import USED, standingOf
 from RectalRadiomicsLib.scene.frames import framesOf, showFrame
 from RectalRadiomicsLib.scene.framing import rectumCentre, wallWindow
@@ -40,7 +41,7 @@ class Views:
         self.state = state
         self.companion = "adc"
         """The sequence that the reader likes beside the T2w."""
-        self._link: Link | None = None
+        self._links: list[Link] = []
         self._layout: int | None = None
         self._framed: Hashable = None
         self._filled: Hashable = None
@@ -93,9 +94,9 @@ class Views:
         self._filled = None
 
     def _unlink(self) -> None:
-        if self._link:
-            self._link.close()
-        self._link = None
+        for link in self._links:
+            link.close()
+        self._links = []
 
     def _frame(self, visit: Visit) -> None:
         image = visit.drawnOn
@@ -122,7 +123,7 @@ class Views:
             earlier = _view(layouts.BEFORE)
             centre = inWorld(rectumCentre(before), before.drawnOn)
             _open(layouts.BEFORE, before.drawnOn, _acquiredPlane(before.drawnOn), centre, _SPAN_MM)
-        self._link = Link(main, beside, earlier)
+        self._links = [Link(main, beside, earlier), Link(_view(layouts.SAGITTAL))]
 
     def ofThisVisit(self) -> list[str]:
         """The IDs of all views but that of the earlier visit."""
@@ -136,10 +137,10 @@ class Views:
         if wanted and before and earlier:
             places[before.segmentation] = [earlier.GetID()]
         if wanted:
-            places |= dict.fromkeys([state.shown.segmentation, state.preview], self.ofThisVisit())
+            places |= dict.fromkeys([state.shown.segmentation, previewOf(state.shown)], self.ofThisVisit())
         for node in nodesOf(state.scene, "vtkMRMLSegmentationNode"):
             display = node.GetDisplayNode()
-            if display and (node in places or standingOf(node) == USED):
+            if display and (node in places or node is state.preview or standingOf(node) == USED):
                 showIn(display, places.get(node, []))
 
     def showImage(self, image: Node | None) -> None:

@@ -271,7 +271,3 @@ def askFolder(title: str) -> Path | None:
 
 def _path(text: str) -> Path | None:
     return Path(text) if text else None
-
-
-def openFile(path: Path | None) -> None:
-    qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(path)))

@@ -10,7 +10,7 @@ import qt
 from rectal_radiomics.imaging.contour_states import STATES
 from rectal_radiomics.names import VISITS
 from RectalRadiomicsLib.gui import layouts
-from RectalRadiomicsLib.gui.findingsList import findingText
+from RectalRadiomicsLib.gui.findingText import findingText
 from RectalRadiomicsLib.gui.widgets import Choice, column, label, lineEdit, row, warningColour
 from RectalRadiomicsLib.scene.desk import Desk
 from RectalRadiomicsLib.scene.state import naturalOrder
@@ -21,6 +21,8 @@ _STATE_ORDER = (FILE_MISSING, *STATES)
 
 
 def _findingsText(entry: Entry) -> str:
+    if entry.lacksT2w:
+        return " ".join(["There is no T2w image.", *map(findingText, entry.errors)])
     if entry.known.findings is None:
         return ""
     shown = entry.errors or [finding for finding in entry.findings if finding.accepted or finding.severity == "warning"]
@@ -60,7 +62,7 @@ _FILTERS: dict[str, Callable[[Entry], object]] = {
     "Unfinished": lambda entry: entry.state in UNFINISHED,
     "Drafts": lambda entry: entry.state == "draft",
     "Approved": lambda entry: entry.state == "approved",
-    "Stopped by a finding": lambda entry: entry.errors or entry.state == FILE_MISSING,
+    "Stopped by a finding": lambda entry: entry.stopped,
 }
 
 
@@ -95,10 +97,6 @@ class WorklistView:
         header.setSortIndicator(-1, qt.Qt.AscendingOrder)
         header.connect("sectionClicked(int)", lambda position: self.refresh())
         return tree
-
-    def close(self) -> None:
-        self.widget.hide()
-        self.widget.deleteLater()
 
     def _current(self) -> Entry:
         return self._shown[self._tree.currentIndex().row()]

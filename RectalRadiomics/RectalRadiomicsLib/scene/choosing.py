@@ -1,5 +1,7 @@
 """Choosing a patient's images, so that nothing of one patient stays selected with another's."""
 
+from collections.abc import Iterable
+
 from RectalRadiomicsLib.scene.contours import chooseSegmentation
 from RectalRadiomicsLib.scene.frames import browserOf
 from RectalRadiomicsLib.scene.origin import STANDING, examinationOf, folderOf, patientOf
@@ -37,6 +39,12 @@ def chooseImage(visit: Visit, column: str, node: Node | None) -> bool:
         setStanding(node, USED)
         _namePatient(visit, column, node)
     return afresh
+
+
+def setAlign(visit: Visit, families: Iterable[str]) -> None:
+    """What was found of the images as they lay before says nothing of them now."""
+    visit.align = " ".join(dict.fromkeys(families))
+    visit.findings = tuple(finding for finding in visit.findings if finding.kind != "misaligned")
 
 
 def _anchor(visit: Visit, t2w: Node) -> bool:

@@ -1,19 +1,27 @@
 """Working through a cohort: opening a visit, saving as it goes, approving, and going on to the next."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.findings import Finding
+from rectal_radiomics.names import VISITS
 from RectalRadiomicsLib.scene.ahead import ReadAhead
 from RectalRadiomicsLib.scene.contours import regionVolumes
 from RectalRadiomicsLib.scene.findings import currentFindings, noteFindings
 from RectalRadiomicsLib.scene.frames import holder, removeImage
 from RectalRadiomicsLib.scene.loading import showPatient
 from RectalRadiomicsLib.scene.origin import PATIENT
-from RectalRadiomicsLib.scene.saving import currentTable, isUnsaved, markSaved, saveAcceptance, saveVisit
+from RectalRadiomicsLib.scene.saving import currentTable, isUnsaved, markSaved, saveSettings, saveVisit
+from RectalRadiomicsLib.scene.segments import isBlank
 from RectalRadiomicsLib.scene.state import State
 from RectalRadiomicsLib.scene.volumes import Node, removeNode
-from RectalRadiomicsLib.scene.worklist import Entry, Worklist
+from RectalRadiomicsLib.scene.worklist import Entry, Stamps, Worklist
+
+if TYPE_CHECKING:
+    from rectal_radiomics.verbs.check import ContourVolume
 
 
 class Desk:
@@ -28,6 +36,8 @@ class Desk:
         self.tidiesLater = False
         """Removing the last patient's nodes takes longer than adding the next one's, so a window does it when idle."""
         self._leaving: list[Node] = []
+        self._passed: set[str] = set()
+        """The visits of the patient on screen that the reader has gone on from, finished or not."""
 
     def open(self, table: Path) -> Worklist:
         """A patient of another table leaves the screen, so that a second reader never sees the first's contours."""
@@ -58,10 +68,10 @@ class Desk:
         changed = [visit for visit in self.state.visits.values() if isUnsaved(visit)]
         for visit in self.state.imaged:
             # First, so that a crash between the two cannot leave new contours under an old acceptance.
-            accepting = saveAcceptance(visit)
+            settings = saveSettings(visit)
             if visit in changed:
                 saveVisit(visit, self.reader)
-            if (accepting or visit in changed) and self.worklist and self._holdsPatient():
+            if (settings or visit in changed) and self.worklist and self._holdsPatient():
                 findings = currentFindings(self.state, [visit]) or None
                 self.worklist.noteVisit(self.state.patient, visit.name, regionVolumes(visit), findings)
                 self.worklist.keep()
@@ -90,6 +100,7 @@ class Desk:
         read = self.ahead.take(patient)
         self.tidy()  # A script may never let the window be idle.
         self._leaving += self._tableNodes()
+        self._passed = set()
         showPatient(state, patient, read, worklist.table)
         if not self.tidiesLater:
             self.tidy()
@@ -98,10 +109,18 @@ class Desk:
             visit.loaded = visit.segmentation
             markSaved(visit)
             visit.savedAccepted = visit.accepted
+            visit.savedTyped = visit.typedCells
             worklist.noteVisit(id, visit.name, regionVolumes(visit))
-        self.takeFindings()
+        self._takeFindings()
 
-    def takeFindings(self) -> None:
+    def noteRun(self, began: Stamps, findings: Iterable[Finding], volumes: Iterable["ContourVolume"] = ()) -> None:
+        """List what a command found. Unfinished contours are no fault, and the list has a column for them."""
+        self.save()
+        faults = [finding for finding in findings if finding.kind != "unapproved"]
+        self.requireWorklist().noteRun(began, faults, volumes)
+        self._takeFindings()
+
+    def _takeFindings(self) -> None:
         """Those that the worklist has of the patient on screen, so that they can be looked at and accepted."""
         if self.worklist and self._holdsPatient():
             for visit in self.state.imaged:
@@ -114,9 +133,13 @@ class Desk:
         worklist = self.requireWorklist()
         self.save()
         worklist.refresh()
-        entry = worklist.nextUnfinished(*self._place(), self.order)
+        patient, visit = self._place()
+        self._passed.add(visit)
+        entry = worklist.nextUnfinished(patient, visit, self.order, besides=self._passed)
         if entry:
             self.show(entry.patient, entry.visit)
+        else:
+            self._passed = set()
         return entry
 
     def _place(self) -> tuple[str, str]:
@@ -128,10 +151,7 @@ class Desk:
         """Begin to read the patient who comes after the one on screen."""
         if self.worklist is None:
             return
-        patient, visit = self._place()
-        order = self.order or self.worklist.entries.values()
-        others = [entry for entry in order if entry.patient != patient or entry.visit == visit]
-        entry = self.worklist.nextUnfinished(patient, visit, others)
+        entry = self.worklist.nextUnfinished(*self._place(), self.order, besides=VISITS)
         if entry:
             with suppress(InputError):  # Opening that patient says why.
                 self.ahead.begin(self.worklist.patient(entry.patient))
@@ -145,7 +165,7 @@ class Desk:
             images = filter(None, [*visit.images.values(), visit.sagittal, visit.highB])
             nodes += [node for node in images if holder(node).GetAttribute(PATIENT)]
             nodes += visit.imageContours.values()
-            if visit.loaded and visit.loaded is visit.segmentation:
+            if visit.loaded and (visit.loaded is visit.segmentation or isBlank(visit.loaded)):
                 nodes.append(visit.loaded)
         return nodes
 

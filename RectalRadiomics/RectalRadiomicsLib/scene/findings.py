@@ -31,12 +31,12 @@ def accept(state: State, finding: Finding) -> None:
     if not finding.acceptable:
         raise InputError(f"This cannot be accepted: {finding.cause}", finding.remedy)
     visit = _visitsOf(state, finding)[0]
-    setAccepted(visit, with_key(" ".join(acceptedKeys(visit)), finding.key).split())
+    setAccepted(visit, with_key(" ".join(acceptedKeys(visit)), finding.acceptance).split())
 
 
 def withdraw(state: State, finding: Finding) -> None:
     for visit in _visitsOf(state, finding):
-        setAccepted(visit, [key for key in acceptedKeys(visit) if key not in (finding.key, finding.kind)])
+        setAccepted(visit, [key for key in acceptedKeys(visit) if not finding.is_named_in([key])])
 
 
 def _visitsOf(state: State, finding: Finding) -> list[Visit]:
@@ -49,7 +49,7 @@ def judged(finding: Finding, keys: Collection[str]) -> Finding:
     """A finding as it stands with today's keys, whether or not it was accepted when it was made."""
     if not finding.acceptable or not (finding.accepted or finding.severity == "error"):
         return finding
-    if finding.key in keys or finding.kind in keys:
+    if finding.is_named_in(keys):
         return replace(finding, severity="note", accepted=True)
     return replace(finding, severity="error", accepted=False)
 

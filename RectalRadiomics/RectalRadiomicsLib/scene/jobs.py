@@ -7,6 +7,8 @@ from typing import Generic, TypeVar
 
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.store import save_model
 from rectal_radiomics.progress import Progress, silent
 from RectalRadiomicsLib.scene.scratch import Scratch
 from RectalRadiomicsLib.scene.worker import Standby
@@ -28,6 +30,12 @@ def command(*arguments: object) -> Task[Done]:
         return (yield arguments)
 
     return task
+
+
+def modelFile(model: Model, folder: Path) -> Path:
+    """A command reads a model from a file."""
+    save_model(model, folder / "model.json")
+    return folder / "model.json"
 
 
 class Job(Generic[T]):

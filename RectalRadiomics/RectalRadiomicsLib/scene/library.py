@@ -12,7 +12,7 @@ from rectal_radiomics.models.store import load_model, save_model, shipped_models
 class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._shipped = shipped_models()
+        self.shipped = shipped_models()
         self.own = self._read()
 
     def _read(self) -> list[Model]:
@@ -27,7 +27,7 @@ class Library:
     @property
     def models(self) -> list[Model]:
         """The newest of the user's own first."""
-        return [*self.own, *self._shipped]
+        return [*self.own, *self.shipped]
 
     def _path(self, model: Model) -> Path:
         """By content, so that a model never replaces another of the same name."""
@@ -35,7 +35,7 @@ class Library:
 
     def add(self, path: Path) -> Model:
         model = load_model(path)
-        if model not in self._shipped:
+        if model not in self.shipped:
             save_model(model, self._path(model))
             self.own = self._read()
         return model

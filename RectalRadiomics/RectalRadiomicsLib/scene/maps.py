@@ -6,10 +6,9 @@ from pathlib import Path
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.volume import Volume
-from rectal_radiomics.models.store import save_model
 from RectalRadiomicsLib.scene.clinical import chosenModel
 from RectalRadiomicsLib.scene.export import exportPatient
-from RectalRadiomicsLib.scene.jobs import Steps
+from RectalRadiomicsLib.scene.jobs import Steps, modelFile
 from RectalRadiomicsLib.scene.needs import modelSequences
 from RectalRadiomicsLib.scene.results import gated, require
 from RectalRadiomicsLib.scene.state import State
@@ -42,9 +41,8 @@ def mapping(state: State, folder: Path) -> Steps[list[Map]]:
     if model is None or not model.signatures:
         raise InputError("This model has no radiomic features to map", "choose one that has.")
     require(state, model)
-    save_model(model, folder / "model.json")
     table = exportPatient(state, folder, modelSequences(model))
-    options = ["--model", folder / "model.json", "--radius", _RADIUS, "--out", folder / "out", "--jobs", 1]
+    options = ["--model", modelFile(model, folder), "--radius", _RADIUS, "--out", folder / "out", "--jobs", 1]
     done = yield from gated(state, ["maps", table, *options], folder)
     written = done.value("maps", list[_Written])
     return [Map(each.column, read_volume(each.path), each.low, each.high) for each in written]

@@ -194,21 +194,27 @@ def _areOneSeries(nodes: Sequence[Node]) -> bool:
     return len(names) == 1 and all(holder(node) is node for node in nodes)
 
 
-def _proposeContours(state: State) -> None:
-    """A new segmentation with a named region goes to the visit that it came with, if nothing is drawn there."""
+def looseContours(state: State) -> list[Node]:
+    """The segmentations with a named region that have been loaded, and have never been a visit's."""
     chosen = [visit.segmentation for visit in state.visits.values()]
-    new = []
+    loose = []
     for node in nodesOf(state.scene, "vtkMRMLSegmentationNode"):
-        named = any(region_named(segment.GetName()) for segment in segmentsOf(node).values())
-        if node in chosen:
-            setStanding(node, USED)
-        elif named and not node.GetHideFromEditors() and standingOf(node) is NEW:
-            new.append(node)
+        if node in chosen or node.GetHideFromEditors() or standingOf(node) is not NEW:
+            continue
+        if any(region_named(segment.GetName()) for segment in segmentsOf(node).values()):
+            loose.append(node)
+    return loose
+
+
+def _proposeContours(state: State) -> None:
+    """A new segmentation goes to the visit that it came with, if nothing is drawn there."""
+    loose = looseContours(state)
     for visit in state.visits.values():
-        found = [node for node in new if _cameWith(node, visit)]
+        found = [node for node in loose if _cameWith(node, visit)]
         if len(found) == 1 and (visit.segmentation is None or isBlank(visit.segmentation)):
             chooseSegmentation(visit, found[0])
-            setStanding(found[0], USED)
+        if visit.segmentation:
+            setStanding(visit.segmentation, USED)
 
 
 def _cameWith(segmentation: Node, visit: Visit) -> bool:

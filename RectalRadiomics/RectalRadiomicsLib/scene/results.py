@@ -17,7 +17,6 @@ from rectal_radiomics.findings import Finding, Refusal
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction, predict_row
 from rectal_radiomics.models.scoring import ContourRange, contour_range
-from rectal_radiomics.models.store import save_model
 from rectal_radiomics.models.term_values import Row
 from rectal_radiomics.tables.questions import OpenQuestions
 from rectal_radiomics.tables.sheet import read_sheet, write_sheet
@@ -27,7 +26,7 @@ from RectalRadiomicsLib.scene.approval import contourState
 from RectalRadiomicsLib.scene.clinical import chosenModel, clinicalValues, readTableValues
 from RectalRadiomicsLib.scene.export import exportPatient, fingerprint, readyVisits
 from RectalRadiomicsLib.scene.findings import allAcceptedKeys, currentFindings, judgedNow, noteFindings
-from RectalRadiomicsLib.scene.jobs import Steps
+from RectalRadiomicsLib.scene.jobs import Steps, modelFile
 from RectalRadiomicsLib.scene.needs import allSynthetic, modelSequences, obstacles
 from RectalRadiomicsLib.scene.state import Computed, State
 from RectalRadiomicsLib.scene.table import fillTable
@@ -133,13 +132,12 @@ def _predictCommand(state: State, folder: Path, model: Model, variations: int, *
     else:
         table, variations = folder / "patient.csv", 0
         write_sheet(table, ["patient", *typed], [{"patient": state.patientName, **typed}])
-    save_model(model, folder / "model.json")
     options = ["--engine", state.engine, "--contour-variations", variations, "--jobs", 1]
     if state.unproven or not pages:
         options.append("--unproven")
     if not pages:
         options.append("--no-pages")
-    return ["predict", table, "--model", folder / "model.json", "--out", folder / "out", *options]
+    return ["predict", table, "--model", modelFile(model, folder), "--out", folder / "out", *options]
 
 
 def predicting(state: State, folder: Path) -> Steps[Result]:
@@ -190,8 +188,7 @@ def exportingDicom(state: State, source: Path, out: Path, folder: Path) -> Steps
     typed = {}
     if result and result.prediction.probability is not None and not result.prediction.unproven:
         typed = _typedValues(state, result.model)
-        save_model(result.model, folder / "model.json")
-        options += ["--model", folder / "model.json"]
+        options += ["--model", modelFile(result.model, folder)]
     return (yield from gated(state, ["export", exportPatient(state, folder, None, typed), *options], folder))
 
 

@@ -1,24 +1,28 @@
 """Saving a cohort patient's contours into the table, without touching anything else."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from rectal_radiomics.cohort.table import file_columns
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import safe_name
 from rectal_radiomics.imaging.contour_states import READER_TAG, STATE_TAG
+from rectal_radiomics.imaging.source import Source
+from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation
 from rectal_radiomics.names import REGIONS
 from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.identity import id_header, patient_ids
 from rectal_radiomics.tables.questions import answers_path
 from rectal_radiomics.tables.sheet import Sheet, read_sheet, write_sheet
-from rectal_radiomics.tables.values import is_blank, plain
+from rectal_radiomics.tables.values import is_blank, plain, read_number_list
 from RectalRadiomicsLib.scene.approval import allContours, contourState, digestsOf
 from RectalRadiomicsLib.scene.findings import acceptedKeys
-from RectalRadiomicsLib.scene.frames import holder
+from RectalRadiomicsLib.scene.frames import holder, recordedFor
 from RectalRadiomicsLib.scene.origin import PATIENT, VISIT
 from RectalRadiomicsLib.scene.state import Visit
+from RectalRadiomicsLib.scene.volumes import Node
 
 
 def writableTable(table: Path) -> Path:
@@ -46,6 +50,10 @@ def contoursFolder(table: Path) -> Path:
     return table.with_name(f"{writableTable(table).stem}-contours")
 
 
+def featuresFile(table: Path, protocol: str) -> Path:
+    return table.with_name(f"{table.stem}-features-{Path(protocol).stem}.csv")
+
+
 def contoursFile(table: Path, patient: str, visit: str) -> Path:
     return contoursFolder(table) / f"{safe_name(patient)}-{visit}.seg.nrrd"
 
@@ -68,7 +76,7 @@ def isUnsaved(visit: Visit) -> bool:
 def saveVisit(visit: Visit, reader: str) -> None:
     """Write the contours, with their state, to a file of their own, and name it in the table."""
     patient, image = visit.state.patient, holder(visit.drawnOn)
-    if (image.GetAttribute(PATIENT), image.GetAttribute(VISIT)) != (patient, visit.name):
+    if not _isFromTable(image, visit):
         raise InputError(
             f"The contours {visit.words} are on '{image.GetName()}', which is not the table's image",
             "save them with File > Save, and add both files to the table.",
@@ -80,9 +88,8 @@ def saveVisit(visit: Visit, reader: str) -> None:
         reader = sheet.rows[sheet.lines.index(line)].get("reader", "")
     file = contoursFile(table, patient, visit.name)
     if contours:
-        # A contour that is as its file had it keeps that file's evidence, for the gate to judge.
-        source = next(filter(None, map(visit.contourSources.get, digestsOf(contours).values())), None)
-        write_segmentation(contours, file, tags={STATE_TAG: contourState(visit), READER_TAG: reader}, source=source)
+        tags = {STATE_TAG: contourState(visit), READER_TAG: reader}
+        write_segmentation(contours, file, tags=tags, source=_sourceOf(contours, visit))
     cells = {"segmentation": "", "contour_state": ""}  # The file says its state.
     if contours.keys() & set(REGIONS):
         cells["segmentation"] = file.relative_to(table.parent).as_posix()
@@ -94,15 +101,45 @@ def saveVisit(visit: Visit, reader: str) -> None:
     markSaved(visit)
 
 
-def saveAcceptance(visit: Visit) -> bool:
-    """Write the keys of the accepted findings into the table, if they have changed."""
-    cell = " ".join(acceptedKeys(visit))
-    if not visit.state.cohort or cell == visit.savedAccepted:
+def _isFromTable(image: Node, visit: Visit) -> bool:
+    place = holder(image).GetAttribute(PATIENT), holder(image).GetAttribute(VISIT)
+    return place == (visit.state.patient, visit.name)
+
+
+def _sourceOf(contours: dict[str, Volume], visit: Visit) -> Source | None:
+    """A contour that is as its file had it keeps that file's evidence, for the gate to judge.
+
+    The scene has only a digest of the patient's ID. Beside the image's own file, that would be someone else's.
+    """
+    source = next(filter(None, map(visit.contourSources.get, digestsOf(contours).values())), None)
+    if source and source.patient_id == recordedFor(visit.drawnOn).source.patient_id:
+        return replace(source, patient_id="")
+    return source
+
+
+def saveSettings(visit: Visit) -> bool:
+    """Write the accepted findings, and what was typed or ticked about the images, where those have changed."""
+    if not visit.state.cohort:
+        return False
+    accepted, typed = " ".join(acceptedKeys(visit)), _newlyTyped(visit)
+    cells = dict(typed)
+    if accepted != visit.savedAccepted:
+        cells["accept"] = accepted
+    if not cells:
         return False
     sheet = read_sheet(currentTable(Path(visit.state.cohort)))
-    setCells(sheet, {_lineOf(sheet, visit): {"accept": cell}})
-    visit.savedAccepted = cell
+    setCells(sheet, {_lineOf(sheet, visit): cells})
+    visit.savedAccepted = accepted
+    visit.savedTyped |= typed
     return True
+
+
+def _newlyTyped(visit: Visit) -> dict[str, str]:
+    """Only what is about the table's own images, and no list of numbers that is empty or half typed."""
+    if not all(_isFromTable(image, visit) for image in visit.images.values()):
+        return {}
+    changed = {key: text for key, text in visit.typedCells.items() if text != visit.savedTyped.get(key, "")}
+    return {key: text for key, text in changed.items() if key == "align" or read_number_list(text)}
 
 
 def _lineOf(sheet: Sheet, visit: Visit) -> int:

@@ -90,6 +90,8 @@ class Visit:
     saved = Stored[Digests](Digests, {})
     savedApproved = Stored(bool, False)
     savedAccepted = Stored(str, "")
+    savedTyped = Stored[dict[str, str]](dict[str, str], {})
+    """The ``typedCells`` that the cohort table has."""
 
     def __init__(self, state: "State", name: str) -> None:
         self.state = state

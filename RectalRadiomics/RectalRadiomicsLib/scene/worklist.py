@@ -1,9 +1,11 @@
 """A cohort's visits, each with the state of its contours, its volumes and its findings."""
 
 import logging
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -13,16 +15,23 @@ from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import write_text
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.scan_files import ScanFiles
+from rectal_radiomics.names import VISITS
 from RectalRadiomicsLib.scene.findings import judged
 from RectalRadiomicsLib.scene.saving import contoursFolder, currentTable
+
+if TYPE_CHECKING:
+    from rectal_radiomics.verbs.check import ContourVolume
 
 FILE_MISSING = "file missing"
 UNFINISHED = ("not started", "marks", "draft")
 
+Stamps = dict[tuple[str, str], int]
+"""Of the files and settings of each patient's visit."""
+
 
 @dataclass
 class Known:
-    """What has been found out about a visit. It holds only while the visit's files are as they were."""
+    """What has been found out about a visit. It holds only while the visit's files and settings are as they were."""
 
     stamp: int
     volumes: dict[str, float] = field(default_factory=dict)
@@ -42,6 +51,7 @@ class Entry:
     reader: str
     known: Known
     accepted: tuple[str, ...]
+    lacksT2w: bool = False
 
     @property
     def findings(self) -> list[Finding]:
@@ -53,6 +63,10 @@ class Entry:
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def stopped(self) -> bool:
+        return self.state == FILE_MISSING or bool(self.errors)
 
 
 _JOURNAL = TypeAdapter(dict[str, Known])
@@ -107,25 +121,46 @@ class Worklist:
             entry.known.findings = tuple(findings)
         self.revision += 1
 
-    def noteRun(self, findings: Iterable[Finding]) -> None:
-        """Take in the findings of a command that looked at every patient. One about no visit goes to each."""
+    def stamps(self) -> Stamps:
         self.refresh(everything=True)
-        for entry in self.entries.values():
-            entry.known.findings = ()
+        return {key: entry.known.stamp for key, entry in self.entries.items()}
+
+    def noteRun(self, began: Stamps, findings: Iterable[Finding], volumes: Iterable["ContourVolume"] = ()) -> None:
+        """Take in what a command found out about every patient. A finding about no visit goes to each.
+
+        ``began`` has the stamps from before the command. What it says of a visit that has changed since is dropped.
+        """
+        unchanged = {key: self.entries[key].known for key, stamp in self.stamps().items() if began.get(key) == stamp}
+        for known in unchanged.values():
+            known.findings = ()
         for finding in findings:
-            patient = self.patients.get(finding.patient)
-            if patient is None:
-                continue
-            for visit in patient.visits.keys() & {finding.visit} or patient.visits:
-                known = self.entries[patient.id, visit].known
-                known.findings = (*(known.findings or ()), finding)
+            visits = [finding.visit] if (finding.patient, finding.visit) in self.entries else VISITS
+            for visit in visits:
+                if (finding.patient, visit) in unchanged:
+                    known = unchanged[finding.patient, visit]
+                    known.findings = (*(known.findings or ()), finding)
+        for volume in volumes:
+            if (volume.patient, volume.visit) in unchanged:
+                unchanged[volume.patient, volume.visit].volumes[volume.region] = volume.ml
+        self.keep()
 
-    def noteVolume(self, patient: str, visit: str, region: str, millilitres: float) -> None:
-        if (patient, visit) in self.entries:
-            self.entries[patient, visit].known.volumes[region] = millilitres
+    def changedSince(self, output: Path) -> bool:
+        """Whether the table, or a file that it names, is newer than something that was made from them."""
+        self.refresh()
+        paths = {self.table}
+        for patient in self.patients.values():
+            for files in patient.visits.values():
+                paths.update(files.images.values(), files.regions.values())
+        made = _modified([output])
+        return any(_modified([path]) > made for path in paths)
 
-    def nextUnfinished(self, patient: str, visit: str, order: list[Entry] | None = None) -> Entry | None:
-        """The first after this one, in the table's order or in that given, going round to the start."""
+    def nextUnfinished(
+        self, patient: str, visit: str, order: list[Entry] | None = None, besides: Collection[str] = ()
+    ) -> Entry | None:
+        """The first after this one, in the table's order or in that given, going round to the start.
+
+        ``besides`` names visits of this patient that are passed over.
+        """
         keys = list(self.entries)
         if order is not None:
             keys = [(entry.patient, entry.visit) for entry in order]
@@ -134,9 +169,10 @@ class Worklist:
             start = keys.index((patient, visit)) + 1
         # The patient on screen is finished first, however the list is sorted.
         own = [key for key in keys if key[0] == patient]
+        passed = {(patient, name) for name in (visit, *besides)}
         for key in (*own, *keys[start:], *keys[:start]):
             entry = self.entries.get(key)
-            if entry and key != (patient, visit) and entry.state in UNFINISHED:
+            if entry and key not in passed and entry.state in UNFINISHED:
                 return entry
         return None
 
@@ -174,7 +210,10 @@ def _modified(paths: Iterable[Path]) -> int:
 
 
 def filesStamp(files: ScanFiles) -> int:
-    return _modified([*files.images.values(), *files.regions.values()])
+    """0 if a file is missing."""
+    modified = _modified([*files.images.values(), *files.regions.values()])
+    settings = repr((dict(files.labels), files.b_values, files.dce_times, files.align))
+    return modified and modified + zlib.crc32(settings.encode())
 
 
 def _cells(patient: Patient, visit: str) -> object:
@@ -195,4 +234,5 @@ def _entry(patient: Patient, visit: str, earlier: Entry | None) -> Entry:
         visit_reader(patient, visit),
         known,
         patient.accepted.get(visit, ()),
+        lacksT2w=not files.images.keys() & {"t2w", "image"},
     )

@@ -3,6 +3,8 @@
 import math
 import re
 import tempfile
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 
 import slicer
@@ -58,7 +60,7 @@ def check_sample_data_has_the_synthetic_patient_and_the_trained_model_applies():
     assert {"ours", "tuned"} <= {model.name for model in user.module().logic.library.own}
     user.choose_model("ours")
     click("predict")
-    assert "probability of" in text("resultHeading")
+    assert "Probability of" in text("resultHeading")
 
 
 def check_the_segments_codes_are_known_to_slicer():
@@ -75,6 +77,7 @@ def check_a_length_is_asked_for_until_a_contour_gives_it():
     user.choose_model("clinical-pcr")
     assert text("needs") == ""
     user.close_scene()
+    tab("Predict")
     user.choose_model("clinical-pcr")
     assert text("needs") == "Fill in: Clinical T stage, Clinical N stage, Tumour length."
 
@@ -97,6 +100,14 @@ def check_a_sequence_that_slicer_saved_keeps_its_times():
     slicer.util.loadSequence(str(HOME / "example/dce.seq.nrrd"))
     pause()
     assert find("dceTimes").placeholderText == "0 15 60 120"
+
+
+def check_the_batch_script_s_status_tells_of_a_refusal():
+    from RectalRadiomicsLib import batch
+
+    with redirect_stderr(StringIO()) as said:
+        assert batch.main(["extract", "nowhere.csv", "--out", "features.csv"]) == 2
+    assert "There is no table at nowhere.csv" in said.getvalue()
 
 
 def check_reload_and_test():

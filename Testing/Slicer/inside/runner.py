@@ -1,4 +1,4 @@
-"""Runs inside Slicer: the checks of one file in order, each with what it wrote to the console."""
+"""Runs inside Slicer: the checks of some files in order, each with what it wrote to the console."""
 
 import faulthandler
 import json
@@ -35,10 +35,12 @@ def watch_console():
     return complaints
 
 
-def run_checks(name, *only):
-    report, complaints = {}, watch_console()
-    for key, check in runpy.run_path(str(Path(HERE, f"{name}.py"))).items():
-        if key.startswith("check_") and (not only or any(word in key for word in only)):
+def run_checks(name, *files):
+    report, complaints, defined = {}, watch_console(), {}
+    for file in files:
+        defined |= runpy.run_path(str(HERE / f"{file}.py"))
+    for key, check in defined.items():
+        if key.startswith("check_"):
             outcome = report[key.removeprefix("check_")] = {"skipped": "", "failure": ""}
             first, began = len(complaints), time.monotonic()
             try:
