@@ -22,15 +22,13 @@ _ENGINES = (("Built-in", "builtin"), ("pyradiomics", "pyradiomics"))
 
 
 def modelTitles(library: Library, extra: Model | None = None) -> list[tuple[str, Model]]:
-    """The user's own models have much the same titles, so those begin with their names."""
+    """``extra`` is one that a scene has brought along."""
     models = library.models
     if extra and extra not in models:
         models.insert(0, extra)
     items, seen = [], Counter[str]()
     for model in models:
-        title = model.title
-        if model not in library.shipped:
-            title = f"{model.name}: {title}"
+        title = library.titleOf(model)
         if model.status != "ready" and model.status not in title.lower():
             title += f" ({model.status})"
         seen[title] += 1

@@ -61,7 +61,7 @@ class ResultView:
             self.nomogram.clear()
 
     def _title(self, result: Result) -> str:
-        parts = [result.model.title, moment_text(result.model)]
+        parts = [self.session.logic.library.titleOf(result.model), moment_text(result.model)]
         if result.synthetic:
             parts.insert(0, f"{self.state.patientName} (synthetic)")
         elif self.state.images:

@@ -291,7 +291,7 @@ class SegmentPanel:
             self._advice.text = f"Look at each slice. To correct it, draw more {region}, or paint with 'Not {region}'."
         elif contourState(visit) == "approved":
             self._advice.text = "Any change makes these contours a draft again."
-        elif visit.drafted:
+        elif visit.drafted or (region and marks.isWhole(visit, region)):
             self._advice.text = "This is a draft. Correct it with a stroke of either kind, or by hand, and approve it."
         else:
             self._advice.text = _ADVICE.get(region or "", "Click a region to draw it.")

@@ -29,7 +29,7 @@ class StudyForm:
         self._drop = button("None", guarded(lambda: self._useSpreadsheet(None)), "noSpreadsheet")
         self._outcome = tip(editableChoice([""]), "The column to predict. For survival, the one that says who died.")
         self._outcome.objectName = "outcome"
-        self._outcome.connect("editTextChanged(QString)", lambda text: runner.session.refresh())
+        self._outcome.connect("editTextChanged(QString)", lambda text: self._outcomeChanged())
         self._clinical = tip(qt.QListWidget(), "Tick only what is known when the prediction is made.")
         self._clinical.objectName = "clinicalColumns"
         self._clinical.setFixedHeight(130)
@@ -49,6 +49,10 @@ class StudyForm:
     @property
     def outcome(self) -> str:
         return self._outcome.currentText.strip()
+
+    def _outcomeChanged(self) -> None:
+        self._runner.questions.ask(())  # Answering would run the last outcome again.
+        self._runner.session.refresh()
 
     def _browseFeatures(self) -> None:
         path = askFile("Open the table of features", TABLES)

@@ -1,5 +1,7 @@
 """The tumour, rectum and mesorectum among a segmentation's segments."""
 
+from contextlib import suppress
+
 import numpy as np
 import slicer
 
@@ -13,6 +15,7 @@ from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.scene.frames import framesOf
 from RectalRadiomicsLib.scene.segments import (
+    FILL_OPACITY,
     drawnFrom,
     fitTo,
     isBlank,
@@ -54,6 +57,7 @@ def segmentFor(visit: Visit, region: str) -> str | None:
 def chooseSegment(visit: Visit, region: str, segmentId: str | None) -> None:
     others = {name: id for name, id in visit.segments.items() if id is None or id != segmentId}
     visit.segments = others | {region: segmentId}
+    _colourRegions(visit)
 
 
 def chooseSegmentation(visit: Visit, node: Node | None) -> None:
@@ -62,10 +66,26 @@ def chooseSegmentation(visit: Visit, node: Node | None) -> None:
         visit.completeResponse = False
         visit.drafted = node is not None and isTaggedDraft(node)
         visit.segmentation = node
+        _colourRegions(visit)
     if node and visit.drawnOn:
         if not node.GetSegmentation().GetConversionParameter("Reference image geometry"):
             node.SetReferenceImageGeometryParameterFromVolumeNode(visit.drawnOn)
         node.CreateBinaryLabelmapRepresentation()
+
+
+def _colourRegions(visit: Visit) -> None:
+    """As the panel's buttons are, and faintly enough to see through. Only the display changes, not the segments."""
+    display = visit.segmentation and visit.segmentation.GetDisplayNode()
+    if not display:
+        return
+    with suppress(InputError), slicer.util.NodeModify(display):  # The panels say which segment is in doubt.
+        regions = {segmentFor(visit, region): region for region in DRAWING_ORDER}
+        for id, segment in segmentsOf(visit.segmentation).items():
+            if id in regions and not np.allclose(segment.GetColor(), REGION_COLOURS[regions[id]], atol=0.01):
+                display.SetSegmentOverrideColor(id, *REGION_COLOURS[regions[id]])
+            elif id not in regions:
+                display.UnsetSegmentOverrideColor(id)
+        display.SetOpacity2DFill(min(display.GetOpacity2DFill(), FILL_OPACITY))
 
 
 def setDrafted(visit: Visit, drafted: bool) -> None:

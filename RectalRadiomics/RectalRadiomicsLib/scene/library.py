@@ -29,6 +29,12 @@ class Library:
         """The newest of the user's own first."""
         return [*self.own, *self.shipped]
 
+    def titleOf(self, model: Model) -> str:
+        """The user's own models have much the same titles, so those begin with their names."""
+        if model in self.shipped:
+            return model.title
+        return f"{model.name}: {model.title}"
+
     def _path(self, model: Model) -> Path:
         """By content, so that a model never replaces another of the same name."""
         return self.folder / f"{safe_name(f'{model.name} {model.model_dump_json()}')}.json"

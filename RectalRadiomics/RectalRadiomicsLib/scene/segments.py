@@ -11,6 +11,7 @@ from rectal_radiomics.imaging.volume import Volume
 from RectalRadiomicsLib.scene.transforms import carried, transformStamp
 from RectalRadiomicsLib.scene.volumes import Node, fromOriented, remembered, toOriented
 
+FILL_OPACITY = 0.1
 _LABELMAP = "Binary labelmap"
 
 
@@ -57,7 +58,7 @@ def newSegmentation(image: Node, name: str, segments: Iterable[Node] = ()) -> No
     node.SetName(name)
     for segment in segments:
         node.GetSegmentation().AddSegment(segment, segment.GetName())
-    display.SetOpacity2DFill(0.1)
+    display.SetOpacity2DFill(FILL_OPACITY)
     display.SetSliceIntersectionThickness(2)
     node.SetAndObserveDisplayNodeID(image.GetScene().AddNode(display).GetID())
     fitTo(image, image.GetScene().AddNode(node))
