@@ -20,7 +20,7 @@ def take_all(folder: Path) -> None:
     from PIL import Image
 
     from rectal_radiomics.tables.sheet import read_sheet, write_sheet
-    from RectalRadiomicsLib.scene.contours import drawnRegions, segmentFor
+    from RectalRadiomicsLib.scene.contours.regions import drawnRegions, segmentFor
     from support import slicer_driver as user
 
     def take(name: str) -> None:

@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> int:
         names = ", ".join(requirement.name for requirement in missing)
         print(f"Slicer lacks {names}; open the module once, or add {INSTALL_FLAG}.", file=sys.stderr)
         return REFUSED
-    from RectalRadiomicsLib.scene.jobs import Job, command
+    from RectalRadiomicsLib.scene.work.jobs import Job, command
 
     try:
         done = Job(command(*arguments)).wait(lambda stage, step, total: print(f"{stage}: {step} of {total}"))

@@ -14,8 +14,8 @@ class RectalRadiomicsTest(ScriptedLoadableModuleTest):
             self.skipTest("The extra Python packages are not installed.")
 
     def test_syntheticPatient(self) -> None:
-        from RectalRadiomicsLib.scene.contours import regionVolumes, segmentFor
-        from RectalRadiomicsLib.scene.loading import SAMPLE_MODEL
+        from RectalRadiomicsLib.scene.cohort.loading import SAMPLE_MODEL
+        from RectalRadiomicsLib.scene.contours.regions import regionVolumes, segmentFor
 
         logic = slicer.util.getModuleLogic("RectalRadiomics")
         logic.loadSyntheticPatient()

@@ -10,8 +10,8 @@ from rectal_radiomics.imaging.grids import carry_mask
 from rectal_radiomics.imaging.regions import read_regions
 from rectal_radiomics.tables.sheet import read_sheet
 from RectalRadiomicsLib import batch
-from RectalRadiomicsLib.scene.contours import drawnRegions, readySegment
-from RectalRadiomicsLib.scene.segments import setMask
+from RectalRadiomicsLib.scene.contours.regions import drawnRegions, readySegment
+from RectalRadiomicsLib.scene.nodes.segments import setMask
 from support import slicer_driver as user
 from support.slicer_clock import Clock
 

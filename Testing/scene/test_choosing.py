@@ -2,11 +2,11 @@
 
 import pytest
 
-from RectalRadiomicsLib.scene.choosing import chooseImage
-from RectalRadiomicsLib.scene.contours import readySegmentation
-from RectalRadiomicsLib.scene.needs import obstacles
-from RectalRadiomicsLib.scene.places import kindOf
-from RectalRadiomicsLib.scene.proposing import acceptImages, startPatient, welcomeImages
+from RectalRadiomicsLib.scene.contours.regions import readySegmentation
+from RectalRadiomicsLib.scene.images.choosing import chooseImage
+from RectalRadiomicsLib.scene.images.places import kindOf
+from RectalRadiomicsLib.scene.images.proposing import acceptImages, startPatient, welcomeImages
+from RectalRadiomicsLib.scene.prediction.needs import obstacles
 from support.scene_nodes import add_segmentation, add_sequence, add_volume, box, noise
 
 

@@ -17,14 +17,15 @@ from rectal_radiomics.imaging.writing import write_segmentation, write_volume
 from rectal_radiomics.tables.sheet import read_sheet
 from rectal_radiomics.verbs.check import ContourVolume
 from rectal_radiomics.verbs.draft import Draft, Drafted
-from RectalRadiomicsLib.scene.approval import approve, contourState
-from RectalRadiomicsLib.scene.choosing import chooseImage, setAlign
-from RectalRadiomicsLib.scene.contours import readySegment, regionVolumes
-from RectalRadiomicsLib.scene.drafting import Network, draftingCohort
-from RectalRadiomicsLib.scene.export import exportPatient
-from RectalRadiomicsLib.scene.needs import obstacles
-from RectalRadiomicsLib.scene.volumes import fromNode
-from RectalRadiomicsLib.scene.worklist import Worklist
+from RectalRadiomicsLib.scene.assistance.drafting import Network
+from RectalRadiomicsLib.scene.cohort.drafts import draftingCohort
+from RectalRadiomicsLib.scene.cohort.worklist import Worklist
+from RectalRadiomicsLib.scene.contours.approval import approve, contourState
+from RectalRadiomicsLib.scene.contours.regions import readySegment, regionVolumes
+from RectalRadiomicsLib.scene.images.choosing import chooseImage, setAlign
+from RectalRadiomicsLib.scene.images.export import exportPatient
+from RectalRadiomicsLib.scene.nodes.volumes import fromNode
+from RectalRadiomicsLib.scene.prediction.needs import obstacles
 from support.scene_nodes import add_volume, box, noise, paint, put_under, shift
 
 ROWS = [

@@ -12,13 +12,13 @@ from rectal_radiomics.imaging.contour_states import STATE_TAG, recorded_state
 from rectal_radiomics.imaging.measures import volume_ml
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_volume
-from RectalRadiomicsLib.scene.contours import drawnRegions, readySegment, readySegmentation, regionVolumes
-from RectalRadiomicsLib.scene.export import exportPatient
-from RectalRadiomicsLib.scene.frames import framesOf
-from RectalRadiomicsLib.scene.needs import obstacles
-from RectalRadiomicsLib.scene.origin import isSynthetic
-from RectalRadiomicsLib.scene.segments import setMask
-from RectalRadiomicsLib.scene.volumes import fromNode
+from RectalRadiomicsLib.scene.contours.regions import drawnRegions, readySegment, readySegmentation, regionVolumes
+from RectalRadiomicsLib.scene.images.export import exportPatient
+from RectalRadiomicsLib.scene.nodes.frames import framesOf
+from RectalRadiomicsLib.scene.nodes.origin import isSynthetic
+from RectalRadiomicsLib.scene.nodes.segments import setMask
+from RectalRadiomicsLib.scene.nodes.volumes import fromNode
+from RectalRadiomicsLib.scene.prediction.needs import obstacles
 from support.scene_nodes import (
     IJK_TO_RAS,
     add_segmentation,

@@ -9,13 +9,13 @@ from slicer.util import arrayFromVolume, vtkMatrixFromArray
 
 from rectal_radiomics import InputError
 from rectal_radiomics.models.store import load_model
-from RectalRadiomicsLib.scene.clinical import chooseModel, clinicalValues, typeValue
-from RectalRadiomicsLib.scene.export import exportPatient
-from RectalRadiomicsLib.scene.jobs import Job
-from RectalRadiomicsLib.scene.needs import obstacles
-from RectalRadiomicsLib.scene.results import predicting
-from RectalRadiomicsLib.scene.table import labelTable
-from RectalRadiomicsLib.scene.volumes import fromNode
+from RectalRadiomicsLib.scene.images.export import exportPatient
+from RectalRadiomicsLib.scene.nodes.volumes import fromNode
+from RectalRadiomicsLib.scene.prediction.clinical import chooseModel, clinicalValues, typeValue
+from RectalRadiomicsLib.scene.prediction.needs import obstacles
+from RectalRadiomicsLib.scene.prediction.results import predicting
+from RectalRadiomicsLib.scene.prediction.table import labelTable
+from RectalRadiomicsLib.scene.work.jobs import Job
 from support.scene_nodes import add_segmentation, add_volume, box, noise, paint, put_under, shift, write_model
 
 MEAN = "pre_tumour_t2w_original_firstorder_Mean"

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from rectal_radiomics import InputError
-from RectalRadiomicsLib.scene.approval import contourState
-from RectalRadiomicsLib.scene.contours import drawnRegions
-from RectalRadiomicsLib.scene.saving import isUnsaved
-from RectalRadiomicsLib.scene.versions import FORMAT_VERSION
-from RectalRadiomicsLib.scene.volumes import digest
+from RectalRadiomicsLib.scene.cohort.saving import isUnsaved
+from RectalRadiomicsLib.scene.contours.approval import contourState
+from RectalRadiomicsLib.scene.contours.regions import drawnRegions
+from RectalRadiomicsLib.scene.nodes.volumes import digest
+from RectalRadiomicsLib.scene.state.versions import FORMAT_VERSION
 from support.scene_nodes import add_segmentation, add_volume, box
 
 FORMATS = Path(__file__).parents[1] / "formats"

@@ -11,8 +11,8 @@ import pytest
 
 from rectal_radiomics import InputError
 from RectalRadiomicsLib import MODULE_FOLDER
-from RectalRadiomicsLib.scene.jobs import Job, command
-from RectalRadiomicsLib.scene.scratch import Scratch, removeAbandoned
+from RectalRadiomicsLib.scene.work.jobs import Job, command
+from RectalRadiomicsLib.scene.work.scratch import Scratch, removeAbandoned
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_the_extension_s_own_core_wins_over_an_installed_one(tmp_path, monkeypat
 
 def test_the_next_start_removes_what_a_crash_left_and_nothing_in_use(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    crash = "import os; from RectalRadiomicsLib.scene.scratch import Scratch; held = Scratch(); os._exit(0)"
+    crash = "import os; from RectalRadiomicsLib.scene.work.scratch import Scratch; held = Scratch(); os._exit(0)"
     subprocess.run(
         [sys.executable, "-c", crash], cwd=MODULE_FOLDER, env=os.environ | {"TMPDIR": str(tmp_path)}, check=True
     )

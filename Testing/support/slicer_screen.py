@@ -10,13 +10,13 @@ STUDY = HOME / "study"
 
 
 def result():
-    from RectalRadiomicsLib.scene.results import currentResult
+    from RectalRadiomicsLib.scene.prediction.results import currentResult
 
     return currentResult(state())
 
 
 def regions(visit="pre"):
-    from RectalRadiomicsLib.scene.contours import drawnRegions
+    from RectalRadiomicsLib.scene.contours.regions import drawnRegions
 
     return drawnRegions(state().visits[visit])
 
@@ -39,7 +39,7 @@ def shows_a_probability():
 
 def truth(patient, visit):
     from rectal_radiomics.imaging.regions import read_regions
-    from RectalRadiomicsLib.scene.segments import cropped
+    from RectalRadiomicsLib.scene.nodes.segments import cropped
 
     (file,) = STUDY.rglob(f"{patient}/{visit}/regions.seg.nrrd")
     return {name: cropped(mask) for name, mask in read_regions(file).items()}

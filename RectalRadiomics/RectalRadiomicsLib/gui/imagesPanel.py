@@ -8,9 +8,9 @@ import qt
 import slicer
 
 from rectal_radiomics.errors import InputError
-from RectalRadiomicsLib.gui.runner import Runner
-from RectalRadiomicsLib.gui.session import Session
-from RectalRadiomicsLib.gui.widgets import (
+from RectalRadiomicsLib.gui.common.runner import Runner
+from RectalRadiomicsLib.gui.common.session import Session
+from RectalRadiomicsLib.gui.common.widgets import (
     Form,
     NodeChoice,
     Widget,
@@ -23,10 +23,10 @@ from RectalRadiomicsLib.gui.widgets import (
     setText,
     tip,
 )
-from RectalRadiomicsLib.scene import choosing, proposing
-from RectalRadiomicsLib.scene.export import columnsOf
-from RectalRadiomicsLib.scene.state import IMAGE_TITLES, stemOf
-from RectalRadiomicsLib.scene.volumes import Node
+from RectalRadiomicsLib.scene.images import choosing, proposing
+from RectalRadiomicsLib.scene.images.columns import columnsOf
+from RectalRadiomicsLib.scene.nodes.volumes import Node
+from RectalRadiomicsLib.scene.state.patient import IMAGE_TITLES, stemOf
 
 _HINTS = {
     "t2w": "The contours are drawn on this image. It is enough by itself.",

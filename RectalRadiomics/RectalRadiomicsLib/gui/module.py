@@ -9,10 +9,10 @@ import slicer
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleWidget
 
 from RectalRadiomicsLib import RESOURCES
-from RectalRadiomicsLib.gui import layouts
-from RectalRadiomicsLib.gui.widgets import Message, button, column, label
+from RectalRadiomicsLib.gui.common.widgets import Message, button, column, label
+from RectalRadiomicsLib.gui.viewer import layouts
 from RectalRadiomicsLib.packages import installPackages, missingPackages
-from RectalRadiomicsLib.scene.scratch import removeAbandoned
+from RectalRadiomicsLib.scene.work.scratch import removeAbandoned
 
 if TYPE_CHECKING:
     from RectalRadiomicsLib.gui.steps import Steps

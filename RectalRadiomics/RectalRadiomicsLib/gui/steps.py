@@ -10,24 +10,24 @@ import slicer
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.reports.prediction_text import VISIT_TITLES
-from RectalRadiomicsLib.gui import layouts
-from RectalRadiomicsLib.gui.cohortPanel import CohortPanel
+from RectalRadiomicsLib.gui.cohort.panel import CohortPanel
+from RectalRadiomicsLib.gui.common.runner import Runner
+from RectalRadiomicsLib.gui.common.session import Session
+from RectalRadiomicsLib.gui.common.widgets import Choice, Message, Widget, bold, button, column, isDark, label, row
 from RectalRadiomicsLib.gui.imagesPanel import ImagesPanel
-from RectalRadiomicsLib.gui.modelsPanel import ModelsPanel
-from RectalRadiomicsLib.gui.predictPanel import PredictPanel
-from RectalRadiomicsLib.gui.resultView import ResultView
-from RectalRadiomicsLib.gui.runner import Runner
-from RectalRadiomicsLib.gui.segmentPanel import SegmentPanel
-from RectalRadiomicsLib.gui.session import Session
-from RectalRadiomicsLib.gui.studyView import StudyView
-from RectalRadiomicsLib.gui.views import Views
-from RectalRadiomicsLib.gui.widgets import Choice, Message, Widget, bold, button, column, isDark, label, row
-from RectalRadiomicsLib.scene import choosing, proposing
-from RectalRadiomicsLib.scene.export import inputStamp
-from RectalRadiomicsLib.scene.loading import loadingSample
+from RectalRadiomicsLib.gui.models.panel import ModelsPanel
+from RectalRadiomicsLib.gui.models.studyView import StudyView
+from RectalRadiomicsLib.gui.predict.panel import PredictPanel
+from RectalRadiomicsLib.gui.predict.resultView import ResultView
+from RectalRadiomicsLib.gui.segment.panel import SegmentPanel
+from RectalRadiomicsLib.gui.viewer import layouts
+from RectalRadiomicsLib.gui.viewer.views import Views
+from RectalRadiomicsLib.scene.cohort.loading import loadingSample
+from RectalRadiomicsLib.scene.images import choosing, proposing
+from RectalRadiomicsLib.scene.images.fingerprint import inputStamp
 from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
-from RectalRadiomicsLib.scene.table import labelTable
-from RectalRadiomicsLib.scene.volumes import removeNode
+from RectalRadiomicsLib.scene.nodes.volumes import removeNode
+from RectalRadiomicsLib.scene.prediction.table import labelTable
 
 _TITLES = {"images": "1 Images", "segment": "2 Segment", "predict": "3 Predict", "cohort": "Cohort", "models": "Models"}
 _POLL_MS = 50

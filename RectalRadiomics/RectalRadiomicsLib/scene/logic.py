@@ -18,17 +18,21 @@ from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.models.store import load_model
 from rectal_radiomics.names import REGIONS, VISITS
 from rectal_radiomics.tables.site_columns import provenance
-from RectalRadiomicsLib.scene import approval, assist, choosing, contours, findings, judging, loading, marks, results
-from RectalRadiomicsLib.scene.clinical import chooseModel
-from RectalRadiomicsLib.scene.desk import Desk
-from RectalRadiomicsLib.scene.frames import proxyOf
-from RectalRadiomicsLib.scene.jobs import Job, Task, command
-from RectalRadiomicsLib.scene.library import Library
-from RectalRadiomicsLib.scene.segments import segmentsOf
-from RectalRadiomicsLib.scene.state import State, Visit, stemOf
-from RectalRadiomicsLib.scene.volumes import Node, forget
-from RectalRadiomicsLib.scene.worker import Standby
-from RectalRadiomicsLib.scene.worklist import Entry, Worklist
+from RectalRadiomicsLib.scene.assistance import completion, judging
+from RectalRadiomicsLib.scene.cohort import loading
+from RectalRadiomicsLib.scene.cohort.desk import Desk
+from RectalRadiomicsLib.scene.cohort.worklist import Entry, Worklist
+from RectalRadiomicsLib.scene.contours import approval, findings, marks, preview, regions
+from RectalRadiomicsLib.scene.images import choosing
+from RectalRadiomicsLib.scene.nodes.frames import proxyOf
+from RectalRadiomicsLib.scene.nodes.segments import segmentsOf
+from RectalRadiomicsLib.scene.nodes.volumes import Node, forget
+from RectalRadiomicsLib.scene.prediction import exporting, features, results
+from RectalRadiomicsLib.scene.prediction.clinical import chooseModel
+from RectalRadiomicsLib.scene.prediction.library import Library
+from RectalRadiomicsLib.scene.state.patient import State, Visit, stemOf
+from RectalRadiomicsLib.scene.work.jobs import Job, Task, command
+from RectalRadiomicsLib.scene.work.worker import Standby
 
 T = TypeVar("T")
 
@@ -119,11 +123,11 @@ class RectalRadiomicsLogic:
             if node and not node.IsA("vtkMRMLScalarVolumeNode"):
                 raise InputError(f"'{node.GetName()}' is no volume", f"give {stemOf(column)} a volume or a proxy node.")
             choosing.chooseImage(chosen, column, node)
-        contours.chooseSegmentation(chosen, segmentation)
+        regions.chooseSegmentation(chosen, segmentation)
         for region, segmentId in (segments or {}).items():
             if segmentation is None or segmentId not in segmentsOf(segmentation):
                 raise InputError(f"There is no segment with the ID '{segmentId}'", "give one of the segmentation's.")
-            contours.chooseSegment(chosen, _region(region), segmentId)
+            regions.chooseSegment(chosen, _region(region), segmentId)
         chosen.completeResponse = bool(completeResponse) and visit != "pre"
         chosen.bValues = " ".join(map(str, bValues))
         chosen.dceTimes = " ".join(map(str, dceTimes))
@@ -154,8 +158,8 @@ class RectalRadiomicsLogic:
             region: ``tumour``, ``rectum`` or ``mesorectum``.
             visit: ``pre``, ``mid`` or ``post``.
         """
-        self.start(partial(assist.completing, self._visit(visit), _region(region))).wait()
-        assist.applyPreview(self._visit(visit))
+        self.start(partial(completion.completing, self._visit(visit), _region(region))).wait()
+        preview.applyPreview(self._visit(visit))
 
     def carryContours(self, visit: str = "post") -> None:
         """Draft a later visit's undrawn regions from those before treatment.
@@ -163,7 +167,7 @@ class RectalRadiomicsLogic:
         Args:
             visit: ``mid`` or ``post``.
         """
-        self.start(partial(assist.carrying, self._visit(visit))).wait()
+        self.start(partial(completion.carrying, self._visit(visit))).wait()
         self._visit(visit).drafted = False  # A script may go on to predict. In a cohort they are still a draft.
 
     def openCohort(self, cohort: StrPath, *, reader: str | None = None) -> Worklist:
@@ -200,7 +204,7 @@ class RectalRadiomicsLogic:
             visit: By default the one on show.
         """
         chosen = self._visit(visit or self.state.shownVisit)
-        assist.applyPreview(chosen)
+        preview.applyPreview(chosen)
         approval.requireTumour(chosen)
         found = judging.judgeContours(chosen)
         ofOtherImages = [each for each in self.findings if each.visit == chosen.name and not each.region]
@@ -255,7 +259,7 @@ class RectalRadiomicsLogic:
             engine: ``builtin`` or ``pyradiomics``.
         """
         self.state.engine = engine
-        return self.start(partial(results.extracting, self.state, str(protocol))).wait().values
+        return self.start(partial(features.extracting, self.state, str(protocol))).wait().values
 
     def predict(
         self, model: StrPath, *, engine: str = "builtin", contourVariations: int = 0, unproven: bool = False
@@ -294,7 +298,7 @@ class RectalRadiomicsLogic:
         Args:
             path: The HTML file.
         """
-        self.start(partial(results.exportingPage, self.state, Path(path))).wait()
+        self.start(partial(exporting.exportingPage, self.state, Path(path))).wait()
 
     def run(self, *arguments: object) -> Done:
         """Any command of ``rectal-radiomics``. The result has ``summary``, ``problems`` and typed ``findings``.

@@ -13,10 +13,10 @@ from support.slicer_screen import (
 
 
 def check_a_seed_grows_into_a_tumour_that_stays_with_its_visit():
-    from RectalRadiomicsLib.scene.assist import previewedRegions
-    from RectalRadiomicsLib.scene.contours import readySegment
-    from RectalRadiomicsLib.scene.marks import removeStrokes
-    from RectalRadiomicsLib.scene.segments import setMask
+    from RectalRadiomicsLib.scene.contours.marks import removeStrokes
+    from RectalRadiomicsLib.scene.contours.preview import previewedRegions
+    from RectalRadiomicsLib.scene.contours.regions import readySegment
+    from RectalRadiomicsLib.scene.nodes.segments import setMask
 
     truth = regions()["tumour"]
     erase("tumour")

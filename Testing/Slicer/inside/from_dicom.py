@@ -49,7 +49,7 @@ def check_series_from_the_dicom_browser_find_their_places():
 def check_another_dicom_patient_is_contoured_approved_predicted_and_exported():
     load_in_the_dicom_browser("ProstateX-0000")
     from rectal_radiomics.imaging.regions import read_regions
-    from RectalRadiomicsLib.scene.segments import cropped
+    from RectalRadiomicsLib.scene.nodes.segments import cropped
 
     assert text("patient") == "ProstateX-0000"
     tab("Segment")

@@ -93,7 +93,7 @@ def check_the_manual_s_example_runs():
 
 
 def check_a_sequence_that_slicer_saved_keeps_its_times():
-    from RectalRadiomicsLib.scene.frames import holder
+    from RectalRadiomicsLib.scene.nodes.frames import holder
 
     assert slicer.util.saveNode(holder(user.state().pre.images["dce1"]), str(HOME / "example/dce.seq.nrrd"))
     user.close_scene()

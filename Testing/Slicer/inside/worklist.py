@@ -54,7 +54,7 @@ def check_ten_visits_take_their_marks_and_three_keys_each():
 
 
 def check_a_stroke_is_on_disk_without_being_asked_for():
-    from RectalRadiomicsLib.scene.worklist import Worklist
+    from RectalRadiomicsLib.scene.cohort.worklist import Worklist
 
     double_click(2)
     assert (text("contourState"), find("editor").activeEffect()) == ("Contours: approved", None)
@@ -124,8 +124,8 @@ def check_a_cohort_s_extraction_is_cancelled_and_taken_up_again():
 
 
 def check_a_second_reader_is_blind_and_is_compared_in_one_step():
-    from RectalRadiomicsLib.scene.contours import readySegment
-    from RectalRadiomicsLib.scene.segments import setMask
+    from RectalRadiomicsLib.scene.contours.regions import readySegment
+    from RectalRadiomicsLib.scene.nodes.segments import setMask
 
     logic = user.module().logic
     user.unfold("secondReaderBox")

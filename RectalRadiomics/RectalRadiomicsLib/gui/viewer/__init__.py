@@ -1,0 +1,1 @@
+"""The layouts, and what their views show."""

@@ -1,0 +1,1 @@
+"""The core's help with contours: completing, drafting, judging and measuring them."""

@@ -1,0 +1,1 @@
+"""A cohort table as a worklist."""

@@ -1,0 +1,1 @@
+"""A visit's regions: their segments, marks, preview, approval and findings."""

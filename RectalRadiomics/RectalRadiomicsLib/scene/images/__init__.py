@@ -1,0 +1,1 @@
+"""Which loaded volume is which, and the files that the core reads them from."""

@@ -1,0 +1,1 @@
+"""Models, features and results for the patient on screen."""

@@ -1,0 +1,75 @@
+"""The chosen model, and the patient's clinical values for it."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from rectal_radiomics.cohort.table import read_cohort
+from rectal_radiomics.models.model import Model
+from rectal_radiomics.models.store import parse_model
+from rectal_radiomics.models.table_reading import cohort_for_model
+from rectal_radiomics.models.terms import Term
+from rectal_radiomics.tables.questions import answers_path
+from rectal_radiomics.tables.values import header_key
+from RectalRadiomicsLib.scene.state.patient import State
+
+
+def chooseModel(state: State, model: Model) -> None:
+    text = model.model_dump_json(exclude_none=True)
+    if text != state.model:
+        state.model = text
+        state.tableValues = {}
+        state.unproven = False
+
+
+def chosenModel(state: State) -> Model | None:
+    if not state.model:
+        return None
+    return _parsed(state.model)
+
+
+@lru_cache(4)
+def _parsed(text: str) -> Model:
+    return parse_model(text, "The model in this scene")
+
+
+def _key(term: Term) -> str:
+    """With the unit, so that a length typed in cm for one model is not read as mm by the next."""
+    return f"{term.name} [{getattr(term, 'unit', '')}]"
+
+
+def typeValue(state: State, term: Term, text: str) -> None:
+    state.clinical |= {_key(term): text}
+
+
+def readTableValues(state: State) -> None:
+    """Take a table's patient's values as the chosen model reads them: by its names, units, levels and moment.
+
+    Without the table, as in a scene that was moved, those that were read last stay.
+    """
+    table, model = Path(state.clinicalTable), chosenModel(state)
+    if not (model and state.clinicalTable and table.is_file()):
+        return
+    stamps = tuple(path.stat().st_mtime_ns for path in (table, answers_path(table)) if path.exists())
+    values: dict[str, str] = {}
+    try:
+        row = _rowsForModel(table, stamps, state.model).get(state.patient, {})
+        values = {_key(term): row[term.name] for term in model.clinical_terms if term.name in row}
+    finally:
+        state.tableValues = values
+
+
+@lru_cache(1)
+def _rowsForModel(table: Path, stamps: tuple[int, ...], model: str) -> dict[str, dict[str, str]]:
+    cohort = cohort_for_model(read_cohort(table), _parsed(model))
+    return {patient.id: patient.clinical for patient in cohort.patients}
+
+
+def clinicalValues(state: State, model: Model) -> dict[str, str]:
+    """What was typed for each term, or else what a script gave under its name, or else what the table says."""
+    values, fromTable = state.clinical, state.tableValues
+    byName = {header_key(name): text for name, text in values.items()}
+    found = {}
+    for term in model.clinical_terms:
+        sources = values.get(_key(term)), values.get(term.name), byName.get(header_key(term.name))
+        found[term.name] = next((text for text in sources if text is not None), fromTable.get(_key(term), ""))
+    return found

@@ -1,0 +1,1 @@
+"""What the module keeps in a scene."""
