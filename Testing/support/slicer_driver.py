@@ -36,8 +36,7 @@ def wait_until(condition, seconds=120):
 
 
 def runners():
-    steps = module().steps
-    return [steps.runner, *(panel.runner for panel in steps.panels.values())]
+    return module().steps.runners
 
 
 def wait_for_jobs(seconds=120):

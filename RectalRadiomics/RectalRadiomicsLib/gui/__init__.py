@@ -1,1 +1,4 @@
-"""One small panel for each step, and the result in the view layout."""
+"""The panels, and what the module puts in the view layout.
+
+Imports run down this list: module, steps, the panels, common, viewer, widgets and dialogs.
+"""

@@ -10,7 +10,7 @@ import slicer
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import (
+from RectalRadiomicsLib.gui.widgets import (
     Form,
     NodeChoice,
     Widget,

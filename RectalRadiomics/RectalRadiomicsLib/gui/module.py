@@ -9,8 +9,8 @@ import slicer
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleWidget
 
 from RectalRadiomicsLib import RESOURCES
-from RectalRadiomicsLib.gui.common.widgets import Message, button, column, label
 from RectalRadiomicsLib.gui.viewer import layouts
+from RectalRadiomicsLib.gui.widgets import Message, button, column, label
 from RectalRadiomicsLib.packages import installPackages, missingPackages
 from RectalRadiomicsLib.scene.work.scratch import removeAbandoned
 
@@ -96,7 +96,7 @@ class RectalRadiomicsWidget(ScriptedLoadableModuleWidget):
         if not self.steps:
             self._install()
         if self.steps:
-            self.steps.loadSample()
+            self.steps.header.loadSample()
 
     def enter(self) -> None:
         if self.steps:

@@ -2,18 +2,16 @@
 
 import time
 from collections.abc import Hashable
-from functools import partial
 from typing import Protocol
 
 import qt
 import slicer
 
 from rectal_radiomics.errors import InputError
-from rectal_radiomics.reports.prediction_text import VISIT_TITLES
 from RectalRadiomicsLib.gui.cohort.panel import CohortPanel
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import Choice, Message, Widget, bold, button, column, isDark, label, row
+from RectalRadiomicsLib.gui.header import Header
 from RectalRadiomicsLib.gui.imagesPanel import ImagesPanel
 from RectalRadiomicsLib.gui.models.panel import ModelsPanel
 from RectalRadiomicsLib.gui.models.studyView import StudyView
@@ -22,7 +20,7 @@ from RectalRadiomicsLib.gui.predict.resultView import ResultView
 from RectalRadiomicsLib.gui.segment.panel import SegmentPanel
 from RectalRadiomicsLib.gui.viewer import layouts
 from RectalRadiomicsLib.gui.viewer.views import Views
-from RectalRadiomicsLib.scene.cohort.loading import loadingSample
+from RectalRadiomicsLib.gui.widgets import Widget, column, isDark
 from RectalRadiomicsLib.scene.images import choosing, proposing
 from RectalRadiomicsLib.scene.images.fingerprint import inputStamp
 from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
@@ -51,7 +49,6 @@ class Steps:
         logic.desk.tidiesLater = True
         self.views = Views(self.state)
         self.session = Session(logic, self.views, self.refresh, self.goTo)
-        self.runner = Runner(self.session, "sample")
         self._entered = False
         self._refreshing = False
         self._sceneClosed = False
@@ -59,6 +56,7 @@ class Steps:
         self._patient = ""
         self._quietUntil = 0.0
         """So that a new patient is drawn before the last one's nodes are removed."""
+        self.header = Header(self.session)
         self.segment = SegmentPanel(self.session)
         self.predict = PredictPanel(self.session)
         self.cohort = CohortPanel(self.session)
@@ -72,7 +70,14 @@ class Steps:
         }
         self.result = ResultView(self.session)
         self.study = StudyView()
-        self.widget = column(*self._header(), *(panel.widget for panel in self.panels.values()), stretch=True)
+        self.runners = [self.header.runner, *(panel.runner for panel in self.panels.values())]
+        self._tabs = qt.QTabBar()
+        self._tabs.objectName = "steps"
+        for title in _TITLES.values():
+            self._tabs.addTab(title)
+        self._tabs.connect("currentChanged(int)", lambda index: self._showTab())
+        panels = [panel.widget for panel in self.panels.values()]
+        self.widget = column(self.header.widget, self._tabs, *panels, stretch=True)
         self.widget.layout().setContentsMargins(4, 0, 4, 0)
         self.widget.setSizePolicy(qt.QSizePolicy.Ignored, qt.QSizePolicy.Preferred)
         self.widget.setMinimumWidth(self.widget.fontMetrics().averageCharWidth() * _WIDTH_IN_LETTERS)
@@ -84,33 +89,6 @@ class Steps:
         self._saving.setSingleShot(True)
         self._saving.connect("timeout()", self._save)
         self._showTab()
-
-    def _header(self) -> list[Widget]:
-        guarded = self.runner.guarded
-        self._name = bold(label(name="patient"))
-        hint = "Make up a patient with images, contours and clinical values. Nothing is downloaded."
-        self._sample = button("Try a synthetic patient", self.loadSample, "sample", hint)
-        self._question = Message("question")
-        self._unsaved = Message("unsaved")
-        self._asking = column(
-            self._question.widget,
-            row(
-                button("The same patient", guarded(partial(proposing.acceptImages, self.state)), "samePatient"),
-                button("A new patient", guarded(self._startPatient), "newPatient"),
-            ),
-        )
-        self._tabs = qt.QTabBar()
-        self._tabs.objectName = "steps"
-        for title in _TITLES.values():
-            self._tabs.addTab(title)
-        self._tabs.connect("currentChanged(int)", lambda index: self._showTab())
-        self._visit = Choice("visit", guarded(partial(setattr, self.state, "shownVisit")))
-        top = row(self._name, self._sample, self._visit.fitted(), wide=self._name)
-        return [top, self.runner.widget, self._unsaved.widget, self._asking, self._tabs]
-
-    def _startPatient(self) -> None:
-        self.logic.desk.save()
-        proposing.startPatient(self.state)
 
     def _extractAgain(self) -> None:
         self.goTo("cohort")
@@ -130,14 +108,6 @@ class Steps:
         self.views.showDrawnOn()
         self.refresh()
 
-    def loadSample(self) -> None:
-        def start() -> None:
-            self.logic.desk.save()
-            task = partial(loadingSample, self.state)
-            self.runner.start("Making a synthetic patient", task, lambda _: self.goTo("predict"))
-
-        self.runner.guarded(start)()
-
     def enter(self) -> None:
         self._entered = True
         self.logic.standby.turnOn()
@@ -155,7 +125,7 @@ class Steps:
         self._timer.stop()
         slicer.mrmlScene.RemoveObserver(self._closing)
         self.exit()
-        for runner in (self.runner, *(panel.runner for panel in self.panels.values())):
+        for runner in self.runners:
             runner.stop()
         self.segment.close()
         layouts.emptyHosts()
@@ -177,9 +147,9 @@ class Steps:
         try:
             self.logic.desk.save()
             self.logic.desk.readAhead()
-            self._unsaved.tell()
+            self.header.unsaved.tell()
         except (InputError, OSError) as error:
-            self._unsaved.warn(f"The contours are not saved. {error}")
+            self.header.unsaved.warn(f"The contours are not saved. {error}")
 
     def _leavePatient(self) -> None:
         self.segment.setActive(False)
@@ -218,7 +188,7 @@ class Steps:
                 self.session.strangers = proposing.welcomeImages(self.state)
             self._refreshAll()
         except InputError as error:  # The scene is of a newer format, or holds a model that cannot be read.
-            self.runner.message.warn(str(error))
+            self.header.runner.message.warn(str(error))
             self.result.clear()
         finally:
             self._refreshing = False
@@ -226,11 +196,7 @@ class Steps:
 
     def _refreshAll(self) -> None:
         if self._sceneClosed or self.state.serial != self._patient:
-            self._patient = self.state.serial
-            self._quietUntil = time.monotonic() + 0.5
-            self._leavePatient()
-            self._hideLoose()
-            self._openFirstTab()
+            self._takeUpPatient()
         if not (self.session.strangers or _isLoading()):
             self.session.loose = proposing.looseContours(self.state) if self.state.images else []
         if self.tab == "models":
@@ -241,7 +207,7 @@ class Steps:
             self.views.follow(self._layoutWanted(), contours=not self.session.strangers)
         elif layouts.currentLayout() == layouts.TABLE and not self.session.showsTable:
             layouts.showLayout(layouts.RESULT)
-        self._refreshHeader()
+        self.header.refresh()
         self.segment.setActive(self._entered and self.tab == "segment")
         self.panels[self.tab].refresh()
         if layouts.currentLayout() == layouts.WORKLIST:
@@ -255,18 +221,18 @@ class Steps:
         if self.state.cohort:
             self._saving.start(_SAVE_AFTER_MS)
 
-    def _openFirstTab(self) -> None:
+    def _takeUpPatient(self) -> None:
         closed, self._sceneClosed = self._sceneClosed, False
+        self._patient = self.state.serial
+        self._quietUntil = time.monotonic() + 0.5
+        self._leavePatient()
+        for node in proposing.looseContours(self.state):
+            if node in self.session.loose:  # It was loaded for the last patient, and would lie over this one.
+                choosing.setStanding(node, choosing.USED)
         if self.state.result:  # A scene was opened.
             self.goTo("predict")
         elif closed and self.tab in ("segment", "predict"):
             self.goTo("images")
-
-    def _hideLoose(self) -> None:
-        """Those that were loaded for the last patient would lie over this one's images."""
-        for node in proposing.looseContours(self.state):
-            if node in self.session.loose:
-                choosing.setStanding(node, choosing.USED)
 
     def _layoutWanted(self) -> int | None:
         if self.tab == "models" and self.models.finished:
@@ -280,23 +246,6 @@ class Steps:
         if self.state.images or layouts.currentLayout() in layouts.OURS:
             return self.views.readingLayout()
         return None
-
-    def _refreshHeader(self) -> None:
-        strangers, images = self.session.strangers, self.state.images
-        self._name.text = self.state.patientName if images else "No patient yet"
-        self._sample.visible = not images
-        self._sample.enabled = not self.runner.job
-        self._asking.visible = bool(strangers)
-        if strangers:
-            loaded = f"'{strangers[-1].GetName()}'"
-            if len(strangers) > 1:
-                loaded += f" and {len(strangers) - 1} more"
-            self._question.warn(f"You loaded {loaded}. Whose images are these?")
-        titles = []
-        for name, visit in self.state.visits.items():
-            titles.append((VISIT_TITLES[name] if visit.images else f"{VISIT_TITLES[name]} (empty)", name))
-        self._visit.offer(titles, self.state.shownVisit)
-        self._visit.widget.visible = bool(images)
 
 
 def _isLoading() -> bool:

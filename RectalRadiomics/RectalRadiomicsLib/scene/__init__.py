@@ -1,1 +1,4 @@
-"""MRML nodes as the core's values, and the logic. Nothing here imports Qt."""
+"""The module without its panels; nothing here imports Qt.
+
+Imports run down this list: logic, cohort, prediction and assistance, images, contours, state, nodes and work.
+"""

@@ -11,12 +11,12 @@ from rectal_radiomics.wording import counted, listed
 from RectalRadiomicsLib.gui.cohort.secondReader import SecondReaderBox
 from RectalRadiomicsLib.gui.cohort.worklistView import WorklistView
 from RectalRadiomicsLib.gui.common.choices import TABLES, ExtractionForm
-from RectalRadiomicsLib.gui.common.dialogs import askFile, askFolder
 from RectalRadiomicsLib.gui.common.findingText import findingText
 from RectalRadiomicsLib.gui.common.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import (
+from RectalRadiomicsLib.gui.dialogs import askFile, askFolder
+from RectalRadiomicsLib.gui.widgets import (
     Form,
     Widget,
     button,

@@ -8,7 +8,7 @@ import qt
 from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.cohort.second_reading import FEWEST_PATIENTS, reading_path
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Form, button, folded, label, lineEdit, row, tip
+from RectalRadiomicsLib.gui.widgets import Form, button, folded, label, lineEdit, row, tip
 from RectalRadiomicsLib.scene.cohort.files import firstReading
 from RectalRadiomicsLib.scene.work.jobs import command
 

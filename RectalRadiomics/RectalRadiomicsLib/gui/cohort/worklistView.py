@@ -10,8 +10,8 @@ import qt
 from rectal_radiomics.imaging.contour_states import STATES
 from rectal_radiomics.names import VISITS
 from RectalRadiomicsLib.gui.common.findingText import findingText
-from RectalRadiomicsLib.gui.common.widgets import Choice, column, label, lineEdit, row, warningColour
 from RectalRadiomicsLib.gui.viewer import layouts
+from RectalRadiomicsLib.gui.widgets import Choice, column, label, lineEdit, row, warningColour
 from RectalRadiomicsLib.scene.cohort.desk import Desk
 from RectalRadiomicsLib.scene.cohort.worklist import FILE_MISSING, UNFINISHED, Entry
 from RectalRadiomicsLib.scene.state.patient import naturalOrder

@@ -10,9 +10,9 @@ import slicer
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.protocol import load_protocol, shipped_protocols
 from rectal_radiomics.models.model import Model
-from RectalRadiomicsLib.gui.common.dialogs import askFile
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Choice, Form, tip
+from RectalRadiomicsLib.gui.dialogs import askFile
+from RectalRadiomicsLib.gui.widgets import Choice, Form, tip
 from RectalRadiomicsLib.scene.prediction.library import Library
 
 TABLES = "Tables (*.csv *.xlsx *.tsv *.sav *.dta)"

@@ -9,9 +9,9 @@ from rectal_radiomics.findings import Finding, Refusal
 from rectal_radiomics.imaging.sequences import family
 from RectalRadiomicsLib.gui.common.findingText import canAlign, findingText
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Message, Rows, Widget, button, column, row
+from RectalRadiomicsLib.gui.widgets import Message, Rows, Widget, button, column, row
 from RectalRadiomicsLib.scene.images.choosing import setAlign
-from RectalRadiomicsLib.scene.state.patient import VISIT_WORDS, stemOf
+from RectalRadiomicsLib.scene.state.patient import stemOf
 
 
 class FindingsList:
@@ -42,7 +42,7 @@ class FindingsList:
         guarded, logic = self._runner.guarded, self._runner.session.logic
         text = findingText(finding)
         if finding.visit not in ("", logic.state.shownVisit):
-            text = f"{VISIT_WORDS[finding.visit].capitalize()}. {text}"
+            text = f"{logic.state.visits[finding.visit].words.capitalize()}. {text}"
         message = Message(f"{self._name}.{finding.key}")
         buttons = []
         if finding.place or finding.sequence:

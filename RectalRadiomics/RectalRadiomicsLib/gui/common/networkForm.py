@@ -6,9 +6,9 @@ from pathlib import Path
 
 import slicer
 
-from RectalRadiomicsLib.gui.common.dialogs import askFolder
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Form, button, column, lineEdit, setText, setting, shorten, store
+from RectalRadiomicsLib.gui.dialogs import askFolder
+from RectalRadiomicsLib.gui.widgets import Form, button, column, lineEdit, setText, setting, shorten, store
 from RectalRadiomicsLib.scene.assistance.drafting import Network
 
 _TRUST = (

@@ -8,7 +8,7 @@ import qt
 
 from rectal_radiomics.tables.answers import save_answers
 from rectal_radiomics.tables.questions import Answer, Question
-from RectalRadiomicsLib.gui.common.widgets import Message, Rows, Widget, button, column, label, row
+from RectalRadiomicsLib.gui.widgets import Message, Rows, Widget, button, column, label, row
 
 
 class QuestionsForm:

@@ -15,7 +15,7 @@ from rectal_radiomics.tables.questions import OpenQuestions
 from RectalRadiomicsLib.gui.common.findingText import findingText
 from RectalRadiomicsLib.gui.common.questionsForm import QuestionsForm
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import Message, button, column, folded, label, row
+from RectalRadiomicsLib.gui.widgets import Message, button, column, folded, label, row
 from RectalRadiomicsLib.scene.work.jobs import Job, Task
 
 T = TypeVar("T")

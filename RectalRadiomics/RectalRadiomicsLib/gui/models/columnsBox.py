@@ -12,7 +12,7 @@ from rectal_radiomics.tables.declaration import ColumnType, Declaration, Role
 from rectal_radiomics.tables.questions import Answer, answers_path
 from rectal_radiomics.tables.sheet import read_sheet
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Choice, Form, button, folded, label, lineEdit, row
+from RectalRadiomicsLib.gui.widgets import Choice, Form, button, folded, label, lineEdit, row
 
 _CHOICES = {"role": get_args(Role), "type": get_args(ColumnType), "known": MOMENTS}
 _TEXTS = {"name": "a model's name for it", "unit": "such as mm", "missing": "codes for unknown: 99, n.d."}

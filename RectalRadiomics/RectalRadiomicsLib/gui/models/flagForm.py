@@ -8,8 +8,8 @@ from pathlib import Path
 
 import qt
 
-from RectalRadiomicsLib.gui.common.dialogs import askFile
-from RectalRadiomicsLib.gui.common.widgets import Form, Widget, button, editableChoice, lineEdit, row, tip
+from RectalRadiomicsLib.gui.dialogs import askFile
+from RectalRadiomicsLib.gui.widgets import Form, Widget, button, editableChoice, lineEdit, row, tip
 
 _TITLES = {
     "event": "Event value",

@@ -13,9 +13,9 @@ from rectal_radiomics.models.model import Model
 from RectalRadiomicsLib.gui.common.choices import modelTitles
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import Choice, Message, button, column, folded, row
 from RectalRadiomicsLib.gui.models.studyForm import VERBS, StudyForm
 from RectalRadiomicsLib.gui.models.studyView import Finished
+from RectalRadiomicsLib.gui.widgets import Choice, Message, button, column, folded, row
 from RectalRadiomicsLib.scene.cohort.files import featuresFile, firstReading
 from RectalRadiomicsLib.scene.prediction.clinical import chooseModel
 from RectalRadiomicsLib.scene.work.jobs import Steps, modelFile
@@ -45,7 +45,7 @@ class ModelsPanel:
         self._remove = button("Remove this model from the list", guarded(self._removeModel), "removeModel")
         self._open = button("Open the report", self._openReport, "openReport")
         hint = "The folder with the Word file, the figures, the tables and the checklists."
-        self._openPack = button("Open the manuscript pack", self._openManuscript, "openManuscript", hint)
+        self._openPack = button("Open the manuscript", self._openManuscript, "openManuscript", hint)
         self.widget = column(
             self._verb.widget,
             self.form.widget,

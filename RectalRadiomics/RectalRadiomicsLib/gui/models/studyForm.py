@@ -8,11 +8,11 @@ from rectal_radiomics.cohort.feature_table import read_feature_table
 from rectal_radiomics.names import VISITS
 from rectal_radiomics.tables.site_columns import describes_acquisition
 from RectalRadiomicsLib.gui.common.choices import TABLES
-from RectalRadiomicsLib.gui.common.dialogs import askFile
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Form, Widget, button, editableChoice, lineEdit, row, shorten, tip
+from RectalRadiomicsLib.gui.dialogs import askFile
 from RectalRadiomicsLib.gui.models.columnsBox import ColumnsBox
 from RectalRadiomicsLib.gui.models.flagForm import FlagForm
+from RectalRadiomicsLib.gui.widgets import Form, Widget, button, editableChoice, lineEdit, row, shorten, tip
 
 VERBS = ("train", "tune", "validate")
 _MAX_COLUMNS = 300

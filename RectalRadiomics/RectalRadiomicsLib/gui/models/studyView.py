@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from rectal_radiomics.names import DISCLAIMER
 from rectal_radiomics.tables.declaration import understood_lines
 from rectal_radiomics.wording import counted, listed
-from RectalRadiomicsLib.gui.common.widgets import warningColour
 from RectalRadiomicsLib.gui.viewer import layouts
 from RectalRadiomicsLib.gui.viewer.page import Page, colours, lines, richText, span
+from RectalRadiomicsLib.gui.widgets import warningColour
 
 if TYPE_CHECKING:
     from rectal_radiomics.reports.study.verdicts import Worded

@@ -6,7 +6,7 @@ from functools import partial
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.term_values import format_number, read_term
 from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
-from RectalRadiomicsLib.gui.common.widgets import Choice, Form, Widget, lineEdit, setText
+from RectalRadiomicsLib.gui.widgets import Choice, Form, Widget, lineEdit, setText
 from RectalRadiomicsLib.scene.prediction.clinical import clinicalValues, typeValue
 from RectalRadiomicsLib.scene.prediction.needs import canMeasure, isSize
 from RectalRadiomicsLib.scene.state.patient import State

@@ -8,7 +8,7 @@ import slicer
 
 from rectal_radiomics.names import feature_column
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Choice, button, folded, label
+from RectalRadiomicsLib.gui.widgets import Choice, button, folded, label
 from RectalRadiomicsLib.scene.images.fingerprint import fingerprint
 from RectalRadiomicsLib.scene.nodes.volumes import Node, fillNode, removeNode
 from RectalRadiomicsLib.scene.prediction.maps import Map, mapping

@@ -10,7 +10,7 @@ from rectal_radiomics.files import write_text
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.prediction import Prediction
 from rectal_radiomics.reports.nomogram import nomogram_svg
-from RectalRadiomicsLib.gui.common.widgets import isDark
+from RectalRadiomicsLib.gui.widgets import isDark
 
 _NARROWEST, _LARGEST_ZOOM, _SMALLEST_ZOOM = 560, 1.6, 0.8
 

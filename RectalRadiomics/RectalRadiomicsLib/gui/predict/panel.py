@@ -10,14 +10,14 @@ from rectal_radiomics.models.model import Model
 from rectal_radiomics.reports.prediction_text import moment_text
 from rectal_radiomics.wording import counted
 from RectalRadiomicsLib.gui.common.choices import ExtractionForm, modelTitles
-from RectalRadiomicsLib.gui.common.dialogs import askFile, askFolder, askNewFile
 from RectalRadiomicsLib.gui.common.findingsList import FindingsList
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import Choice, Message, button, checkBox, column, folded, label, row, tip
+from RectalRadiomicsLib.gui.dialogs import askFile, askFolder, askNewFile
 from RectalRadiomicsLib.gui.predict.clinicalForm import ClinicalForm
 from RectalRadiomicsLib.gui.predict.mapsBox import MapsBox
 from RectalRadiomicsLib.gui.predict.nomogramView import saveNomogram
+from RectalRadiomicsLib.gui.widgets import Choice, Message, button, checkBox, column, folded, label, row, tip
 from RectalRadiomicsLib.scene.nodes.origin import dicomFolder
 from RectalRadiomicsLib.scene.prediction import exporting, features, results
 from RectalRadiomicsLib.scene.prediction.clinical import chooseModel, chosenModel, readTableValues
@@ -98,9 +98,9 @@ class PredictPanel:
         self.runner.start("Computing features", partial(results.predicting, self.state), predicted)
 
     def _startExtraction(self) -> None:
-        def extracted(features: features.Features) -> None:
-            count = f"{counted(len(features.values), 'value')} are in the table."
-            self.runner.message.tell("\n".join([count, *features.notes[:4]]))
+        def extracted(found: features.Features) -> None:
+            count = f"{counted(len(found.values), 'value')} are in the table."
+            self.runner.message.tell("\n".join([count, *found.notes[:4]]))
             self._showTable()
 
         task = partial(features.extracting, self.state, self.state.protocol)

@@ -18,10 +18,10 @@ from rectal_radiomics.reports.prediction_text import (
 from rectal_radiomics.wording import percent
 from RectalRadiomicsLib.gui.common.findingText import findingText
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import warningColour
 from RectalRadiomicsLib.gui.predict.nomogramView import NomogramView
 from RectalRadiomicsLib.gui.viewer import layouts
 from RectalRadiomicsLib.gui.viewer.page import Page, colours, lines, richText, span
+from RectalRadiomicsLib.gui.widgets import warningColour
 from RectalRadiomicsLib.scene.prediction.results import Result, currentResult
 
 

@@ -7,8 +7,8 @@ import slicer
 
 from rectal_radiomics.measurements.measurement import Measurement
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.common.widgets import Rows, Widget, button, folded, label, row
 from RectalRadiomicsLib.gui.viewer.views import showIn
+from RectalRadiomicsLib.gui.widgets import Rows, Widget, button, folded, label, row
 from RectalRadiomicsLib.scene.assistance.judging import measurementsOf
 from RectalRadiomicsLib.scene.contours.approval import contourState
 from RectalRadiomicsLib.scene.nodes.volumes import FLIP, Node, removeNode

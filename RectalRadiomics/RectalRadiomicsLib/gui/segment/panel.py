@@ -12,7 +12,11 @@ from RectalRadiomicsLib.gui.common.findingText import findingText
 from RectalRadiomicsLib.gui.common.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.common.session import Session
-from RectalRadiomicsLib.gui.common.widgets import (
+from RectalRadiomicsLib.gui.segment.editor import Editor
+from RectalRadiomicsLib.gui.segment.measurementsBox import MeasurementsBox
+from RectalRadiomicsLib.gui.segment.regionRows import RegionRows
+from RectalRadiomicsLib.gui.viewer.views import companionsOf
+from RectalRadiomicsLib.gui.widgets import (
     Choice,
     Form,
     Message,
@@ -26,10 +30,6 @@ from RectalRadiomicsLib.gui.common.widgets import (
     row,
     shortcut,
 )
-from RectalRadiomicsLib.gui.segment.editor import Editor
-from RectalRadiomicsLib.gui.segment.measurementsBox import MeasurementsBox
-from RectalRadiomicsLib.gui.segment.regionRows import RegionRows
-from RectalRadiomicsLib.gui.viewer.views import companionsOf
 from RectalRadiomicsLib.scene.assistance import completion
 from RectalRadiomicsLib.scene.assistance.drafting import Network, draftingVisit
 from RectalRadiomicsLib.scene.contours import marks, preview, regions

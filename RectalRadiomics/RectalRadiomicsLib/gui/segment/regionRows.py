@@ -7,7 +7,7 @@ from functools import partial
 import qt
 
 from rectal_radiomics.names import REGION_COLOURS
-from RectalRadiomicsLib.gui.common.widgets import Choice, Widget, button, label
+from RectalRadiomicsLib.gui.widgets import Choice, Widget, button, label
 from RectalRadiomicsLib.scene.contours import marks, preview, regions
 from RectalRadiomicsLib.scene.contours.regions import DRAWING_ORDER
 from RectalRadiomicsLib.scene.nodes.segments import segmentsOf

@@ -6,8 +6,8 @@ from html import escape
 
 import qt
 
-from RectalRadiomicsLib.gui.common.widgets import Widget, column, isDark, label
 from RectalRadiomicsLib.gui.viewer import layouts
+from RectalRadiomicsLib.gui.widgets import Widget, column, isDark, label
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,13 @@ import slicer
 from rectal_radiomics.features.protocol import DEFAULT_PROTOCOL
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.source import Source
-from rectal_radiomics.names import VISITS
+from rectal_radiomics.names import VISIT_MOMENTS, VISITS
 from RectalRadiomicsLib.scene.nodes.origin import Examination
 from RectalRadiomicsLib.scene.nodes.volumes import Node, nodesOf, removeNode
 from RectalRadiomicsLib.scene.state.stored import KEEPING_NAN, Referenced, Stored, refer, rolesOf
 from RectalRadiomicsLib.scene.state.versions import upgrade
 
 IMAGE_TITLES = {"t2w": "T2w", "adc": "ADC", "dwi": "DWI", "t1w": "T1w", "dce": "DCE", "image": "Image"}
-VISIT_WORDS = {"pre": "before treatment", "mid": "during treatment", "post": "after treatment"}
 PREVIEW = "RectalRadiomics.Preview"
 """The attribute that marks the preview's node, with its visit."""
 
@@ -97,7 +96,7 @@ class Visit:
         self.state = state
         self.name = name
         self.prefix = f"{name}."
-        self.words = VISIT_WORDS[name]
+        self.words = VISIT_MOMENTS[name]
 
     @property
     def node(self) -> Node:
