@@ -3,19 +3,23 @@
 import logging
 import zlib
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter, ValidationError
 
 from rectal_radiomics.cohort.states import visit_reader, visit_state
-from rectal_radiomics.cohort.table import Patient, read_cohort
+from rectal_radiomics.cohort.table import Patient, cohort_from, file_columns
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.files import write_text
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.names import VISITS
+from rectal_radiomics.tables.answered import with_answers
+from rectal_radiomics.tables.identity import id_header
+from rectal_radiomics.tables.sheet import read_sheet
+from rectal_radiomics.tables.site_columns import describes_acquisition
 from RectalRadiomicsLib.scene.cohort.files import contoursFolder, currentTable
 from RectalRadiomicsLib.scene.contours.findings import judged
 
@@ -92,7 +96,7 @@ class Worklist:
         stamp = _modified([self.table])
         if stamp == self._tableStamp and not everything:
             return
-        before, self.patients = self.patients, {patient.id: patient for patient in read_cohort(self.table).patients}
+        before, self.patients = self.patients, _readPatients(self.table)
         earlier, self.entries = self.entries, {}
         for patient in self.patients.values():
             for visit in patient.visits:
@@ -199,6 +203,15 @@ class Worklist:
             known = journal.get(f"{entry.visit} {entry.patient}")
             if known and known.stamp == entry.known.stamp:
                 entry.known = known
+
+
+def _readPatients(table: Path) -> dict[str, Patient]:
+    """With their sites, and without their other clinical values, which would be most of the work after each save."""
+    sheet = with_answers(read_sheet(table))
+    files = file_columns(sheet).values()
+    wanted = {*files, id_header(sheet, besides=files)}
+    headers = tuple(header for header in sheet.headers if header in wanted or describes_acquisition(header))
+    return {patient.id: patient for patient in cohort_from(replace(sheet, headers=headers)).patients}
 
 
 def _modified(paths: Iterable[Path]) -> int:
