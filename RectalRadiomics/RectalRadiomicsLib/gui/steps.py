@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Protocol
 
 import qt
@@ -51,7 +52,6 @@ class Steps:
         self.session = Session(logic, self.views, self.refresh, self.goTo)
         self._entered = False
         self._refreshing = False
-        self._sceneClosed = False
         self._stamp: Hashable = None
         self._patient = ""
         self._quietUntil = 0.0
@@ -81,7 +81,10 @@ class Steps:
         self.widget.layout().setContentsMargins(4, 0, 4, 0)
         self.widget.setSizePolicy(qt.QSizePolicy.Ignored, qt.QSizePolicy.Preferred)
         self.widget.setMinimumWidth(self.widget.fontMetrics().averageCharWidth() * _WIDTH_IN_LETTERS)
-        self._closing = slicer.mrmlScene.AddObserver(slicer.mrmlScene.StartCloseEvent, lambda *_: self._sceneCloses())
+        self._observers = [
+            slicer.mrmlScene.AddObserver(slicer.mrmlScene.StartCloseEvent, lambda *_: self._sceneCloses()),
+            slicer.mrmlScene.AddObserver(slicer.mrmlScene.EndImportEvent, lambda *_: self._sceneOpened()),
+        ]
         self._timer = qt.QTimer(self.widget)
         self._timer.connect("timeout()", self._poll)
         self._timer.start(_POLL_MS)
@@ -123,7 +126,8 @@ class Steps:
 
     def close(self) -> None:
         self._timer.stop()
-        slicer.mrmlScene.RemoveObserver(self._closing)
+        for observer in self._observers:
+            slicer.mrmlScene.RemoveObserver(observer)
         self.exit()
         for runner in self.runners:
             runner.stop()
@@ -139,7 +143,13 @@ class Steps:
         for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode"):
             if choosing.standingOf(node) == choosing.USED:
                 removeNode(node)
-        self._sceneClosed = True
+        if self.tab in ("segment", "predict"):
+            self.goTo("images")
+
+    def _sceneOpened(self) -> None:
+        with suppress(InputError):  # The next refresh says why.
+            if self.state.result:
+                self.goTo("predict")
 
     def _save(self) -> None:
         """A cohort's contours are saved whenever the reader pauses."""
@@ -195,7 +205,7 @@ class Steps:
             self._stamp = None if loading else self._currentStamp()
 
     def _refreshAll(self) -> None:
-        if self._sceneClosed or self.state.serial != self._patient:
+        if self.state.serial != self._patient:
             self._takeUpPatient()
         if not (self.session.strangers or _isLoading()):
             self.session.loose = proposing.looseContours(self.state) if self.state.images else []
@@ -222,17 +232,12 @@ class Steps:
             self._saving.start(_SAVE_AFTER_MS)
 
     def _takeUpPatient(self) -> None:
-        closed, self._sceneClosed = self._sceneClosed, False
         self._patient = self.state.serial
         self._quietUntil = time.monotonic() + 0.5
         self._leavePatient()
         for node in proposing.looseContours(self.state):
             if node in self.session.loose:  # It was loaded for the last patient, and would lie over this one.
                 choosing.setStanding(node, choosing.USED)
-        if self.state.result:  # A scene was opened.
-            self.goTo("predict")
-        elif closed and self.tab in ("segment", "predict"):
-            self.goTo("images")
 
     def _layoutWanted(self) -> int | None:
         if self.tab == "models" and self.models.finished:
