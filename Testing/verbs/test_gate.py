@@ -163,6 +163,9 @@ def test_every_real_image_and_mask_passes(shared_data, tmp_path):
 
     table = pd.read_csv(write_real_cohort(shared_data, tmp_path), dtype=str)
     findings = rr.check(table[12:], out=tmp_path, pages=False).findings
-    # In the patient who has no mask, the filling bladder has pushed the prostate back by 11 mm on DCE.
+    # In the patient who has no mask, the filling bladder has pushed the prostate back by 11 mm on T1w and DCE.
     assert not stops(findings)
-    assert [(each.patient, each.key) for each in findings if each.withholds] == [("R30", "moved:dce")]
+    assert [(each.patient, each.key) for each in findings if each.withholds] == [
+        ("R30", "moved:t1w"),
+        ("R30", "moved:dce"),
+    ]

@@ -108,9 +108,9 @@ class Scan:
         return self._sequences.acquisition(sequence)
 
     @property
-    def phase_times(self) -> tuple[float, ...]:
-        """Of the DCE phases, as typed or recorded; empty where they are unknown."""
-        return self._sequences.frames("dce").times
+    def phases(self) -> Frames:
+        """Those of DCE as they were acquired, with their times as typed or recorded."""
+        return self._sequences.frames("dce")
 
     def has_image(self, sequence: str) -> bool:
         return self._sequences.has(sequence)

@@ -38,7 +38,6 @@ SUBMUCOSA = Tissue(500, 320, 1, 1750, 1.1, 60)
 MUCOSA = Tissue(250, 300, 1, 1400, 1.4, 40)
 STOOL = Tissue(170, 260, 0.7, 1500)
 GLAND = Tissue(640, 300, 1, 1750, 0.8, 70)
-STROMA = Tissue(260, 295, 1, 1300, 1.2, 45)
 MUCIN = Tissue(760, 230, 1, 2100, 0.3)
 
 

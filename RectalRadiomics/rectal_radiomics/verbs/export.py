@@ -92,7 +92,7 @@ def export(
             stacks = archive.candidates(patient.id, patient.visits.values())
             return {"stacks": stacks, "probability": _probability(model, predictions.get(patient.id))}
 
-        work = partial(_export_patient, moment=model and model.moment, out=outputs.staging)
+        work = partial(_export_patient, moment=getattr(model, "moment", None), out=outputs.staging)
         findings: list[Finding] = []
         files = {}
         for each in work_on_patients(work, table.patients, scope, jobs, "Exporting", progress, options=options):

@@ -181,7 +181,7 @@ def predict(
     # Questions about a table's columns are wasted on a model that can give no probability anyway.
     scores = model.status != "needs tuning" and (model.status != "unproven" or unproven)
 
-    with Outputs(folder, "predict", names=_OUTPUTS, inputs=[sheet.path, other and other.path]) as outputs:
+    with Outputs(folder, "predict", names=_OUTPUTS, inputs=[sheet.path, getattr(other, "path", None)]) as outputs:
         if names_contours(with_declarations(sheet)):
             from rectal_radiomics.reports.image_cases import Options, image_cases
 

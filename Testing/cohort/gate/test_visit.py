@@ -229,6 +229,13 @@ def test_an_image_must_cover_nearly_all_of_the_tumour(slices, expected):
     assert keys({"t2w": T2W, "t1w": t1w}, {"tumour": TUMOUR}) == expected
 
 
+def test_motion_between_phases_is_found_though_the_last_lies_on_t2w():
+    visit = gate_cases.synthetic_patient(7, 0, ("dce",))["pre"]
+    assert gate_cases.errors_of({"pre": visit}) == []
+    (finding,) = gate_cases.errors_of({"pre": visit | {"dce1": gate_cases.shifted(visit["dce1"], (0, 9, 0))}})
+    assert (finding.key, finding.cause) == ("moved:dce", "The patient seems to have moved 9 mm between the DCE phases")
+
+
 def test_phases_in_one_file_are_not_timed_by_their_number():
     def kinds(images, times=()):
         scan = Scan.from_sitk(images, {}, dce_times=times)

@@ -20,8 +20,8 @@ from rectal_radiomics.imaging.sequences import family
 from rectal_radiomics.imaging.volume import Volume
 
 MOVED_MM = 5.0
-ORGANS_MOVED_MM = 7.5
-"""With the pelvis in place. The distortion of sound diffusion images shifts the rectum by up to this much."""
+DISTORTION_MM = 7.5
+"""With the pelvis in place, the rectum lies up to this far off on sound diffusion images."""
 FAR_MM = 15.0
 """So large a shift casts doubt on the whole visit."""
 
@@ -61,8 +61,8 @@ def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None, *, 
             yield doubt("misaligned", cause, remedy, **about)
             return
     # So small a box matches by chance here and there, but not in the same place as a box of another size.
-    close = shift(_CLOSE_MM)
-    confirmed = _length(close) > ORGANS_MOVED_MM and (_agree(close, nearby) or _agree(close, shift(_CLOSEST_MM)))
+    close, tolerable = shift(_CLOSE_MM), {"adc": DISTORTION_MM}.get(family(name), MOVED_MM)
+    confirmed = _length(close) > tolerable and (_agree(close, nearby) or _agree(close, shift(_CLOSEST_MM)))
     if not confirmed and _length(nearby) <= MOVED_MM:
         return
     apart = _length(nearby)
@@ -71,11 +71,29 @@ def judge_motion(scan: Scan, name: str, image: Volume, centre: Place | None, *, 
     cause = f"Around the tumour, {name} seems {apart:.0f} mm off T2w, as when the bladder fills or the bowel moves"
     remedy = f"look at its picture, and if need be give it a contour of its own, in the column tumour_{name}."
     finding = doubt("moved", cause, remedy, **about)
-    if apart <= ORGANS_MOVED_MM:
+    if apart <= tolerable:
         finding = replace(finding, severity="warning", acceptable=False)
     elif withholds and apart < FAR_MM:
         finding = replace(finding, severity="warning", withholds=True)
     yield finding
+
+
+def judge_phase_motion(scan: Scan, centre: Place | None, *, withholds: bool) -> Iterator[Finding]:
+    """Subtracting the first phase from one that lies elsewhere shows edges, not enhancement."""
+    first, *later = scan.phases.volumes
+    if centre is None:
+        return
+    for phase in later:
+        shift = partial(shift_between, first, phase, centre)
+        nearby = shift(_NEARBY_MM)
+        if _length(nearby) > MOVED_MM and _agree(nearby, shift(_CLOSE_MM)):
+            cause = f"The patient seems to have moved {_length(nearby):.0f} mm between the DCE phases"
+            remedy = "register the phases to each other, or leave DCE out."
+            finding = doubt("moved", cause, remedy, sequence="dce", file=file_behind(scan, "dce"), place=centre)
+            if withholds:
+                finding = replace(finding, severity="warning", withholds=True)
+            yield finding
+            return
 
 
 def _length(shift: Shift) -> float:

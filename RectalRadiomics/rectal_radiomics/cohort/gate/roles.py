@@ -71,7 +71,7 @@ def judge_looks(scan: Scan, name: str, sequence: str) -> Iterator[Finding]:
 def judge_times(scan: Scan, sequence: str, phase_times: Sequence[float]) -> Iterator[Finding]:
     """A numbered column says which of the protocol's phases it holds. That one file has as many is mere chance."""
     is_timed_phase = phase_times and re.fullmatch(r"(dce|sub)\d+", sequence) and sequence != "dce1"
-    if is_timed_phase and "dce" in scan.image_columns and not scan.phase_times:
+    if is_timed_phase and "dce" in scan.image_columns and not scan.phases.times:
         scan.image(sequence, phase_times)  # It refuses any other number of phases.
         wanted = listed(f"{time:g}" for time in phase_times)
         cause = f"The DCE phases have no times, and would be taken for those at {wanted} s after contrast"

@@ -10,7 +10,7 @@ from rectal_radiomics.cohort.gate.contents import ANATOMICAL, Contour, contours_
 from rectal_radiomics.cohort.gate.geometry import is_well_covered, judge_contour_grid, judge_coverage, judge_image_grid
 from rectal_radiomics.cohort.gate.identity import judge_contour_identity, judge_image_identity
 from rectal_radiomics.cohort.gate.mirroring import judge_mirroring
-from rectal_radiomics.cohort.gate.motion import judge_motion
+from rectal_radiomics.cohort.gate.motion import judge_motion, judge_phase_motion
 from rectal_radiomics.cohort.gate.outlines import judge_enclosure, judge_outline
 from rectal_radiomics.cohort.gate.roles import judge_looks, judge_role, judge_times
 from rectal_radiomics.cohort.gate.scope import Block, Scope
@@ -106,6 +106,8 @@ class VisitGate:
             if not self._marks and all(finding.kind != "enclosure" for finding in self.findings):
                 yield from judge_looks(self.scan, name, self.shown[name])
             yield from judge_motion(self.scan, name, image, self._centre(), withholds=self._scope.withholds)
+            if name == "dce":
+                yield from judge_phase_motion(self.scan, self._centre(), withholds=self._scope.withholds)
 
     def _centre(self) -> Place | None:
         """Of the tumour, or of another contour where no tumour is left."""
