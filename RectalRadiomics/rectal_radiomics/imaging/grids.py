@@ -67,7 +67,7 @@ def same_grid(first: Grid, second: Grid) -> bool:
 
 def same_lattice(first: Grid, second: Grid) -> bool:
     """Whether one grid is the other but for cropping, flips and the order of its axes."""
-    return _whole_steps(first, second) is not None
+    return np.array_equal(first.affine, second.affine) or _whole_steps(first, second) is not None
 
 
 def furthest_apart_mm(first: Grid, second: Grid) -> float:
@@ -113,7 +113,7 @@ def enclosing(grids: Sequence[Grid]) -> Grid:
 
 def covered_share(mask: Volume, grid: Grid) -> float:
     """The share of a mask's voxels that lie inside a grid's field of view; 1 for an empty mask."""
-    box = bounding_box(mask.array)
+    box = None if same_grid(mask.grid, grid) else bounding_box(mask.array)
     if box is None:
         return 1.0
     mask = crop(mask, box)

@@ -24,16 +24,13 @@ class Parts:
         self._shape, flat = padded.shape, padded.ravel()
         self._edges = np.flatnonzero(flat[1:] != flat[:-1]) + 1
         starts = self._edges[::2]
-        here, there = [], []
         steps = [sign * stride for stride, sign in product(padded.strides[within_slices:2], (1, -1))]
         if by_corners:
             steps = [k * padded.strides[0] + j * padded.strides[1] + i for k, j, i in _BESIDE]
-        for step in steps:
-            # Of two runs that touch, one starts beside the other.
-            passed = self._edges.searchsorted(starts + step, "right")
-            here.append(np.flatnonzero(passed & 1))
-            there.append(passed.take(here[-1]) // 2)
-        roots = lowest_connected(starts.size, np.concatenate(here), np.concatenate(there))
+        # Of two runs that touch, one starts beside the other.
+        passed = self._edges.searchsorted(np.add.outer(steps, starts).ravel(), "right")
+        touching = np.flatnonzero(passed & 1 > 0)
+        roots = lowest_connected(starts.size, touching % max(starts.size, 1), passed.take(touching) // 2)
         is_first = roots == np.arange(starts.size)
         self._parts = (np.cumsum(is_first) - 1).take(roots)
         self.sizes = np.bincount(self._parts, self._edges[1::2] - starts)

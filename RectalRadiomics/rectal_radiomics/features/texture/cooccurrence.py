@@ -7,9 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from rectal_radiomics.features.distributions import Distribution, Floats, Histogram, Items, ratio
+from rectal_radiomics.features.distributions import Distribution, Floats, Histogram, Items
+from rectal_radiomics.features.texture.correlation import maximal_correlation
 from rectal_radiomics.features.texture.counting import where_true
-from rectal_radiomics.features.texture.spectrum import leading_pairs
 
 
 class Cooccurrence(Protocol):
@@ -96,33 +96,7 @@ class PairCounts:
         return Joint(entropy, np.add.reduceat(p * p, bounds[:-1]), np.maximum.reduceat(p, bounds[:-1]))
 
     def maximal_correlation(self) -> Floats:
-        """The second singular value of p(i, j) / sqrt(px(i) py(j)), whose square is an eigenvalue of Haralick's Q."""
-        if self.size == 1:
-            return np.ones(len(self._counts))
-        counts, px, py = self._counts, self.x.p, self.y.p
-        used = np.flatnonzero((px + py).any(axis=0))
-        if used.size < 0.8 * self.size:
-            counts, px, py = counts.take(used, axis=1).take(used, axis=2), px[:, used], py[:, used]
-        left_scale, right_scale = ratio(1, np.sqrt(px), 0), ratio(1, np.sqrt(py), 0)
-        # The first singular value is 1, and stands for the counts that independent levels would give.
-        # Weighted counts can be too small for single precision, until they are scaled.
-        scaled = counts.astype(np.float32 if counts.dtype.kind == "i" else float)
-        scaled -= _outer(px * self._totals, py, scaled.dtype)
-        scaled *= _outer(left_scale / self._totals, right_scale, scaled.dtype)
-        left, right = leading_pairs(scaled.astype(np.float32, copy=False), self._symmetric)
-        # The vectors score the levels, and the coefficient is the correlation of those scores.
-        f, g = _standardised(left * left_scale, px), _standardised(right * right_scale, py)
-        return np.abs(np.vecdot(f, (counts.astype(float) @ g[..., None])[..., 0]) / self._totals[:, 0])
-
-
-def _outer(rows: Floats, columns: Floats, dtype: np.dtype[Any]) -> NDArray[Any]:
-    return np.asarray(np.einsum("mi,mj->mij", rows.astype(dtype), columns.astype(dtype)))
-
-
-def _standardised(scores: Floats, p: Floats) -> Floats:
-    """Scores that differ only by rounding become 0."""
-    scores = scores - np.vecdot(p, scores)[:, None]
-    return ratio(scores, np.sqrt(np.vecdot(p, scores**2)[..., None]), 0, 1e-9)
+        return maximal_correlation(self._counts, self.x.p, self.y.p, self._totals, self._symmetric)
 
 
 class PairItems:
