@@ -29,7 +29,7 @@ def smoothed(patch: Patch, millimetres: float, across: int) -> Patch:
     image, mask = patch.raw.astype(float), patch.mask[box]
     weights = _RIM_WEIGHT * mask + shrunk(mask, axes)
     sums = image[box] * weights
-    for axis in np.flatnonzero(sds):
+    for axis in np.flatnonzero(sds).tolist():
         matrix = _gaussian(mask.shape[axis], sds[axis])
         sums, weights = along(sums, matrix, axis), along(weights, matrix, axis)
     image[box] = (sums + _OUTSIDE_WEIGHT * image[box]) / (weights + _OUTSIDE_WEIGHT)
