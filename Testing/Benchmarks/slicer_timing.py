@@ -96,13 +96,14 @@ def segment(folder, patient):
     with timing("segment"):
         user.tab("Segment")
         user.wait_for_jobs()
+    apply = user.find("apply")
     outlined = carry_mask(drawnRegions(visit)["tumour"], truth.grid).array.copy()
     for index in (truth.array.any(axis=(1, 2)) & ~outlined.any(axis=(1, 2))).nonzero()[0][:3]:
         outlined[index] = truth.array[index]
         setMask(visit.segmentation, readySegment(visit, "tumour"), truth.with_array(outlined))
         with timing("correct the preview", reading=None):
-            user.wait_until(lambda: not user.find("apply").enabled)
-            user.wait_until(lambda: user.find("apply").enabled)
+            user.wait_until(lambda: not apply.enabled)
+            user.wait_until(lambda: apply.enabled)
         user.pause(0.3)
     user.click("apply")
     with timing("measurements"):

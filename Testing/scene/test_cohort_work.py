@@ -14,6 +14,7 @@ from rectal_radiomics.imaging.reading import read_volume
 from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
+from rectal_radiomics.models.store import load_model
 from rectal_radiomics.tables.sheet import read_sheet
 from rectal_radiomics.verbs.check import ContourVolume
 from rectal_radiomics.verbs.draft import Draft, Drafted
@@ -25,6 +26,7 @@ from RectalRadiomicsLib.scene.contours.regions import readySegment, regionVolume
 from RectalRadiomicsLib.scene.images.choosing import chooseImage, setAlign
 from RectalRadiomicsLib.scene.images.export import exportPatient
 from RectalRadiomicsLib.scene.nodes.volumes import fromNode
+from RectalRadiomicsLib.scene.prediction.clinical import chooseModel, clinicalValues, readTableValues
 from RectalRadiomicsLib.scene.prediction.needs import obstacles
 from support.scene_nodes import add_volume, box, noise, paint, put_under, shift
 
@@ -209,6 +211,17 @@ def test_features_are_out_of_date_once_a_contour_is_saved(logic, state, table, o
     draw(state.pre, "tumour", box((2, 7)))
     logic.desk.save()
     assert opened.changedSince(features)
+
+
+def test_a_cohort_s_spreadsheet_is_remembered_and_gives_the_clinical_values(logic, state, table, opened):
+    table.with_name("clinic.csv").write_text("patient,cT,cN\n8,T4,N0\n007,T2,N1\n")
+    logic.desk.chooseSpreadsheet(table.with_name("clinic.csv"))
+    logic.openCohort(table)
+    chooseModel(state, model := load_model("demo-pcr"))
+    for patient, values in {"007": ("T2", "N1", "3.5"), "8": ("T4", "N0", "12")}.items():
+        logic.openVisit(patient)
+        readTableValues(state)
+        assert tuple(clinicalValues(state, model).values()) == values
 
 
 def test_what_was_read_ahead_gives_way_to_a_changed_file(logic, state, table, opened):

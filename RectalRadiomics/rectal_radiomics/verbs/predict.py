@@ -188,7 +188,7 @@ def predict(
             cohort = cohort_from(sheet, id).accepting(accept)
             if other:
                 ids = [patient.id for patient in cohort.patients]
-                cohort = cohort.with_clinical(_with_values_from(other, cohort.clinical, ids, model))
+                cohort = cohort.with_clinical(with_values_from(other, cohort.clinical, ids, model))
             if scores:
                 cohort = cohort_for_model(cohort, model)
             carried_columns(cohort)
@@ -200,7 +200,7 @@ def predict(
         else:
             if other:
                 own = feature_table_from(sheet, id)
-                sheet = _with_values_from(other, with_declarations(sheet), own.patients, model)
+                sheet = with_values_from(other, with_declarations(sheet), own.patients, model)
             sheet, cases = _from_values(sheet, model, id, accept, unproven, scores)
         findings = list(chain.from_iterable(case.findings for case in cases))
         if not any(case.row for case in cases):
@@ -223,7 +223,7 @@ def predict(
     )
 
 
-def _with_values_from(other: Sheet, sheet: Sheet, patients: Sequence[str], model: Model) -> Sheet:
+def with_values_from(other: Sheet, sheet: Sheet, patients: Sequence[str], model: Model) -> Sheet:
     """Only the model's terms and the site are taken: a spreadsheet holds names and birth dates too."""
     from rectal_radiomics.tables.joining import join
 

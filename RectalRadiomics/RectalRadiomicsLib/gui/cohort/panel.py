@@ -158,6 +158,9 @@ class CohortPanel:
         if failed - stopped:
             lines.append(f"Waiting for approved contours: {listed(sorted(failed - stopped), _NAMED)}.")
         problems = []
+        partly = {entry.patient for entry in worklist.entries.values() if entry.stopped} - failed
+        if partly:
+            problems.append(f"Without one image's features until you have looked: {listed(sorted(partly), _NAMED)}.")
         if stopped:
             problems.append(f"Stopped by a finding: {listed(sorted(stopped), _NAMED)}. The list says why.")
         problems += map(findingText, errors_by_patient(done.findings).get("", ()))
@@ -203,11 +206,13 @@ class CohortPanel:
         if out is None:
             return
         arguments = ["export", self._savedTable(), "--dicom", source, "--out", out]
-        model = chosenModel(self.logic.state)
+        model, spreadsheet = chosenModel(self.logic.state), self.desk.requireWorklist().spreadsheet
 
         def task(folder: Path) -> Steps[Done]:
             if not (model and self._withModel.checked):
                 return (yield arguments)
+            if spreadsheet:
+                arguments.append(f"--join={spreadsheet}")
             return (yield [*arguments, "--model", modelFile(model, folder)])
 
         self.runner.start("Exporting", task, partial(self._wrote, out))

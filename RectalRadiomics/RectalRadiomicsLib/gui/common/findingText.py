@@ -14,4 +14,6 @@ def findingText(finding: Finding) -> str:
         return f"Accepted: {finding.cause.rstrip('.')}."
     if canAlign(finding):
         return cause_and_remedy(finding.cause, "look at it beside the T2w, and align it if the patient has moved.")
+    if finding.withholds:
+        return f"{cause_and_remedy(finding.cause, finding.remedy)} Until then, its features are left out."
     return cause_and_remedy(finding.cause, finding.remedy)

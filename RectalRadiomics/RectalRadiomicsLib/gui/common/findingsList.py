@@ -10,6 +10,7 @@ from rectal_radiomics.imaging.sequences import family
 from RectalRadiomicsLib.gui.common.findingText import canAlign, findingText
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.widgets import Message, Rows, Widget, button, column, row
+from RectalRadiomicsLib.scene.contours.findings import holdsBack
 from RectalRadiomicsLib.scene.images.choosing import setAlign
 from RectalRadiomicsLib.scene.state.patient import stemOf
 
@@ -57,7 +58,7 @@ class FindingsList:
             buttons.append(button("Withdraw", action, f"{self._name}.{finding.key}.withdraw"))
         else:
             message.warn(text)
-        if finding.acceptable and finding.severity == "error":
+        if finding.acceptable and holdsBack(finding):
             hint = "You have looked, and it is right as it is. This is recorded with the patient's results."
             action = guarded(partial(logic.accept, finding))
             buttons.append(button("Accept", action, f"{self._name}.{finding.key}.accept", hint))

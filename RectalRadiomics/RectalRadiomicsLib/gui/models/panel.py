@@ -38,7 +38,7 @@ class ModelsPanel:
         self._verb = Choice("verb", guarded(lambda verb: None))
         self._verb.offer((_TITLES[verb], verb) for verb in VERBS)
         self._model = Choice("studiedModel", lambda model: session.refresh())
-        self.form = StudyForm(self.runner, self._model.widget)
+        self.form = StudyForm(self.runner, self._model.widget, self._keepSpreadsheet)
         self._advice = Message("modelsAdvice")
         self._extract = button("Extract what has changed", extract, "extractAgain")
         self._run = button("", guarded(self._start), "runStudy", primary=True)
@@ -120,13 +120,18 @@ class ModelsPanel:
         if followed != self._followed:
             self._followed, self.finished = followed, None
             self.runner.reset()
-            self.form.useFeatures(path if path.exists() else None)
+            self.form.useFeatures(path if path.exists() else None, worklist.spreadsheet)
+
+    def _isOfCohort(self) -> bool:
+        return self._followed is not None and self.form.features in (None, self._followed[0])
+
+    def _keepSpreadsheet(self, path: Path | None) -> None:
+        if self._isOfCohort():
+            self.logic.desk.chooseSpreadsheet(path)
 
     def _isOutOfDate(self) -> bool:
-        worklist, features = self.logic.desk.worklist, self.form.features
-        if not (worklist and self._followed and features == self._followed[0]):
-            return False
-        return worklist.changedSince(self._followed[0])
+        features = self.form.features
+        return features is not None and self._isOfCohort() and self.logic.desk.requireWorklist().changedSince(features)
 
     def refresh(self) -> None:
         verb, idle = self._verb.value, not self.runner.job

@@ -1,5 +1,6 @@
 """What a model is trained, tuned or validated on: the tables, the outcome, the clinical columns and the other flags."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import qt
@@ -19,8 +20,8 @@ _MAX_COLUMNS = 300
 
 
 class StudyForm:
-    def __init__(self, runner: Runner, model: Widget) -> None:
-        self._runner, self._model = runner, model
+    def __init__(self, runner: Runner, model: Widget, spreadsheetChosen: Callable[[Path | None], object]) -> None:
+        self._runner, self._model, self._spreadsheetChosen = runner, model, spreadsheetChosen
         self.features: Path | None = None
         self._spreadsheet: Path | None = None
         guarded = runner.guarded
@@ -57,7 +58,7 @@ class StudyForm:
 
     def _browseFeatures(self) -> None:
         path = askFile("Open the table of features", TABLES)
-        if path:
+        if path and path != self.features:
             self.useFeatures(path)
 
     def _browseSpreadsheet(self) -> None:
@@ -65,14 +66,14 @@ class StudyForm:
         if path:
             self._useSpreadsheet(path)
 
-    def useFeatures(self, path: Path | None) -> None:
-        if path != self.features:  # The outcomes of the last cohort are not this one's.
-            self._spreadsheet = None
-        self.features = path
+    def useFeatures(self, path: Path | None, spreadsheet: Path | None = None) -> None:
+        """The last spreadsheet goes, since it holds another cohort's outcomes."""
+        self.features, self._spreadsheet = path, spreadsheet
         self._runner.attempt(self._offerColumns)
 
     def _useSpreadsheet(self, path: Path | None) -> None:
         self._spreadsheet = path
+        self._spreadsheetChosen(path)
         self._runner.attempt(self._offerColumns)
 
     def _offerColumns(self) -> None:

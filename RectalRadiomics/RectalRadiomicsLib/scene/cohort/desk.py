@@ -106,6 +106,7 @@ class Desk:
         if not self.tidiesLater:
             self.tidy()
         state.cohort = str(worklist.table)
+        state.spreadsheet = str(worklist.spreadsheet or "")
         for visit in state.imaged:
             visit.loaded = visit.segmentation
             markSaved(visit)
@@ -113,6 +114,11 @@ class Desk:
             visit.savedTyped = visit.typedCells
             worklist.noteVisit(id, visit.name, regionVolumes(visit))
         self._takeFindings()
+
+    def chooseSpreadsheet(self, path: Path | None) -> None:
+        self.requireWorklist().spreadsheet = path
+        if self._holdsPatient():
+            self.state.spreadsheet = str(path or "")
 
     def noteRun(self, began: Stamps, findings: Iterable[Finding], volumes: Iterable["ContourVolume"] = ()) -> None:
         """List what a command found. Unfinished contours are no fault, and the list has a column for them."""

@@ -3,6 +3,7 @@
 import logging
 import zlib
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +22,7 @@ from rectal_radiomics.tables.identity import id_header
 from rectal_radiomics.tables.sheet import read_sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition
 from RectalRadiomicsLib.scene.cohort.files import contoursFolder, currentTable
-from RectalRadiomicsLib.scene.contours.findings import judged
+from RectalRadiomicsLib.scene.contours.findings import holdsBack, judged
 
 if TYPE_CHECKING:
     from rectal_radiomics.verbs.check import ContourVolume
@@ -66,7 +67,7 @@ class Entry:
 
     @property
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
+        return [finding for finding in self.findings if holdsBack(finding)]
 
     @property
     def stopped(self) -> bool:
@@ -87,6 +88,7 @@ class Worklist:
         """It goes up whenever an entry changes."""
         self._tableStamp = 0
         self._journal = contoursFolder(self.table) / "worklist.json"
+        self._spreadsheetNote = self._journal.with_name("spreadsheet.txt")
         self.refresh(everything=True)
         self._readJournal()
 
@@ -182,6 +184,24 @@ class Worklist:
 
     def count(self, wanted: Callable[[Entry], object]) -> int:
         return sum(bool(wanted(entry)) for entry in self.entries.values())
+
+    @property
+    def spreadsheet(self) -> Path | None:
+        """The table of outcomes and clinical values that was last chosen for this cohort, if it is still there."""
+        with suppress(OSError):
+            path = self.table.parent / self._spreadsheetNote.read_text(encoding="utf-8")
+            if path.is_file():
+                return path
+        return None
+
+    @spreadsheet.setter
+    def spreadsheet(self, path: Path | None) -> None:
+        if path is None:
+            self._spreadsheetNote.unlink(missing_ok=True)
+            return
+        if path.is_relative_to(self.table.parent):  # So that the folder can be moved.
+            path = path.relative_to(self.table.parent)
+        write_text(self._spreadsheetNote, path.as_posix())
 
     def keep(self) -> None:
         """Write down the volumes and findings, which take long to find out again."""

@@ -45,12 +45,19 @@ def _visitsOf(state: State, finding: Finding) -> list[Visit]:
     return state.imaged or [state.pre]
 
 
+def holdsBack(finding: Finding) -> bool:
+    """Whether it stops the patient, or keeps an image's features out, until it is dealt with."""
+    return finding.severity == "error" or (finding.withholds and not finding.accepted)
+
+
 def judged(finding: Finding, keys: Collection[str]) -> Finding:
     """A finding as it stands with today's keys, whether or not it was accepted when it was made."""
-    if not finding.acceptable or not (finding.accepted or finding.severity == "error"):
+    if not finding.acceptable or not (finding.accepted or holdsBack(finding)):
         return finding
     if finding.is_named_in(keys):
         return replace(finding, severity="note", accepted=True)
+    if finding.withholds:
+        return replace(finding, severity="warning", accepted=False)
     return replace(finding, severity="error", accepted=False)
 
 

@@ -1,6 +1,7 @@
 """The tumour, rectum and mesorectum among a segmentation's segments."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 import slicer
@@ -38,6 +39,7 @@ _TERMINOLOGY = {
     # Slicer's lists have no mesorectum, so this code is from Resources/terminology.json.
     "mesorectum": f"RectalRadiomics~{_ANATOMY}~99RECTALRAD^MESORECTUM^Mesorectum~^^~{_PLACES}~^^~^^",
 }
+_regionNamed = lru_cache(256)(region_named)
 
 
 def segmentFor(visit: Visit, region: str) -> str | None:
@@ -47,7 +49,7 @@ def segmentFor(visit: Visit, region: str) -> str | None:
     segments, chosen = segmentsOf(visit.segmentation), visit.segments
     if region in chosen:
         return chosen[region] if chosen[region] in segments else None
-    named = [id for id in segments if region_named(segments[id].GetName()) == region and id not in chosen.values()]
+    named = [id for id in segments if _regionNamed(segments[id].GetName()) == region and id not in chosen.values()]
     if len(named) > 1:
         names = " and ".join(f"'{segments[id].GetName()}'" for id in named)
         raise InputError(f"{names} could each be the {region} {visit.words}", "choose one under Segment.")

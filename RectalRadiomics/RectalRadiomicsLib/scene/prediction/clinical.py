@@ -9,7 +9,9 @@ from rectal_radiomics.models.store import parse_model
 from rectal_radiomics.models.table_reading import cohort_for_model
 from rectal_radiomics.models.terms import Term
 from rectal_radiomics.tables.questions import answers_path
+from rectal_radiomics.tables.sheet import read_sheet
 from rectal_radiomics.tables.values import header_key
+from rectal_radiomics.verbs.predict import with_values_from
 from RectalRadiomicsLib.scene.state.patient import State
 
 
@@ -46,22 +48,25 @@ def readTableValues(state: State) -> None:
 
     Without the table, as in a scene that was moved, those that were read last stay.
     """
-    table, model = Path(state.clinicalTable), chosenModel(state)
-    if not (model and state.clinicalTable and table.is_file()):
+    tables, model = tuple(map(Path, filter(None, [state.clinicalTable, state.spreadsheet]))), chosenModel(state)
+    if not (model and state.clinicalTable and all(table.is_file() for table in tables)):
         return
-    stamps = tuple(path.stat().st_mtime_ns for path in (table, answers_path(table)) if path.exists())
+    stamps = tuple(path.stat().st_mtime_ns for path in (*tables, *map(answers_path, tables)) if path.exists())
     values: dict[str, str] = {}
     try:
-        row = _rowsForModel(table, stamps, state.model).get(state.patient, {})
+        row = _rowsForModel(tables, stamps, state.model).get(state.patient, {})
         values = {_key(term): row[term.name] for term in model.clinical_terms if term.name in row}
     finally:
         state.tableValues = values
 
 
 @lru_cache(1)
-def _rowsForModel(table: Path, stamps: tuple[int, ...], model: str) -> dict[str, dict[str, str]]:
-    cohort = cohort_for_model(read_cohort(table), _parsed(model))
-    return {patient.id: patient.clinical for patient in cohort.patients}
+def _rowsForModel(tables: tuple[Path, ...], stamps: tuple[int, ...], text: str) -> dict[str, dict[str, str]]:
+    cohort, model = read_cohort(tables[0]), _parsed(text)
+    if tables[1:] and model.clinical_terms:
+        ids = [patient.id for patient in cohort.patients]
+        cohort = cohort.with_clinical(with_values_from(read_sheet(tables[1]), cohort.clinical, ids, model))
+    return {patient.id: patient.clinical for patient in cohort_for_model(cohort, model).patients}
 
 
 def clinicalValues(state: State, model: Model) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 import uuid
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import slicer
 
@@ -35,6 +36,18 @@ def stemOf(column: str) -> str:
 def naturalOrder(name: str) -> str:
     """Phase 2 before phase 10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(12), name)
+
+
+@lru_cache(64)
+def _rolesUnder(roles: tuple[str, ...], prefix: str) -> list[str]:
+    """Cached, as is the next, since each refresh asks hundreds of times."""
+    return sorted((role for role in roles if role.startswith(prefix)), key=naturalOrder)
+
+
+@lru_cache(64)
+def _imageColumns(names: tuple[str, ...]) -> list[str]:
+    stems = list(IMAGE_TITLES)
+    return sorted((name for name in names if stemOf(name) in stems), key=lambda name: stems.index(stemOf(name)))
 
 
 @dataclass(frozen=True)
@@ -106,10 +119,7 @@ class Visit:
     def images(self) -> dict[str, Node]:
         """By column: t2w, adc, t1w, dwi1 to dwiN and dce1 to dceN. The first of a series may be a sequence."""
         found = self._nodes(self.prefix)
-        images: dict[str, Node] = {}
-        for stem in IMAGE_TITLES:
-            images |= {column: node for column, node in found.items() if stemOf(column) == stem}
-        return images
+        return {column: found[column] for column in _imageColumns(tuple(found))}
 
     def setImage(self, column: str, node: Node | None) -> None:
         refer(self.node, self.prefix + column, node)
@@ -139,9 +149,8 @@ class Visit:
 
     def _nodes(self, prefix: str) -> dict[str, Node]:
         parameters = self.node
-        roles = [role for role in rolesOf(parameters) if role.startswith(prefix)]
         found = {}
-        for role in sorted(roles, key=naturalOrder):
+        for role in _rolesUnder(rolesOf(parameters), prefix):
             node = parameters.GetNodeReference(role)
             if node:
                 found[role.removeprefix(prefix)] = node
@@ -180,6 +189,8 @@ class State:
     clinical = Stored[dict[str, str]](dict[str, str], {})
     """What was typed, or given by a script."""
     clinicalTable = Stored(str, "")
+    spreadsheet = Stored(str, "")
+    """A second table, whose clinical values are joined to it."""
     tableValues = Stored[dict[str, str]](dict[str, str], {})
     """The patient's row of that table, as the chosen model reads it."""
     site = Stored[dict[str, str]](dict[str, str], {})

@@ -67,5 +67,5 @@ def refer(parameters: Node, role: str, node: Node | None) -> None:
     parameters.Modified()
 
 
-def rolesOf(parameters: Node) -> list[str]:
-    return [parameters.GetNthNodeReferenceRole(n) for n in range(parameters.GetNumberOfNodeReferenceRoles())]
+def rolesOf(parameters: Node) -> tuple[str, ...]:
+    return tuple(map(parameters.GetNthNodeReferenceRole, range(parameters.GetNumberOfNodeReferenceRoles())))
