@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rectal_radiomics import InputError
+from rectal_radiomics import InputError, check
 from rectal_radiomics.parallel import run_jobs
 from rectal_radiomics.workers import Worker
 
@@ -50,3 +50,13 @@ def test_workers_end_with_a_killed_parent(tmp_path, forks):
 def test_zero_jobs_is_refused():
     with pytest.raises(InputError, match="1 or more"):
         list(run_jobs(abs, [1], jobs=0))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the reader is replaced by way of a fork")
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_lone_patient_whose_file_crashes_itk_spares_the_caller(tmp_path, monkeypatch):
+    monkeypatch.setattr(Worker, "forks", True)
+    monkeypatch.setattr("rectal_radiomics.imaging.formats.metaimage.read_voxels", lambda path: os.abort())
+    (tmp_path / "image.mha").touch()
+    (tmp_path / "cohort.csv").write_text("patient,t2w,tumour\nA,image.mha,image.mha\n")
+    assert [finding.kind for finding in check(tmp_path / "cohort.csv").findings] == ["crashed"]

@@ -69,13 +69,16 @@ class Finding:
     @property
     def message(self) -> str:
         """The cause and the remedy."""
+        return self.message_with(f"write {self.acceptance} in the column accept")
+
+    def message_with(self, way_to_accept: str) -> str:
         if self.accepted:
             return f"{self.cause}. This was accepted."
         text = cause_and_remedy(self.cause, self.remedy)
         if self.withholds:
             text += " Until then, its features are left out."
         if self.acceptable and (self.severity == "error" or self.withholds):
-            return f"{text} If it is right as it is, write {self.acceptance} in the column accept."
+            return f"{text} If it is right as it is, {way_to_accept}."
         return text
 
     @property

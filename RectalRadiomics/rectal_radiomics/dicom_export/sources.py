@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from string import digits
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from rectal_radiomics.imaging.dicom.series import series_at
 from rectal_radiomics.imaging.dicom.stacks import Stack
 from rectal_radiomics.imaging.grids import canonical, same_grid, same_lattice
 from rectal_radiomics.imaging.reading import is_volume_file, read_header
-from rectal_radiomics.imaging.scan import Scan
+from rectal_radiomics.imaging.scan import DRAWN_ON, Scan
 from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.imaging.volume import Grid, Volume
 
@@ -27,7 +28,6 @@ _MAY_BE_EMPTY = (
     "PatientID", "PatientName", "PatientBirthDate", "PatientSex", "AccessionNumber", "StudyID", "StudyDate",
     "StudyTime", "ReferringPhysicianName",
 )  # fmt: skip
-_LIKELIEST = ("t2w", "image", "t1w", "adc", "dwi", "dce")
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,10 @@ class Archive:
 
 def column_drawn_on(scan: Scan, key: str) -> str:
     """The image whose voxels a contour has; or else the likeliest."""
-    sequence = key.partition("_")[2]
+    sequence, stems = key.partition("_")[2], [name.rstrip(digits) for name in DRAWN_ON]
 
     def rank(column: str) -> tuple[bool, int, str]:
-        return column != sequence, _LIKELIEST.index(column.rstrip("0123456789")), column
+        return column != sequence, stems.index(column.rstrip(digits)), column
 
     columns = sorted(scan.image_columns, key=rank)
     if not columns:

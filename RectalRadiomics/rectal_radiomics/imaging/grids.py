@@ -122,9 +122,14 @@ def covered_share(mask: Volume, grid: Grid) -> float:
         there = grid.to_index(mask.grid.to_patient(indices))
         return np.asarray(((there >= -0.5) & (there <= np.array(grid.shape) - 0.5)).all(axis=1))
 
-    if inside(_corners(mask.grid)).all():
-        return 1.0
-    return float(inside(np.argwhere(mask.array)).mean())
+    # Usually only the outermost slices reach beyond the field of view, and only their voxels need be placed.
+    count, rows, columns = mask.grid.shape
+    corners = np.array(list(product(range(count), (0, rows - 1), (0, columns - 1))))
+    doubtful = np.flatnonzero(~inside(corners).reshape(count, 4).all(axis=1))
+    voxels = np.argwhere(mask.array[doubtful])
+    voxels[:, 0] = doubtful[voxels[:, 0]]
+    total = np.count_nonzero(mask.array)
+    return float((total - np.count_nonzero(~inside(voxels))) / total)
 
 
 def carry_mask(mask: Volume, grid: Grid) -> Volume:

@@ -67,7 +67,7 @@ class Scan:
         dce_times: Sequence[float] = (),
     ) -> Scan:
         """A scan from SimpleITK images, named like the columns of a cohort table and read by the same rules."""
-        from rectal_radiomics.imaging.memory import frames_from_sitk
+        from rectal_radiomics.imaging.formats.itk import frames_from_sitk
 
         scan = cls(ScanFiles({}, {}, labels or {}))
         frames = {column: frames_from_sitk(image, f"The {column} image") for column, image in images.items()}
@@ -179,7 +179,7 @@ class Scan:
 
     def _segments(self, source: Path | sitk.Image, name: str, sequence: str) -> list[Segment]:
         if not isinstance(source, Path):
-            from rectal_radiomics.imaging.memory import frames_from_sitk
+            from rectal_radiomics.imaging.formats.itk import frames_from_sitk
 
             layers = frames_from_sitk(source, name).volumes
             if len(layers) > 1:

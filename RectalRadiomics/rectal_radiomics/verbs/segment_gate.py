@@ -9,7 +9,6 @@ from rectal_radiomics.cohort.gate.identity import differ
 from rectal_radiomics.cohort.gate.kinds import doubt
 from rectal_radiomics.cohort.gate.outlines import judge_enclosure, judge_outline
 from rectal_radiomics.cohort.gate.visit import judge_scan
-from rectal_radiomics.errors import cause_and_remedy
 from rectal_radiomics.findings import Finding, Refusal
 from rectal_radiomics.imaging.scan import Scan
 from rectal_radiomics.imaging.volume import Volume
@@ -64,7 +63,8 @@ class SegmentGate:
                 self.findings.append(finding)
         errors = [finding for finding in self.findings if finding.severity == "error"]
         if errors:
-            refusal = Refusal(" ".join(map(_message, errors)), kind=errors[0].kind)
+            messages = [error.message_with(f"give --accept {error.key}") for error in errors]
+            refusal = Refusal(" ".join(messages), kind=errors[0].kind)
             refusal.findings = tuple(self.findings)
             raise refusal
 
@@ -79,10 +79,3 @@ def review(image: Volume, regions: Mapping[str, Volume]) -> list[Finding]:
     if {"tumour", "mesorectum"} <= contours.keys():
         findings.extend(judge_enclosure(contours["tumour"], contours["mesorectum"]))
     return [replace(finding, severity="warning") for finding in findings]
-
-
-def _message(error: Finding) -> str:
-    text = cause_and_remedy(error.cause, error.remedy)
-    if error.acceptable:
-        return f"{text} If it is right as it is, give --accept {error.key}."
-    return text

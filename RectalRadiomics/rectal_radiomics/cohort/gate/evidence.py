@@ -106,7 +106,7 @@ def _image_digest(image: Volume) -> str:
     middle = slices[(len(slices) - 1) // 2 : len(slices) // 2 + 1]
     sums = np.concatenate([middle.sum(axis=axis, dtype=np.float64).ravel() for axis in (1, 2)])
     ordered = np.sort(sums.astype(np.float32))
-    if np.unique(ordered).size < 3:
+    if np.count_nonzero(np.diff(ordered)) < 2:
         return ""
     return hashlib.sha256(ordered.tobytes()).hexdigest()[:20]
 

@@ -12,7 +12,6 @@ from rectal_radiomics.cohort.gate.contents import (
     file_behind,
     first_volume,
     image_name,
-    in_view,
     place_in,
 )
 from rectal_radiomics.cohort.gate.kinds import doubt
@@ -24,7 +23,6 @@ from rectal_radiomics.imaging.volume import Grid, Volume
 _COPY_HEADER = "save it again with the geometry of the image that it was drawn on."
 _ROUNDING_MM = 0.75
 """How far a corner of the field moves when a header's directions are rounded to three decimals, and a little more."""
-_FEWEST_POINTS = 100
 WELL_COVERED = 0.95
 """Less is missing from such a tumour than two readers differ by."""
 _PARALLEL = np.cos(np.radians(0.5))
@@ -105,18 +103,6 @@ def judge_coverage(scan: Scan, sequence: str, phase_times: Sequence[float] = ())
         yield doubt(
             "coverage", cause, remedy, region="tumour", sequence=name, file=file_behind(scan, name), place=place
         )
-
-
-def is_well_covered(scan: Scan, contours: Mapping[str, Contour], region: str, name: str) -> bool:
-    """Whether an image plainly holds a contour, told from a sample in a tenth of the time that carrying it takes."""
-    if scan.files.align or [key for key in contours if key.startswith(region)] != [region]:
-        return False
-    drawn = contours[region].cropped
-    points = drawn.grid.to_patient(np.argwhere(drawn.array[:, ::4, ::4]) * (1, 4, 4))
-    grids: list[Grid] = []
-    for column in columns_behind(scan, name):
-        grids.extend(volume.grid for volume in scan.given(column).volumes)
-    return len(points) > _FEWEST_POINTS and all(in_view(grid, points).mean() > WELL_COVERED for grid in set(grids))
 
 
 def _fields_apart_mm(first: Grid, second: Grid) -> float:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from rectal_radiomics.cohort.gate.acceptance import apply_acceptance
 from rectal_radiomics.cohort.gate.contents import ANATOMICAL, Contour, contours_of, image_name, shown_sequences
-from rectal_radiomics.cohort.gate.geometry import is_well_covered, judge_contour_grid, judge_coverage, judge_image_grid
+from rectal_radiomics.cohort.gate.geometry import judge_contour_grid, judge_coverage, judge_image_grid
 from rectal_radiomics.cohort.gate.identity import judge_contour_identity, judge_image_identity
 from rectal_radiomics.cohort.gate.mirroring import judge_mirroring
 from rectal_radiomics.cohort.gate.motion import judge_motion, judge_phase_motion
@@ -132,7 +132,7 @@ class VisitGate:
         for region in contours_behind(block.region):
             if region == "tumour":
                 yield from judge_coverage(self.scan, block.sequence, self._scope.phase_times)
-            elif not is_well_covered(self.scan, self.contours, region, name):
+            else:
                 self.scan.coverage(region, block.sequence, self._scope.phase_times)  # It refuses too small a share.
             yield from self._signal_findings(region, name)
         if self._scope.unused_too:  # Extraction refuses such levels by itself.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rectal_radiomics.cohort.table import Patient
-from rectal_radiomics.files import file_sha256
+from rectal_radiomics.files import file_checksum
 
 _WHOLE_IN_ONE_FILE = (".nrrd", ".mha")
 
@@ -25,7 +25,7 @@ def quick_stamp(readings: Sequence[Patient]) -> str:
 
 def content_digest(readings: Sequence[Patient]) -> str:
     """From the files' bytes, so it survives moving or touching them."""
-    return _summary(readings, file_sha256)
+    return _summary(readings, file_checksum)
 
 
 def _summary(readings: Sequence[Patient], describe: Callable[[Path], object]) -> str:

@@ -15,7 +15,7 @@ from rectal_radiomics.cohort.patient_result import PatientResult
 from rectal_radiomics.files import write_text
 
 _OWN_NAME = re.compile(r"-[0-9a-f]{8}(\.retest)?\.jsonl$")
-_LAYOUT = 4
+_LAYOUT = 5
 """Raise this when the file changes, or when the gate learns to stop what it let through."""
 
 

@@ -12,9 +12,10 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import NDArray
 
+from rectal_radiomics.errors import InputError
 from rectal_radiomics.imaging.formats.header import complex_valued, picture
 from rectal_radiomics.imaging.limits import squared
-from rectal_radiomics.imaging.volume import Grid
+from rectal_radiomics.imaging.volume import Frames, Grid, Volume
 
 
 @contextmanager
@@ -71,3 +72,12 @@ def grid_of(image: sitk.Image | sitk.ImageFileReader, name: str) -> Grid:
     return squared(
         Grid.from_itk(image.GetSize()[2::-1], image.GetOrigin()[:3], image.GetSpacing()[:3], direction), name
     )
+
+
+def frames_from_sitk(image: sitk.Image, name: str) -> Frames:
+    """The volumes of a 3D, 4D or vector image. ``name`` stands for it in messages."""
+    if not isinstance(image, sitk.Image):
+        raise InputError(f"{name} is of the type {type(image).__name__}", "give a SimpleITK image.", kind="unreadable")
+    grid = grid_of(image, name)
+    voxels = np.reshape(voxels_by_frame(image), (-1, *grid.shape))
+    return Frames(tuple(Volume(frame, grid) for frame in voxels))
