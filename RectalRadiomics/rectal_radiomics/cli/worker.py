@@ -20,10 +20,9 @@ _STANDBY_IMPORTS = (
     "rectal_radiomics.verbs.segment",
     "rectal_radiomics.imaging.scan",
     "rectal_radiomics.features.extraction",
-    "scipy.ndimage",
-    "scipy.sparse.csgraph",
-    "scipy.spatial",
-    "skimage.measure",
+    "rectal_radiomics.measurements.staging",
+    "rectal_radiomics.reports.patient_page",
+    "SimpleITK",
     "pywt",
 )
 
