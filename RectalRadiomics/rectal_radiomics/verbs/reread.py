@@ -78,10 +78,8 @@ def _blinded_rows(patient: Patient, folder: Path) -> Iterator[dict[str, str]]:
     for visit, files in patient.visits.items():
         if not files.images:
             continue
-        images = dict(files.images)
-        if files.sagittal:
-            images["sagittal"] = files.sagittal
-        cells = {column: _from_folder(path, folder) for column, path in images.items()}
+        images = {**files.images, "sagittal": files.sagittal, "high_b": files.high_b}
+        cells = {column: _from_folder(path, folder) for column, path in images.items() if path}
         cells["b_values"] = " ".join(map(repr, files.b_values))
         cells["dce_times"] = " ".join(map(repr, files.dce_times))
         cells["align"] = " ".join(files.align)

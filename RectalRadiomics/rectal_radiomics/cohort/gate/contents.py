@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +23,7 @@ ANATOMICAL = ("t2w", "image", "t1w")
 """The images on which all of the body has signal, and air has none."""
 
 _SAMPLED_VOXELS = 8000
+_SAMPLES: WeakKeyDictionary[Volume, NDArray[np.float64]] = WeakKeyDictionary()
 
 
 def shown_sequences(scan: Scan) -> dict[str, str]:
@@ -160,6 +162,13 @@ def sample_of(values: NDArray[Any]) -> NDArray[np.float64]:
         step += 1
     sample = np.sort(values.reshape(-1)[::step]).astype(np.float64)
     return np.asarray(sample[np.isfinite(sample)])
+
+
+def sample_of_image(image: Volume) -> NDArray[np.float64]:
+    """Several tests ask for it."""
+    if image not in _SAMPLES:
+        _SAMPLES[image] = sample_of(image.array)
+    return _SAMPLES[image]
 
 
 def percentile(ordered: NDArray[np.float64], percent: float) -> float:

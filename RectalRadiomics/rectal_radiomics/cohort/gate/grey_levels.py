@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rectal_radiomics.cohort.gate.contents import percentile, sample_of, values_in
+from rectal_radiomics.cohort.gate.contents import percentile, sample_of, sample_of_image, values_in
 from rectal_radiomics.cohort.gate.scope import Block
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.features.measurement import unfiltered_settings
@@ -25,7 +25,7 @@ def judge_grey_levels(scan: Scan, extraction: Extraction, block: Block) -> Itera
     region, sequence = block.region, block.sequence
     image = scan.image(sequence, extraction.phase_times)
     settings = unfiltered_settings(extraction.sets_for(sequence)[0])
-    everywhere = sample_of(image.array)
+    everywhere = sample_of_image(image)
     spans = [everywhere]
     if region == "tumour":
         values = values_in(image, scan.mask(region, sequence, extraction.phase_times))

@@ -13,6 +13,7 @@ from rectal_radiomics.cohort.gate.contents import (
     percentile,
     place_in,
     sample_of,
+    sample_of_image,
     values_in,
 )
 from rectal_radiomics.cohort.gate.kinds import doubt
@@ -50,7 +51,7 @@ def judge_signal(scan: Scan, region: str, name: str, image: Volume, mask: Volume
 
 
 def _outside_body(image: Volume, mask: Volume, values: NDArray[np.float64], about: dict[str, Any]) -> Finding | None:
-    everywhere = sample_of(image.array)
+    everywhere = sample_of_image(image)
     darkest = min(percentile(everywhere, 1), 0)
     span = percentile(everywhere, 99) - darkest
     if not percentile(values, 100 * OUTSIDE_SHARE) < darkest + _AIR * span:
@@ -114,7 +115,7 @@ def _is_scattered(mask: Volume) -> bool:
 
 def _is_filler(value: float, image: Volume) -> bool:
     """Scanners and resamplers fill with zero, or with an end of the number range."""
-    everywhere = sample_of(image.array)
+    everywhere = sample_of_image(image)
     if value <= 0:
         return value <= percentile(everywhere, 0.5) or (value == 0 and percentile(everywhere, 25) >= 0)
     return value >= max(_SATURATED, percentile(everywhere, 100))
