@@ -45,7 +45,7 @@ def test_names_units_and_codes_are_mapped(term, header, cells, expected):
         (LENGTH, "tumour_length_cm", "12|20|25", ['"tumour_length_cm".unit = "mm"'], "1.2|2|2.5"),
         (MARKER, "marker", "45|60|30", ['"marker".unit = "as the model"'], "45|60|30"),
         (EMVI, "emvi", "1|2", ['"emvi".levels."1" = "no"', '"emvi".levels."2" = "yes"'], "no|yes"),
-        (EMVI, "emvi", "ja|nein|ja", ['"emvi".levels."ja" = "yes"', '"emvi".levels."nein" = "no"'], "yes|no|yes"),
+        (EMVI, "emvi", "da|nu|da", ['"emvi".levels."da" = "yes"', '"emvi".levels."nu" = "no"'], "yes|no|yes"),
     ],
 )
 def test_a_doubt_is_asked_and_its_answer_used(term, header, cells, lines, expected):

@@ -4,11 +4,15 @@ import numpy as np
 import openpyxl
 import pytest
 
+from rectal_radiomics import InputError
 from rectal_radiomics.tables.codes import heaped
 from rectal_radiomics.tables.columns import read_column
+from rectal_radiomics.tables.dates import day_numbers, with_days_between
 from rectal_radiomics.tables.identity import alike_ids
 from rectal_radiomics.tables.joining import join
 from rectal_radiomics.tables.sheet import read_sheet
+from rectal_radiomics.tables.units import tenfold_groups
+from rectal_radiomics.training.data.clinical import code_column
 from support.typed_tables import offered, read_table, typed
 
 
@@ -61,3 +65,31 @@ def test_a_code_inside_the_real_range_is_asked_about_where_patients_heap_on_it()
     assert read_column(typed(**{"cea (99 = not done)": cea[:81]}), "cea (99 = not done)").texts[-1] == ""
     ages = np.random.default_rng(0).normal(66, 11, (300, 150)).round()
     assert sum(bool(heaped(cohort.tolist())) for cohort in ages) <= 3
+
+
+def test_a_column_in_two_units_is_asked_about_and_a_skewed_one_is_not():
+    random = np.random.default_rng(0)
+    lengths = random.lognormal(1.5, 0.35, 60).round(1) * np.repeat([1, 10], [40, 20])
+    assert offered(read_column, typed(length=lengths), "length") == ['"length".type = "number"']
+    assert read_column(typed('length.type = "number"', length=lengths), "length").texts
+    skewed = [random.lognormal(1.5, 1.2, size).round(1).tolist() for size in (20, 40, 100) * 100]
+    assert sum(tenfold_groups(values) is not None for values in skewed) <= 1
+
+
+def test_a_number_that_excel_took_for_a_date_is_asked_about():
+    assert offered(read_column, typed(cea="4.5|3|7.1|45416|2.2|12"), "cea")[0] == '"cea".levels."45416" = "unknown"'
+
+
+def test_codes_beside_words_are_asked_about_and_synonyms_are_not():
+    assert '"sex".levels."2" = "female"' in offered(read_column, typed(sex="M|F|1|2|male|w"), "sex")
+    emvi = code_column(read_column(typed(emvi="ja|nein|pos|neg|1|0|equivocal"), "emvi"))
+    assert [level.name for level in emvi.levels] == ["no", "yes", "equivocal"]
+    assert read_column(typed(cN="N0|N1|N2|neg|pos"), "cN").texts[3:] == ["N0", "N+"]
+
+
+def test_follow_up_is_counted_between_dates_in_any_one_order():
+    sheet = typed(mri="2020-01-01|01.02.2020|15/02/2020|", seen="2021-01-01|2020-03-01|1 Mar 2020|2020-05-05")
+    assert with_days_between(sheet, "days", "mri", "seen").texts("days") == ["366", "29", "15", ""]
+    for doubtful in (["01/02/2020", "03/04/2020"], ["13/02/2020", "14/02/2020", "02/13/2020"]):
+        with pytest.raises(InputError, match="day or the month first"):
+            day_numbers("mri", doubtful)

@@ -152,3 +152,9 @@ def test_a_trained_model_covers_the_truth_and_fills_no_gap_at_prediction(tmp_pat
     assert predict_row(model.rival_model(model.rivals[0]), {"age": 60}, synthetic=False).probability == pytest.approx(
         frame.pcr[:200].mean(), abs=0.03
     )
+
+
+def test_a_feature_under_two_names_enters_once():
+    x, y = simulated("independent", 80, 6, 0, strength=3)
+    twice = fitted(load_recipe("standard"), np.hstack([x, x[:, :2]]), y, np.ones(80, dtype=bool))
+    assert twice.signature.columns.max() < 6

@@ -12,7 +12,7 @@ def add_study_flags(
 
     outcome = parser.add_argument_group("reading the outcome")
     outcome.add_argument("--event", default=(), metavar="A,B", help="the values that are the event, if that is unclear")
-    outcome.add_argument("--time", metavar="COLUMN", help="follow-up time; the outcome then says who died")
+    outcome.add_argument("--time", metavar="COLUMN", help="follow-up, or dates START..END; the outcome is death")
     outcome.add_argument("--time-unit", choices=("days", "weeks", "months", "years"), help="if --time's name lacks it")
 
     patients = parser.add_argument_group("finding the patients")

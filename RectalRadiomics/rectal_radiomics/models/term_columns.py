@@ -8,13 +8,15 @@ from rectal_radiomics.models.terms import CategoryTerm, NumberTerm
 from rectal_radiomics.names import AFTER_SURGERY
 from rectal_radiomics.tables.answered import confirmed_values
 from rectal_radiomics.tables.codes import find_codes, heaped, looks_like_a_code
-from rectal_radiomics.tables.columns import Column, known_cells, number_texts, without_unstaged
+from rectal_radiomics.tables.columns import Column, as_stages, known_cells, number_texts
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.numbers import (
     UNKNOWN,
     Numbers,
     ask_about_codes,
+    ask_about_mixed_units,
     familiar_measure,
+    meaning_question,
     read_numbers,
     unit_question,
     unreadable_rows,
@@ -45,6 +47,7 @@ def _numbers(sheet: Sheet, header: str, term: NumberTerm) -> Column:
     factor = _factor(sheet, numbers.declaration, unit, term)
     numbers = numbers.without(_codes(numbers, factor, term))
     ask_about_codes(sheet, numbers, heaped(numbers.filled))
+    ask_about_mixed_units(sheet, header, numbers)
     # A header that says cm over values in mm is no answer.
     answered = sheet.declaration(header).unit
     if (factor == 1 and not answered) or (unit is None and answered != AS_THE_MODEL):
@@ -141,7 +144,7 @@ def _levels(sheet: Sheet, header: str, term: CategoryTerm) -> Column:
     sheet = sheet.alone(header)
     declaration = sheet.declaration(header).updated(name=term.name)
     if term.stage:
-        texts = without_unstaged(known_cells(sheet, header, "stage").texts(header))
+        texts = as_stages(known_cells(sheet, header, "stage").texts(header), term.stage)
         declaration = declaration.updated(type="stage", stage=term.stage)
         if proposed_moment("", texts) == AFTER_SURGERY and proposed_moment(term.name) != AFTER_SURGERY:
             declaration = declaration.updated(known=declaration.known or AFTER_SURGERY)
@@ -179,8 +182,7 @@ def _ask_levels(sheet: Sheet, header: str, texts: list[str], level_of: dict[str,
         meanings |= {"it means that the value is not known": UNKNOWN}
         if key not in level_of:
             meanings |= {"it is another category, which gets no probability": typed[key]}
-        choices = [Answer(label, declaration.column, "levels", level, typed[key]) for label, level in meanings.items()]
         text = f"'{declaration.column}' is not coded as the model's {term.name} is. What does '{typed[key]}' mean?"
-        questions.append(Question(sheet.path, text, tuple(choices)))
+        questions.append(meaning_question(sheet, declaration, typed[key], text, meanings))
     if questions:
         raise OpenQuestions(questions)

@@ -5,10 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from rectal_radiomics.tables.values import number_text
 
 _LOOKS_LIKE_A_CODE = re.compile(r"-[1-9]|-?(7{2,}|8{2,}|9{2,}|9{2,}[5-8])(\.9+)?|-10{2,}")
+_SPREADSHEET_DAYS = range(36_526, 51_136)
+"""The years 2000 to 2039. A German Excel takes a typed 4.5 for the fourth of May, and keeps its day's number."""
 _FEWEST_REPEATS = 3
 _MOST_LEVELS = 8
 _NEIGHBOURS, _BY_CHANCE = 8, 0.01
@@ -45,6 +48,8 @@ def find_codes(values: Sequence[float]) -> Codes:
     if _is_a_run_with_a_nine(real):
         sure.append(real.pop())
     doubtful += _lone_extremes(real, counts)
+    if median(values) < _SPREADSHEET_DAYS.start / 100:
+        doubtful += [value for value in real if value % 1 == 0 and int(value) in _SPREADSHEET_DAYS]
     doubtful += heaped([value for value in values if value not in sure])
     return Codes(tuple(sure), tuple(dict.fromkeys(doubtful)))
 

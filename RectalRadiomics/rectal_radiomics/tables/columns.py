@@ -7,9 +7,12 @@ from dataclasses import dataclass, replace
 from rectal_radiomics.tables.answered import confirmed_values
 from rectal_radiomics.tables.declaration import ColumnType, Declaration
 from rectal_radiomics.tables.numbers import (
+    UNKNOWN,
     Numbers,
+    ask_about_mixed_units,
     familiar_measure,
     is_number,
+    meaning_question,
     read_numbers,
     real_or_unknown,
     unreadable_rows,
@@ -20,6 +23,7 @@ from rectal_radiomics.tables.sheet import Sheet
 from rectal_radiomics.tables.values import (
     NO,
     YES,
+    StageLetter,
     is_blank,
     is_unstaged,
     level_names,
@@ -35,6 +39,7 @@ DATE = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9}
 
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _SUBSTAGE = re.compile(r"(\d)\s?[a-d]?")
+_NODE_WORDS = dict.fromkeys(("neg", "negative", "n-", "cn-"), "N0") | dict.fromkeys(("pos", "positive"), "N+")
 _MOST_CODES = 8
 _ROWS_TO_A_CODE = 4
 _MOST_UNREADABLE = 0.2
@@ -66,7 +71,7 @@ def read_column(sheet: Sheet, header: str, kind: ColumnType | None = None) -> Co
     letter = declaration.stage or stage_letter(header, texts) or stage_letter(declaration.column, texts)
     filled = list(filter(None, texts))
     if letter and kind != "number":
-        column = Column(header, declaration.updated(type="stage", stage=letter), without_unstaged(texts))
+        column = Column(header, declaration.updated(type="stage", stage=letter), as_stages(texts, letter))
     elif kind in (None, "date") and _mostly(DATE, filled):
         column = Column(header, declaration.updated(type="date"), texts)
     elif kind is None and _are_substages(filled):
@@ -75,6 +80,8 @@ def read_column(sheet: Sheet, header: str, kind: ColumnType | None = None) -> Co
         column = _numbers_or_codes(sheet, header, kind)
     else:
         column = _category(header, declaration, texts)
+    if kind is None and column.declaration.type == "category":
+        _ask_about_strays(sheet, column)
     known = declaration.known or proposed_moment(header, filled) or proposed_moment(declaration.column)
     return replace(column, declaration=column.declaration.updated(known=known))
 
@@ -118,8 +125,33 @@ def _are_substages(filled: Sequence[str]) -> bool:
     return all(_SUBSTAGE.fullmatch(text.lower()) for text in filled) and not all(map(is_number, filled))
 
 
-def without_unstaged(texts: list[str]) -> list[str]:
-    return _blanked(texts, set(filter(is_unstaged, texts)))
+def as_stages(texts: list[str], letter: StageLetter) -> list[str]:
+    """Without Tx and the like. Among N stages, "neg" is N0 and "pos" is N+."""
+    texts = _blanked(texts, set(filter(is_unstaged, texts)))
+    if letter != "N":
+        return texts
+    return [_NODE_WORDS.get(spelling(text), text) for text in texts]
+
+
+def _ask_about_strays(sheet: Sheet, column: Column) -> None:
+    """Beside F and M, the 1 and 2 of another typist are hardly two more categories."""
+    declaration, levels = column.declaration, column.declaration.levels or {}
+    answers = set().union(*opposites(levels).values())
+    words = {key: name for key, name in levels.items() if key in answers or not key.isdecimal()}
+    strays = levels.keys() - words.keys()
+    if answers:
+        strays |= {key for key in levels if key not in answers and key.endswith(("+", "-"))}
+    names = list(dict.fromkeys(name for key, name in words.items() if key not in strays))
+    if len(names) < 2:
+        return
+    questions = []
+    for key in sorted(strays - confirmed_values(sheet.declaration(column.name))):
+        meanings = {f"the same as {name}": name for name in names}
+        meanings |= {"it means that the value is not known": UNKNOWN, "it is a category of its own": levels[key]}
+        text = f"'{declaration.column}' is typed in several ways. What does '{levels[key]}' mean?"
+        questions.append(meaning_question(sheet, declaration, levels[key], text, meanings))
+    if questions:
+        raise OpenQuestions(questions)
 
 
 def _category(header: str, declaration: Declaration, texts: list[str]) -> Column:
@@ -130,17 +162,18 @@ def _category(header: str, declaration: Declaration, texts: list[str]) -> Column
     return Column(header, declaration.updated(type="category", levels=levels), texts)
 
 
-def _numbers_or_codes(sheet: Sheet, header: str, kind: ColumnType | None) -> Column:
+def _numbers_or_codes(sheet: Sheet, header: str, asked: ColumnType | None) -> Column:
     typed = sheet.texts(header)
     numbers = without_codes(sheet, read_numbers(sheet, header))
     texts = number_texts(numbers.values)
     unreadable = unreadable_rows(typed, numbers)
-    if kind is None:
-        kind = _kind_of_numbers(sheet, header, numbers, [typed[row] for row in unreadable])
+    kind = asked or _kind_of_numbers(sheet, header, numbers, [typed[row] for row in unreadable])
     if kind == "category":
         for row in unreadable:
             texts[row] = typed[row]
         return _category(header, numbers.declaration.updated(unit=None), texts)
+    if asked is None:
+        ask_about_mixed_units(sheet, header, numbers)
     measure = familiar_measure(header, numbers.declaration.unit, numbers.filled)
     declaration = numbers.declaration
     if measure and measure.unit:

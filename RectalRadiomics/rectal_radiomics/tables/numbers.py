@@ -11,7 +11,14 @@ from rectal_radiomics.tables.decimals import doubtful_number, evident_decimal, w
 from rectal_radiomics.tables.declaration import Declaration
 from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question
 from rectal_radiomics.tables.sheet import Sheet
-from rectal_radiomics.tables.units import conversion, header_unit, kindred_units, split_quantity, standard_unit
+from rectal_radiomics.tables.units import (
+    conversion,
+    header_unit,
+    kindred_units,
+    split_quantity,
+    standard_unit,
+    tenfold_groups,
+)
 from rectal_radiomics.tables.values import is_blank, number_text, read_number
 from rectal_radiomics.tables.vocabulary import Measure, measures_named
 
@@ -130,13 +137,30 @@ def unit_question(sheet: Sheet, declaration: Declaration, text: str, units: Sequ
     return Question(sheet.path, text, choices, flag=flag)
 
 
+def meaning_question(
+    sheet: Sheet, declaration: Declaration, value: str, text: str, meanings: dict[str, str]
+) -> Question:
+    """Asks what one typed value stands for. ``meanings`` has each choice's words, and the level that it gives."""
+    choices = (Answer(words, declaration.column, "levels", level, value) for words, level in meanings.items())
+    return Question(sheet.path, text, tuple(choices))
+
+
 def real_or_unknown(sheet: Sheet, declaration: Declaration, value: str, cause: str, real: str) -> Question:
     """Asks whether one value of a column is a result, or a way of saying that there is none."""
-    choices = (
-        Answer("it means that the value is not known", declaration.column, "levels", UNKNOWN, value),
-        Answer(real, declaration.column, "levels", value, value),
-    )
-    return Question(sheet.path, f"{cause} What does '{value}' mean?", choices)
+    meanings = {"it means that the value is not known": UNKNOWN, real: value}
+    return meaning_question(sheet, declaration, value, f"{cause} What does '{value}' mean?", meanings)
+
+
+def ask_about_mixed_units(sheet: Sheet, header: str, numbers: Numbers) -> None:
+    """One typist's centimetres beside another's millimetres."""
+    groups = tenfold_groups(numbers.filled)
+    if groups and not sheet.declaration(header).type:
+        column = numbers.declaration.column
+        text = f"'{column}' has values about {groups[0]:.2g} and others about {groups[1]:.3g}, as if in two units. "
+        text += "If so, convert them, or type each one's unit. Or are they in one?"
+        raise OpenQuestions(
+            [Question(sheet.path, text, (Answer("they are all in one unit", column, "type", "number"),))]
+        )
 
 
 def without_codes(sheet: Sheet, numbers: Numbers) -> Numbers:

@@ -1,11 +1,18 @@
 """Units of clinical values: recognising them in a header or a cell, and converting between them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from rectal_radiomics.tables.values import plain
 
 FRACTION = "fraction"
+
+_FEWEST_IN_A_GROUP = 3
+_DISTINCT = 0.77
+"""Of the variance. Cutting a normal distribution in two explains 0.64, and a uniform one 0.75; a few values, more."""
 
 # Each unit's size within its kind. A year has 365 days, so that a follow-up closed at 5 x 365 days has reached five.
 _KINDS: tuple[dict[str, float], ...] = (
@@ -127,4 +134,20 @@ def conversion(source: str, target: str) -> float | None:
     for kind in _KINDS:
         if source in kind and target in kind:
             return kind[source] / kind[target]
+    return None
+
+
+def tenfold_groups(values: Sequence[float]) -> tuple[float, float] | None:
+    """The usual sizes of two distinct groups of values, if one is about ten times the other."""
+    logs = np.sort(np.log10([value for value in values if value > 0]))
+    if len(set(logs)) < 2 * _FEWEST_IN_A_GROUP:
+        return None
+    # Otsu's threshold: the cut with the most variance between the two groups.
+    sizes = np.arange(1, len(logs))
+    between = np.square(np.cumsum(logs - logs.mean())[:-1]) / (sizes * sizes[::-1])
+    low, high = np.split(logs, [between.argmax() + 1])
+    distinct = between.max() > (_DISTINCT + 2.5 / len(logs)) * logs.var()
+    tenfold = abs(high.mean() - low.mean() - 1) < 0.2
+    if distinct and tenfold and min(len(set(low)), len(set(high))) >= _FEWEST_IN_A_GROUP:
+        return 10 ** low.mean(), 10 ** high.mean()
     return None

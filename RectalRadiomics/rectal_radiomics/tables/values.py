@@ -10,14 +10,17 @@ from typing import Literal
 
 StageLetter = Literal["T", "N", "M", "TRG"]
 
-YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "+", "present"})
-NO = frozenset({"0", "no", "n", "false", "negative", "neg", "-", "absent", "none"})
+YES = frozenset({"1", "yes", "y", "true", "positive", "pos", "+", "present", "ja", "oui"})
+NO = frozenset({"0", "no", "n", "false", "negative", "neg", "-", "absent", "none", "nein", "non"})
 
 DEAD = frozenset({"dead", "died", "deceased", "death", "expired"})
 ALIVE = frozenset({"alive", "living", "survived", "censored"})
 _OPPOSITES = (
     {"no": NO, "yes": YES},
-    {"female": frozenset({"f", "female", "woman"}), "male": frozenset({"m", "male", "man"})},
+    {
+        "female": frozenset({"f", "female", "woman", "w", "weiblich"}),
+        "male": frozenset({"m", "male", "man", "männlich"}),
+    },
     {"alive": ALIVE, "dead": DEAD},
 )
 
@@ -154,10 +157,11 @@ def spelling(text: str, letter: StageLetter | None = None) -> str:
 
 
 def opposites(spellings: Collection[str]) -> dict[str, frozenset[str]]:
-    """Where these are just two answers typed in several ways, such as F and female: each answer with all its ways."""
+    """Where these hold two opposite answers, such as F and male: each answer with all the ways of typing it."""
+    if len(spellings) > 2 and all(map(str.isdecimal, spellings)):
+        return {}  # beside 2, 0 and 1 are no answers
     for pair in _OPPOSITES:
-        first, second = pair.values()
-        if first & set(spellings) and second & set(spellings) and set(spellings) <= first | second:
+        if all(ways.intersection(spellings) for ways in pair.values()):
             return pair
     return {}
 

@@ -63,7 +63,7 @@ def train(
         features: Patterns for the signature's candidates, in place of all radiomic columns.
         id: The patient column, where its name does not show it.
         event: The values of the outcome that count as the event, where that is unclear.
-        time: The column with the follow-up time, for a model of survival.
+        time: For a model of survival, the column with the follow-up time, or two of dates as ``START..END``.
         time_unit: The unit of that time, where its name lacks it: days, weeks, months or years.
         horizon: With ``time``, the years of survival to predict; by default 5.
         join: A second table with the outcome and clinical columns, matched by ID.

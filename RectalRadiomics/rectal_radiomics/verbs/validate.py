@@ -38,7 +38,7 @@ def validate(
         outcome: The column with the outcome.
         id: The patient column, where its name does not show it.
         event: The values of the outcome that count as the event, where that is unclear.
-        time: The column with the follow-up time, for a model of survival.
+        time: For a model of survival, the column with the follow-up time, or two of dates as ``START..END``.
         time_unit: The unit of that time, where its name lacks it: days, weeks, months or years.
         join: A second table with the outcome and clinical columns, matched by ID.
         id_pattern: A regular expression for the part of the table's IDs that names the patient.

@@ -1,11 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from scipy.special import expit, logit
 
 from rectal_radiomics.reports.study.verdicts import worded
 from rectal_radiomics.training.evaluation.cutoffs import Target, with_target_cutoff
 from rectal_radiomics.training.evaluation.judging import judge
+from rectal_radiomics.training.evaluation.scored import Scored
 from support.study_results import study_result
 
 
@@ -81,3 +83,12 @@ def test_two_models_that_rank_alike_leave_the_question_open():
     result = study_result({"combined": 1.5, "clinical": 1})
     same = replace(result.comparators[1], held_out=result.final.held_out)
     assert answer(replace(result, comparators=(result.final, same)), "clinical") == "Not shown"
+
+
+def test_a_comparators_bad_luck_does_not_narrow_the_interval_of_a_gain():
+    random = np.random.default_rng(0)
+    y, no_cutoff, weights = np.arange(60) < 20, np.full(60, np.nan), np.ones(60)
+    model, unlucky = (Scored(y, effect * y + random.normal(size=60), no_cutoff, weights) for effect in (2, -0.4))
+    gain, paired = model.gain_over(unlucky), model.auc_difference(unlucky)
+    assert gain.value == pytest.approx(model.auc.value - 0.5)
+    assert gain.value - gain.low == pytest.approx(paired.value - paired.low)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -121,8 +122,9 @@ def _text_levels(name: str, texts: Sequence[str]) -> list[Level]:
     """Answers in their natural order, and other levels with the commonest first, as the reference."""
     names, spellings = level_names(texts), Counter(map(spelling, texts))
     answers = opposites(spellings)
-    if answers:
-        return [Level(name=answer, includes=tuple(sorted(ways - {answer}))) for answer, ways in answers.items()]
+    levels = [Level(name=answer, includes=tuple(sorted(ways - {answer}))) for answer, ways in answers.items()]
+    for key in chain.from_iterable(answers.values()):
+        del spellings[key]
     if len(spellings) > _MOST_LEVELS:
         raise InputError(
             f"The clinical column '{name}' has {len(spellings)} different values that are not all numbers",
@@ -134,4 +136,4 @@ def _text_levels(name: str, texts: Sequence[str]) -> list[Level]:
         order = sorted(spellings, key=lambda key: (_ROMAN_ORDER.index(key.rstrip("abc")), key))
     else:
         order = sorted(spellings, key=lambda key: (-spellings[key], key))
-    return [Level(name=names[key]) for key in order]
+    return levels + [Level(name=names[key]) for key in order]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rectal_radiomics.errors import InputError
 from rectal_radiomics.tables.answered import confirmed_values
-from rectal_radiomics.tables.numbers import UNKNOWN
+from rectal_radiomics.tables.numbers import UNKNOWN, meaning_question
 from rectal_radiomics.tables.questions import Answer, OpenQuestions, Question
 from rectal_radiomics.tables.sheet import Sheet
 from rectal_radiomics.tables.values import ALIVE, DEAD, NO, YES, StageLetter, header_key, plain, read_stage, spelling
@@ -140,11 +140,10 @@ def _ask_about(values: Values, keys: set[str]) -> None:
         typed = values.shown[key]
         meanings = {"the outcome is not known": UNKNOWN, "it is a result of its own": typed}
         meanings |= {f"the same as {text}": text for other, text in values.shown.items() if other not in keys}
-        choices = [Answer(label, declaration.column, "levels", level, typed) for label, level in meanings.items()]
         text = (
             f"The outcome '{values.column}' has the values {listed(values.shown.values())}. What does '{typed}' mean?"
         )
-        questions.append(Question(values.sheet.path, text, tuple(choices)))
+        questions.append(meaning_question(values.sheet, declaration, typed, text, meanings))
     if questions:
         raise OpenQuestions(questions)
 

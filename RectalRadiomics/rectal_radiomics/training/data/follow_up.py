@@ -59,7 +59,7 @@ def read_times(sheet: Sheet, header: str, unit: str | None) -> Column:
         row = column.unreadable[0]
         raise InputError(
             f"'{header}' is '{sheet.texts(header)[row]}' in row {sheet.lines[row]} of {sheet.path}",
-            "write a plain number, such as 1234.5, or leave the cell empty.",
+            "write a plain number, such as 1234.5, or leave the cell empty. For two dates, give --time START..END.",
         )
     times = [float(text) for text in column.texts if text]
     if not times or min(times) < 0:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from rectal_radiomics.cohort.feature_table import INPUTS, PROTOCOL, FeatureTable, feature_table_from, with_declarations
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.tables.dates import with_days_between
 from rectal_radiomics.tables.joining import is_row_number, join
 from rectal_radiomics.tables.sheet import Sheet, TableSource, read_sheet
 from rectal_radiomics.training.statistics.arrays import Flags
@@ -73,7 +75,17 @@ def _picked_ids(ids: Sequence[str], pattern: str) -> tuple[str, ...]:
 
 
 def read_source(source: Source, wanted: Sequence[str]) -> JoinedTable:
-    """Where both tables have one of the ``wanted`` columns, the spreadsheet's is used."""
+    """A ``wanted`` name such as ``START..END`` gets a column of the days between those two columns' dates."""
+    spans = {name: name.split("..") for name in wanted if re.fullmatch(r".*[^.]\.\.[^.].*", name)}
+    joined = _joined(source, [*wanted, *chain.from_iterable(spans.values())])
+    table = joined.table
+    for name, dates in spans.items():
+        if len(dates) == 2 and not table.sheet.find(name):
+            table = replace(table, sheet=with_days_between(table.sheet, name, *map(table.column, dates)))
+    return replace(joined, table=table)
+
+
+def _joined(source: Source, wanted: Sequence[str]) -> JoinedTable:
     table = read_patients(source.table, source, wanted)
     if source.join is None:
         return JoinedTable(table, np.ones(len(table.patients), dtype=bool), table.sheet.notes)

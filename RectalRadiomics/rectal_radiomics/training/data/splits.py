@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
 
 import numpy as np
 
 from rectal_radiomics.errors import InputError
+from rectal_radiomics.tables.dates import day_numbers
 from rectal_radiomics.tables.values import header_key, is_blank, plain, read_number
 from rectal_radiomics.tables.vocabulary import PRIVATE
 from rectal_radiomics.training.data.plan import SplitPlan
@@ -18,8 +17,6 @@ from rectal_radiomics.training.statistics.arrays import Floats, Indices
 from rectal_radiomics.wording import listed
 
 _TEST_WORDS = re.compile(r"test|val|external|hold")
-_PLAIN_DATES = ("%Y-%m-%d", "%Y-%m", "%d-%b-%Y", "%d-%B-%Y", "%d-%b-%y")
-_DAY_FIRST, _MONTH_FIRST = ("%d-%m-%Y",), ("%m-%d-%Y",)
 
 
 def random_split(strata: Floats, groups: Indices, share: float, seed: int) -> Split:
@@ -58,22 +55,10 @@ def _times(column: str, texts: Sequence[str]) -> Floats | None:
     numbers = [read_number(text) for text in texts]
     if None not in numbers:
         return np.array(numbers, dtype=float)
-    days = [re.sub(r"[./ ]", "-", re.split(r"[ T]\d\d?:", text)[0]) for text in texts]
-    readings = [[_day_number(day, patterns) for day in days] for patterns in (_DAY_FIRST, _MONTH_FIRST)]
-    readings = [reading for reading in readings if None not in reading]
-    if len(readings) > 1 and readings[0] != readings[1]:
-        raise InputError(f"The dates in '{column}' could have the day or the month first", "write them as 2021-12-31.")
-    if not readings:
+    days = day_numbers(column, texts)
+    if None in days:
         return None
-    return np.array(readings[0], dtype=float)
-
-
-def _day_number(day: str, patterns: Sequence[str]) -> int | None:
-    """A column kept by several people has true dates beside typed ones."""
-    for pattern in (*_PLAIN_DATES, *patterns):
-        with suppress(ValueError):
-            return datetime.strptime(day, pattern).toordinal()
-    return None
+    return np.array(days, dtype=float)
 
 
 def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) -> tuple[Split | None, list[str]]:

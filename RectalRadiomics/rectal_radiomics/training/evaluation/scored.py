@@ -15,7 +15,7 @@ from rectal_radiomics.training.statistics.discrimination import (
     auc_interval,
     compare_auc,
 )
-from rectal_radiomics.training.statistics.estimate import Estimate
+from rectal_radiomics.training.statistics.estimate import Z_95, Estimate, wald
 from rectal_radiomics.training.statistics.roc import RocCurve, roc_points
 
 
@@ -92,9 +92,15 @@ class Scored:
 
     def gain_over(self, rival: "Scored") -> Estimate:
         """The difference in AUC. A rival that fell below chance counts as chance, since anyone can reach that."""
-        if rival.auc.value < CHANCE:
-            return self.auc.shifted(-CHANCE)
-        return self.auc_difference(rival)
+        difference = self.auc_difference(rival)
+        if not rival.auc.value < CHANCE:
+            return difference
+        # Its true AUC is as uncertain as before, so its bad luck must not narrow the interval either.
+        over_chance = self.auc.shifted(-CHANCE)
+        margin = max(difference.high - difference.value, difference.value - difference.low)
+        if not margin > over_chance.value - over_chance.low:
+            return over_chance
+        return wald(over_chance.value, (margin / Z_95) ** 2).within(-1, 1)
 
     @property
     def roc(self) -> RocCurve:

@@ -63,7 +63,7 @@ def _signature(data: StudyData, recipe: Recipe) -> list[str]:
             "A feature that could not be computed took the training median or, for a tumour that had all but "
             "vanished, the median of the smallest tenth of residual tumours."
         )
-    sentences.append("Constant features and those missing in over half of the patients were dropped.")
+    sentences.append("Features that were constant, duplicated, or missing in over half of the patients were dropped.")
     for step in recipe.steps:
         if not isinstance(step, Reliability):
             sentences.append(step.describe())

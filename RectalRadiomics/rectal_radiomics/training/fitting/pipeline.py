@@ -50,8 +50,8 @@ def fit_pipeline(steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, con
     x = np.where(missing, fills, x)
     # Values that differ only in their last digits are one value, rounded in different ways.
     usable = (missing.mean(axis=0) <= 0.5) & (np.ptp(x, axis=0) > 1e-12 * np.abs(fills))
-    batch = Batch(x, y, context, np.arange(x.shape[1])).keep(np.flatnonzero(usable))
-    funnel = [("Candidates", x.shape[1]), ("Measured and varying", len(batch.columns))]
+    batch = Batch(x, y, context, np.arange(x.shape[1])).keep(_without_copies(x, np.flatnonzero(usable)))
+    funnel = [("Candidates", x.shape[1]), ("Measured, varying and distinct", len(batch.columns))]
 
     fitted: list[Step] = []
     inputs = []
@@ -83,6 +83,15 @@ def fit_pipeline(steps: Sequence[Step], x: Floats, y: Floats, fills: Floats, con
         for fold, weights in enumerate(last.fold_coef_)
     ]
     return replace(pipeline, inner=tuple(inner))
+
+
+def _without_copies(x: Floats, columns: Indices) -> Indices:
+    """A filter narrower than a pixel gives one feature under many names, which would all share its weight."""
+    sums = np.einsum("ij,i->j", x, np.random.default_rng(0).random(len(x)))
+    _, first, original = np.unique(sums[columns], return_index=True, return_inverse=True)
+    suspects = np.flatnonzero(first[original] != np.arange(len(columns)))
+    equal = (x[:, columns[suspects]] == x[:, columns[first[original[suspects]]]]).all(axis=0)
+    return np.delete(columns, suspects[equal])
 
 
 def _check_stored_form(step: Transformer, before: Batch, after: Batch) -> None:

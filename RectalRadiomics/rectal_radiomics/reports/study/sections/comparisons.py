@@ -5,6 +5,7 @@ from functools import partial
 
 from rectal_radiomics.reports.study.figures.radar import radar_chart
 from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
+from rectal_radiomics.reports.study.sections.performance import leading_models
 from rectal_radiomics.reports.study.wording import NOT_DEFINED, measurement, p_value, with_interval
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.evaluation.scored import Scored
@@ -20,7 +21,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
         yield against_each("comparisons", f"“{result.final.name}” against each other model", models)
     if len(models) > 2:
         yield every_pair("delong", "DeLong's p for every pair of models", models)
-    yield from radar("radar", "Each model's AUC, and its performance at its cut-off.", models)
+    yield from radar("radar", "Each model's AUC, and its performance at its cut-off.", leading_models(result))
     rows = []
     for comparator in result.main_comparators:
         if comparator.role == "other" and comparator.weights:

@@ -26,7 +26,11 @@ def _cohort(result: StudyResult) -> Iterator[str]:
     patient = "patient"
     if result.synthetic:
         patient = "synthetic patient"
-    yield f"Of {counted(result.patients_in_table, patient)}, {len(result.patients) + result.censored:,} were analysed."
+    if result.left_out:
+        analysed = len(result.patients) + result.censored
+        yield f"Of {counted(result.patients_in_table, patient)}, {analysed:,} were analysed."
+    else:
+        yield f"All {counted(result.patients_in_table, patient)} were analysed."
     if result.moment:
         yield f"The moment of prediction was {result.moment}, and only what is known by then could be a predictor."
     if settings.protocol and model.extraction:

@@ -67,8 +67,11 @@ def coefficient_table(name: str, caption: str, model: Model) -> Table:
 def _coefficient_rows(model: Model) -> Iterator[Row]:
     variances = iter(np.diagonal(model.covariance or [[0]])[1:])
 
-    def ratio(coefficient: float) -> str:
-        return ratio_with_interval(wald(coefficient, next(variances, math.nan)).exp())
+    def ratio(coefficient: float, step: float = 1) -> str:
+        text = ratio_with_interval(wald(step * coefficient, step**2 * next(variances, math.nan)).exp())
+        if step == 1:
+            return text
+        return f"{text} per {step:g}"
 
     yield Row(("Intercept", measurement(model.intercept, 4)))
     for term in model.terms:
@@ -83,11 +86,19 @@ def _coefficient_rows(model: Model) -> Iterator[Row]:
         step = "per unit"
         if isinstance(term, NumberTerm):
             step = step_of(term.unit, term.transform)
-        yield Row((f"{term.label}, {step}", measurement(term.coefficient, 4), ratio(term.coefficient or 0.0)))
+        shown = ratio(term.coefficient or 0.0, _readable_step(term.coefficient or 0.0))
+        yield Row((f"{term.label}, {step}", measurement(term.coefficient, 4), shown))
     if model.site_offsets:
         yield Row(("Site, against the average site",))
     for site, offset in model.site_offsets.items():
         yield Row((site, measurement(offset, 4), ratio_with_interval(wald(offset, math.nan).exp())), indented=True)
+
+
+def _readable_step(coefficient: float) -> float:
+    """One unit, or the power of ten that keeps the ratio from printing as 1.00 or as over 100."""
+    if not coefficient or 0.001 < abs(coefficient) < math.log(100):
+        return 1
+    return 10 ** -math.ceil(math.log10(abs(coefficient)))
 
 
 def _cutoffs(model: Model) -> str:

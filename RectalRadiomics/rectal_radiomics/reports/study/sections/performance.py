@@ -21,6 +21,7 @@ from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.statistics.classification import kappa
 from rectal_radiomics.wording import listed
 
+_MOST_CURVES = 9
 SHARE_HEADERS = ("Sensitivity", "Specificity", "PPV", "NPV")
 CALIBRATION_HEADERS = ("Brier score", "Slope (95% CI)", "Intercept (95% CI)", "Hosmer-Lemeshow p")
 
@@ -29,9 +30,10 @@ def parts(result: StudyResult) -> Iterator[Part]:
     kind = validation_name(result.folds).capitalize()
     models = result.main_scores
     final = models[result.final.name]
-    yield Paragraph(_summary(result, models))
+    leading = leading_models(result)
+    yield Paragraph(_summary(result, leading))
     yield _discrimination(result, models)
-    yield Figure("roc", partial(roc_curves, models), f"{kind} ROC curves, with each model's AUC.{_roc_remark(final)}")
+    yield Figure("roc", partial(roc_curves, leading), f"{kind} ROC curves, with each model's AUC.{_roc_remark(final)}")
     yield Figure(
         "calibration",
         partial(calibration_plot, final),
@@ -47,10 +49,20 @@ def parts(result: StudyResult) -> Iterator[Part]:
     )
     yield Figure(
         "decision-curve",
-        partial(decision_curves, models),
+        partial(decision_curves, leading),
         "Decision curves. A model is of use at the thresholds where it lies above both acting on all and on none.",
     )
+    others = {name: scored for name, scored in models.items() if name not in leading}
+    if others:
+        yield Figure("roc-others", partial(roc_curves, others), f"{kind} ROC curves of the further models.")
     yield from _at_cutoffs(result, models)
+
+
+def leading_models(result: StudyResult) -> dict[str, Scored]:
+    """All of them, unless one figure could not show so many; then those that every study has."""
+    if len(result.main_comparators) <= _MOST_CURVES:
+        return result.main_scores
+    return {each.name: result.held_out(each) for each in result.main_comparators if each.role != "other"}
 
 
 def share_cells(scored: Scored) -> list[str]:
@@ -76,6 +88,7 @@ def _summary(result: StudyResult, models: Mapping[str, Scored]) -> str:
     name, final = result.final.name, models[result.final.name]
     # Within a site, knowing the site can only give 0.5.
     rivals = [rival.name for rival in result.main_comparators[1:] if rival.role != "acquisition"]
+    rivals = [rival for rival in rivals if rival in models]
     if math.isnan(final.auc.value):
         return "No two patients with different outcomes could be compared, so there is no AUC."
     text = f"The {validation_name(result.folds)} AUC of “{name}” was {in_sentence(final.auc)}"
