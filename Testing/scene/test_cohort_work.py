@@ -11,6 +11,7 @@ from rectal_radiomics.cohort.table import read_cohort
 from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.reading import read_volume
+from rectal_radiomics.imaging.regions import read_regions
 from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_segmentation, write_volume
@@ -222,6 +223,24 @@ def test_a_cohort_s_spreadsheet_is_remembered_and_gives_the_clinical_values(logi
         logic.openVisit(patient)
         readTableValues(state)
         assert tuple(clinicalValues(state, model).values()) == values
+
+
+def test_contours_that_were_saved_elsewhere_are_loaded_again_or_kept(logic, state, table, opened):
+    def save_elsewhere():
+        mask = Volume(box((1, 7)).astype(bool), fromNode(state.pre.drawnOn).grid)
+        write_segmentation({"Tumour": mask}, read_cohort(table).patients[1].visits["pre"].regions["segmentation"])
+
+    logic.openVisit("8")
+    draw(state.pre, "tumour", box())
+    logic.desk.save()
+    save_elsewhere()
+    logic.openVisit("8")
+    assert regionVolumes(state.pre) == pytest.approx({"tumour": 3})
+    save_elsewhere()
+    draw(state.pre, "tumour", box((2, 7)))
+    logic.desk.save()
+    (kept,) = table.parent.glob("cohort-contours/replaced-*")
+    assert read_regions(kept)["tumour"].array.sum() == 3000
 
 
 def test_what_was_read_ahead_gives_way_to_a_changed_file(logic, state, table, opened):

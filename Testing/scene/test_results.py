@@ -59,7 +59,7 @@ def test_a_result_is_current_exactly_while_its_inputs_are(scene, logic, nodes, m
     paint(contours, "Tumour", box(i=(13, 38)))  # The same size and shape, elsewhere.
     assert logic.prediction is None
     assert not labelTable(logic.state)
-    assert table.GetName() == "=P 1 features (out of date)"
+    assert table.GetName() == "=P 1 features, test (out of date)"
     history.RestorePreviousState()
     assert logic.prediction
     assert labelTable(logic.state)

@@ -22,6 +22,7 @@ from RectalRadiomicsLib.gui.segment.panel import SegmentPanel
 from RectalRadiomicsLib.gui.viewer import layouts
 from RectalRadiomicsLib.gui.viewer.views import Views
 from RectalRadiomicsLib.gui.widgets import Widget, column, isDark
+from RectalRadiomicsLib.scene.cohort.saving import isSuperseded
 from RectalRadiomicsLib.scene.images import choosing, proposing
 from RectalRadiomicsLib.scene.images.fingerprint import inputStamp
 from RectalRadiomicsLib.scene.logic import RectalRadiomicsLogic
@@ -158,6 +159,8 @@ class Steps:
             self.logic.desk.save()
             self.logic.desk.readAhead()
             self.header.unsaved.tell()
+            if any(map(isSuperseded, self.state.imaged)):
+                self.header.unsaved.warn("The cohort has newer contours than these. Open the patient from its list.")
         except (InputError, OSError) as error:
             self.header.unsaved.warn(f"The contours are not saved. {error}")
 
@@ -230,6 +233,8 @@ class Steps:
             self.result.clear()
         if self.state.cohort:
             self._saving.start(_SAVE_AFTER_MS)
+        else:
+            self.header.unsaved.tell()
 
     def _takeUpPatient(self) -> None:
         self._patient = self.state.serial

@@ -176,10 +176,15 @@ class CohortPanel:
     def extract(self) -> None:
         from rectal_radiomics.verbs.extract import Extracted
 
-        state = self.logic.state
-        out = featuresFile(self._savedTable(), state.protocol)
+        table = self._savedTable()
+        if firstReading(table) != table:  # A second reader's contours are extracted with the cohort's.
+            self.logic.openCohort(firstReading(table))
+        state, worklist = self.logic.state, self.desk.requireWorklist()
+        out, before = featuresFile(worklist.table, state.protocol), worklist.lastChange()
 
         def extracted(done: Done) -> None:
+            if worklist.lastChange() != before:  # While it ran, so the features must count as the older.
+                worklist.table.touch()
             agreements = [agreement.sentence for agreement in done.result(Extracted).agreement]
             self._report(done, f"are in {out.name}", *agreements)
             self._offer("Open the folder", out.parent)

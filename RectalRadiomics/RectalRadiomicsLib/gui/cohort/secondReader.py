@@ -17,14 +17,14 @@ _USUAL_PATIENTS = 30
 
 class SecondReaderBox:
     def __init__(self, runner: Runner, extract: Callable[[], object]) -> None:
-        self._runner, self._logic, self._extract = runner, runner.session.logic, extract
+        self._runner, self._logic = runner, runner.session.logic
         self._name = lineEdit("secondReader", lambda text: runner.session.refresh(), "their initials")
         self._patients = _spinBox("secondPatients", FEWEST_PATIENTS, _USUAL_PATIENTS)
         self._seed = tip(_spinBox("secondSeed", 0, 0), "Readers with the same seed get the same patients.")
         hint = "A random subset in a shuffled order, without contours, clinical values or outcomes."
         self._begin = button("Open their worklist", runner.guarded(self._open), "secondReading", hint)
         hint = "Go back to the cohort, and extract it. That gives Dice, and the ICCs that the recipes filter by."
-        self._compare = button("Compare the readers", runner.guarded(self._compareReaders), "compareReaders", hint)
+        self._compare = button("Compare the readers", runner.guarded(extract), "compareReaders", hint)
         patients = row(self._patients, label("with seed"), self._seed)
         form = Form(("Name", self._name), ("Patients", patients))
         self.widget = folded("A second reader", "secondReaderBox", form.widget, row(self._begin, self._compare))
@@ -42,10 +42,6 @@ class SecondReaderBox:
             return
         options = [f"--reader={name}", "--patients", self._patients.value, "--seed", self._seed.value]
         self._runner.start("Drawing the patients", command("reread", cohort, *options), made)
-
-    def _compareReaders(self) -> None:
-        self._logic.openCohort(self._cohort())
-        self._extract()
 
     def refresh(self) -> None:
         idle = not self._runner.job

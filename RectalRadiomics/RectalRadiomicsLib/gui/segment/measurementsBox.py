@@ -33,6 +33,9 @@ class MeasurementsBox:
         measurements: tuple[Measurement, ...] = ()
         if not self.widget.collapsed and not state.preview and contourState(state.shown) in ("draft", "approved"):
             measurements = measurementsOf(state.shown)
+        self.show(measurements)
+
+    def show(self, measurements: tuple[Measurement, ...]) -> None:
         self._waiting.visible = not measurements
         if measurements != self._listed:
             self._listed = measurements
@@ -41,11 +44,11 @@ class MeasurementsBox:
 
     def _row(self, measurement: Measurement) -> Widget:
         text = label(f"{measurement.label}: {measurement.text}", f"measured.{measurement.name}")
-        show = button("Show", partial(self._show, measurement), f"measured.{measurement.name}.show")
+        show = button("Show", partial(self._draw, measurement), f"measured.{measurement.name}.show")
         show.enabled = bool(measurement.line)
         return row(text, show, wide=text)
 
-    def _show(self, measurement: Measurement) -> None:
+    def _draw(self, measurement: Measurement) -> None:
         self.removeLine()
         points = np.array(measurement.line)
         line = self._line = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLMarkupsCurveNode", measurement.text)

@@ -232,6 +232,13 @@ class SegmentPanel:
             self._refreshContours()
         except InputError as error:
             self._problem.warn(str(error))
+            self._showNothing()
+
+    def _showNothing(self) -> None:
+        """While it is unclear which the contours are, what was shown of the last ones must go."""
+        self._standing.text = self._advice.text = ""
+        self._findings.show([])
+        self._measurements.show(())
 
     def _refreshLoose(self) -> None:
         """The views show them, so they must not be taken for the visit's own."""
@@ -263,6 +270,8 @@ class SegmentPanel:
         """The reader starts with the tumour's tool in hand, unless a stray click would undo an approval."""
         visit = self.state.shown
         self._tried = {}
+        if not self.runner.job:  # Its last message was about other contours.
+            self.runner.reset()
         if self.state.preview and not preview.previewOf(visit):
             self.runner.reset()
             preview.discardPreview(self.state)

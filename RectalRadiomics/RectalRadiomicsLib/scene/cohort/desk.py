@@ -11,7 +11,7 @@ from rectal_radiomics.names import VISITS
 from RectalRadiomicsLib.scene.cohort.ahead import ReadAhead
 from RectalRadiomicsLib.scene.cohort.files import currentTable
 from RectalRadiomicsLib.scene.cohort.loading import showPatient
-from RectalRadiomicsLib.scene.cohort.saving import isUnsaved, markSaved, saveSettings, saveVisit
+from RectalRadiomicsLib.scene.cohort.saving import isSuperseded, isUnsaved, markSaved, saveSettings, saveVisit
 from RectalRadiomicsLib.scene.cohort.worklist import Entry, Stamps, Worklist
 from RectalRadiomicsLib.scene.contours.findings import currentFindings, noteFindings
 from RectalRadiomicsLib.scene.contours.regions import regionVolumes
@@ -82,7 +82,8 @@ class Desk:
         """Save the patient on screen, and put this one in their place."""
         worklist, state = self.requireWorklist(), self.state
         self.save()
-        if not (self._holdsPatient() and state.patient == patient and state.images):
+        onScreen = self._holdsPatient() and state.patient == patient and state.images
+        if not onScreen or any(map(isSuperseded, state.imaged)):
             self._replacePatient(worklist, patient)
         if visit:
             state.shownVisit = visit
@@ -132,7 +133,7 @@ class Desk:
         if self.worklist and self._holdsPatient():
             for visit in self.state.imaged:
                 entry = self.worklist.entries.get((self.state.patient, visit.name))
-                if entry and not isUnsaved(visit):
+                if entry and not (isUnsaved(visit) or isSuperseded(visit)):
                     noteFindings(visit, entry.findings)
 
     def showNext(self) -> Entry | None:

@@ -25,7 +25,20 @@ from RectalRadiomicsLib.scene.nodes.volumes import Node
 from RectalRadiomicsLib.scene.state.patient import Visit
 
 
+def _savedAt(visit: Visit) -> int:
+    file = contoursFile(currentTable(Path(visit.state.cohort)), visit.state.patient, visit.name)
+    if not file.exists():
+        return 0
+    return file.stat().st_mtime_ns
+
+
+def isSuperseded(visit: Visit) -> bool:
+    """Whether other contours were saved for it since, as after an old scene is opened, or by a colleague."""
+    return bool(visit.state.cohort) and _savedAt(visit) not in (0, visit.savedAt)
+
+
 def markSaved(visit: Visit) -> None:
+    visit.savedAt = _savedAt(visit)
     visit.saved = digestsOf(allContours(visit))
     visit.savedApproved = contourState(visit) == "approved"
 
@@ -54,6 +67,8 @@ def saveVisit(visit: Visit, reader: str) -> None:
     if firstReading(table) != table:  # Whoever's name this computer has, the table is that reader's.
         reader = sheet.rows[sheet.lines.index(line)].get("reader", "")
     file = contoursFile(table, patient, visit.name)
+    if isSuperseded(visit):
+        shutil.copy2(file, file.with_name(f"replaced-{_savedAt(visit)}-{file.name}"))
     if contours:
         tags = {STATE_TAG: contourState(visit), READER_TAG: reader}
         write_segmentation(contours, file, tags=tags, source=_sourceOf(contours, visit))

@@ -150,15 +150,17 @@ class Worklist:
                 unchanged[volume.patient, volume.visit].volumes[volume.region] = volume.ml
         self.keep()
 
-    def changedSince(self, output: Path) -> bool:
-        """Whether the table, or a file that it names, is newer than something that was made from them."""
+    def lastChange(self) -> int:
+        """The latest modification time of the table, and of the files that it names."""
         self.refresh()
         paths = {self.table}
         for patient in self.patients.values():
             for files in patient.visits.values():
                 paths.update(files.images.values(), files.regions.values())
-        made = _modified([output])
-        return any(_modified([path]) > made for path in paths)
+        return max(_modified([path]) for path in paths)
+
+    def changedSince(self, output: Path) -> bool:
+        return self.lastChange() > _modified([output])
 
     def nextUnfinished(
         self, patient: str, visit: str, order: list[Entry] | None = None, besides: Collection[str] = ()

@@ -27,7 +27,7 @@ def extracting(state: State, protocol: str, folder: Path) -> Steps[Features]:
     options = ["--protocol", protocol, "--engine", state.engine, "--retest", 0, "--jobs", 1]
     yield from gated(state, ["extract", exportPatient(state, folder), "--out", out, *options], folder)
     values = _values(out)
-    fillTable(state, values)
+    fillTable(state, values, Path(protocol).stem)
     return Features(values, _notes(out))
 
 

@@ -108,7 +108,7 @@ def predicting(state: State, folder: Path) -> Steps[Result]:
     if readyVisits(state):
         done = yield from gated(state, predictCommand(state, folder, model, state.variations, pages=False), folder)
         (measured,) = done.value("measured", dict[str, Measured]).values()
-        fillTable(state, measured.values)
+        fillTable(state, measured.values, model.name)
         accepted = tuple(finding for finding in currentFindings(state, state.imaged) if finding.accepted)
         rows = measured.values, *measured.variations
         computed = replace(

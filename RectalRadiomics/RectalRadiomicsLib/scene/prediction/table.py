@@ -12,7 +12,8 @@ OUT_OF_DATE = " (out of date)"
 _INPUTS = "RectalRadiomics.Inputs"
 
 
-def fillTable(state: State, values: Mapping[str, float]) -> None:
+def fillTable(state: State, values: Mapping[str, float], source: str) -> None:
+    """``source`` names the protocol or the model, since features of one name differ between them."""
     names, numbers = vtk.vtkStringArray(), vtk.vtkDoubleArray()
     names.SetName("Feature")
     numbers.SetName("Value")
@@ -26,7 +27,7 @@ def fillTable(state: State, values: Mapping[str, float]) -> None:
     node.SetAndObserveTable(table)
     node.SetUseColumnTitleAsColumnHeader(True)
     node.SetLocked(True)
-    node.SetName(f"{state.patientName} features")
+    node.SetName(f"{state.patientName} features, {source}")
     node.SetAttribute(_INPUTS, fingerprint(state))
     state.table = node
 

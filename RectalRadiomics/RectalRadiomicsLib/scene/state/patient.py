@@ -100,6 +100,8 @@ class Visit:
     loaded = Referenced()
     """The segmentation that came from the cohort table."""
     saved = Stored[Digests](Digests, {})
+    savedAt = Stored(int, 0)
+    """The modification time of the file that the contours are saved to, when it was last read or written."""
     savedApproved = Stored(bool, False)
     savedAccepted = Stored(str, "")
     savedTyped = Stored[dict[str, str]](dict[str, str], {})
