@@ -96,7 +96,7 @@ class Steps:
 
     def _extractAgain(self) -> None:
         self.goTo("cohort")
-        self.cohort.runner.guarded(self.cohort.extract)()
+        self.cohort.runner.guarded(self.cohort.runs.extract)()
 
     @property
     def tab(self) -> str:

@@ -47,10 +47,13 @@ class Runner:
         self._summary = label(name=f"{name}Summary")
         self._details = folded("Details", f"{name}Details", self._summary)
         self._details.hide()
+        self._page: Path | None = None
+        self._open = button("", lambda: self.openFile(self._page), f"{name}Page")
+        self._open.hide()
         self.questions = QuestionsForm(name, self._answered)
         self._again: Callable[[], object] = lambda: None
         self.widget = column(
-            self._running, self.message.widget, self._problems.widget, self._details, self.questions.widget
+            self._running, self.message.widget, self._problems.widget, self._open, self._details, self.questions.widget
         )
         self._timer = qt.QTimer(self.widget)
         self._timer.interval = 10
@@ -137,6 +140,11 @@ class Runner:
         self._summary.text = short(done.summary, *done.problems)
         self._details.visible = bool(headline or problems)
 
+    def offer(self, title: str, page: Path) -> None:
+        """A button for what the job wrote, which stays until the next job."""
+        self._page, self._open.text = page, title
+        self._open.show()
+
     def openFile(self, path: Path | None) -> None:
         """In the program that the system has for it."""
         if not qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(path))):
@@ -152,6 +160,7 @@ class Runner:
     def reset(self) -> None:
         self.stop()
         self._hush()
+        self._open.hide()
         self.questions.ask(())
 
     def _hush(self) -> None:

@@ -12,13 +12,7 @@ from rectal_radiomics.imaging.regions import read_regions
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.imaging.writing import write_frames, write_segmentation, write_volume
 from RectalRadiomicsLib.scene.contours.findings import acceptedKeys, noteFindings
-from RectalRadiomicsLib.scene.contours.marks import (
-    isWhole,
-    marksDigest,
-    marksOf,
-    paintedRegions,
-    strokesOf,
-)
+from RectalRadiomicsLib.scene.contours.marks import isWhole, marksDigest, marksOf, paintedRegions, strokesOf
 from RectalRadiomicsLib.scene.contours.preview import previewedRegions, showInPreview
 from RectalRadiomicsLib.scene.contours.regions import (
     DRAWING_ORDER,

@@ -78,6 +78,13 @@ class Desk:
                 self.worklist.keep()
         return [visit.name for visit in changed]
 
+    def savedTable(self) -> Path:
+        """The worklist's table, with all that is on screen, for a command to read."""
+        self.save()
+        worklist = self.requireWorklist()
+        worklist.refresh()
+        return worklist.table
+
     def show(self, patient: str, visit: str | None = None) -> None:
         """Save the patient on screen, and put this one in their place."""
         worklist, state = self.requireWorklist(), self.state

@@ -9,18 +9,8 @@ from rectal_radiomics.findings import Place
 from rectal_radiomics.imaging.volume import Volume
 from rectal_radiomics.names import REGION_COLOURS
 from RectalRadiomicsLib.scene.contours.approval import contourState
-from RectalRadiomicsLib.scene.contours.marks import (
-    isWhole,
-    marksDigest,
-    marksOf,
-    removeStrokes,
-    strokesOf,
-)
-from RectalRadiomicsLib.scene.contours.regions import (
-    DRAWING_ORDER,
-    readySegment,
-    skippedSlices,
-)
+from RectalRadiomicsLib.scene.contours.marks import isWhole, marksDigest, marksOf, removeStrokes, strokesOf
+from RectalRadiomicsLib.scene.contours.regions import DRAWING_ORDER, readySegment, skippedSlices
 from RectalRadiomicsLib.scene.nodes.segments import maskOf, newSegmentation, segmentsOf, setMask
 from RectalRadiomicsLib.scene.nodes.transforms import inWorld
 from RectalRadiomicsLib.scene.nodes.volumes import FLIP, Node, removeNode
