@@ -8,6 +8,7 @@ import slicer
 
 from rectal_radiomics.names import feature_column
 from RectalRadiomicsLib.gui.common.runner import Runner
+from RectalRadiomicsLib.gui.viewer.views import showIn
 from RectalRadiomicsLib.gui.widgets import Choice, button, folded, label
 from RectalRadiomicsLib.scene.images.fingerprint import fingerprint
 from RectalRadiomicsLib.scene.nodes.volumes import Node, fillNode, removeNode
@@ -51,7 +52,7 @@ class MapsBox:
         node = self._node = _overlayOf(shown, column.feature.replace("_", " ").removeprefix("original "))
         inside = np.argwhere(np.isfinite(shown.volume.array))
         self._session.views.overlay(node)
-        _addLegend(node)
+        _addLegend(node, self._session.views.mainViews())
         self._session.views.jumpTo(shown.volume.grid.to_patient(inside.mean(axis=0)))
 
     def hide(self) -> None:
@@ -97,16 +98,16 @@ def _overlayOf(shown: Map, title: str) -> Node:
     return node
 
 
-def _addLegend(node: Node) -> None:
+def _addLegend(node: Node, views: list[str]) -> None:
     """Slicer shows one only in the views that have the volume by then."""
     legend = slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(node)
     legend.SetSaveWithScene(False)
     legend.SetTitleText("")
     legend.SetLabelFormat("%.3g")
-    legend.SetSize(0.2, 0.7)
+    legend.SetSize(0.2, 0.55)
     labels = legend.GetLabelTextProperty()  # White alone is lost on fat.
     labels.SetFontFamilyToArial()
     labels.SetShadow(False)
     labels.SetBackgroundColor(0, 0, 0)
     labels.SetBackgroundOpacity(0.7)
-    legend.SetVisibility(True)
+    showIn(legend, views)

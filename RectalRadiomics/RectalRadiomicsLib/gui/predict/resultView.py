@@ -61,7 +61,9 @@ class ResultView:
             self.nomogram.clear()
 
     def _title(self, result: Result) -> str:
-        parts = [self.session.logic.library.titleOf(result.model), moment_text(result.model)]
+        parts = [self.session.logic.library.titleOf(result.model)]
+        if str(result.model.moment) not in parts[0]:
+            parts.append(moment_text(result.model))
         if result.synthetic:
             parts.insert(0, f"{self.state.patientName} (synthetic)")
         elif self.state.images:

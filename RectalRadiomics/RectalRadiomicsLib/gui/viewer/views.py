@@ -130,6 +130,10 @@ class Views:
         views = nodesOf(self.state.scene, "vtkMRMLAbstractViewNode")
         return [view.GetID() for view in views if view.GetLayoutName() != layouts.BEFORE]
 
+    def mainViews(self) -> list[str]:
+        """The ID of the large view, if there is a window."""
+        return [view.GetID() for view in [_view(layouts.MAIN)] if view]
+
     def _showContours(self, wanted: bool) -> None:
         """Each visit's in its own views alone, since elsewhere they would look as if they were drawn there."""
         state, before, earlier = self.state, self._before(), _view(layouts.BEFORE)
