@@ -93,3 +93,8 @@ def test_follow_up_is_counted_between_dates_in_any_one_order():
     for doubtful in (["01/02/2020", "03/04/2020"], ["13/02/2020", "14/02/2020", "02/13/2020"]):
         with pytest.raises(InputError, match="day or the month first"):
             day_numbers("mri", doubtful)
+
+
+def test_a_joined_time_does_not_replace_the_outcome_that_it_is_named_after():
+    joined = join(typed(os="1|0"), ["P0", "P1"], typed(**{"OS (months)": "12|80"}), ["os", "OS (months)"]).sheet
+    assert (joined.texts("os"), joined.texts("OS (months)")) == (["1", "0"], ["12", "80"])

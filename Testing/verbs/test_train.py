@@ -51,7 +51,8 @@ def excluded(study):
     return {group["reason"]: group["patients"] for group in study.metrics["excluded"]}
 
 
-def test_the_command_writes_a_model_its_metrics_and_a_report(tmp_path):
+def test_the_command_writes_a_model_its_metrics_and_a_report(tmp_path, monkeypatch):
+    monkeypatch.setattr("rectal_radiomics.verbs.study_files.write_pack", lambda *given, **options: None)
     frame = clinic().assign(second_cT=lambda table: table["cT"].str[-1])
     options = ["--clinical", "cT,cea", "--split", "random", "--subgroups", "cT", "--agreement", "cT=second_cT"]
     table, recipe = str(saved(frame, tmp_path)), str(recipe_file(tmp_path))

@@ -171,7 +171,8 @@ def test_another_protocols_features_and_missing_columns_are_refused(run, verb):
         run(verb, frame.drop(columns="cea"))
 
 
-def test_the_commands_write_reports_and_never_over_their_model(tmp_path, capsys):
+def test_the_commands_write_reports_and_never_over_their_model(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("rectal_radiomics.verbs.study_files.write_pack", lambda *given, **options: None)
     save_model(made_up_model(), tmp_path / "stored.json")
     table, tuned = str(saved(cohort(patients=80)[0], tmp_path)), str(tmp_path / "tuned")
     assert main(["tune", str(tmp_path / "stored.json"), table, "--outcome", "y", "--out", tuned]) == 0

@@ -50,7 +50,8 @@ def join(
         besides: Columns that never come along, by their ``header_key``.
     """
     other = with_answers(other)
-    needed = set(filter(None, map(other.find_clinical, wanted)))
+    found = _found(other, wanted)
+    needed = set(found.values())
     header = id_header(other, id_column, besides=needed)
     if header is None or (header != id_column and is_row_number(other, header)):
         raise InputError(f"{other.path} has no patient column to join on", "call it 'patient', or give --id.")
@@ -60,7 +61,7 @@ def join(
         cause = f"{other.path} has none of the columns {listed(wanted)}"
         raise InputError(cause, "check their names, or leave out --join.")
 
-    replaced = list(dict.fromkeys(filter(None, map(sheet.find_clinical, sorted(needed)))))
+    replaced = list(dict.fromkeys(filter(None, map(sheet.find, sorted([*needed, *found])))))
     kept = renamed(sheet, {name: name for name in sheet.headers if name not in replaced})
     spare = [name for name in other.headers if name != header and header_key(name) not in besides]
     offered = [name for name in spare if name in needed or _may_come_along(name, other, kept)]
@@ -91,6 +92,17 @@ def join(
 def is_row_number(sheet: Sheet, header: str) -> bool:
     """The row numbers that pandas and R write say nothing of who a patient is in another table."""
     return header.startswith(("column_", "Unnamed")) and sheet.declaration(header).role != "id"
+
+
+def _found(other: Sheet, wanted: Sequence[str]) -> dict[str, str]:
+    """The header for each wanted name that has one. "OS (months)" is not taken for "OS" if it is wanted itself."""
+    exact = {name: other.find(name) for name in wanted}
+    found = {}
+    for name in wanted:
+        header = other.find_clinical(name)
+        if header and (exact[name] or header not in exact.values()):
+            found[name] = header
+    return found
 
 
 def _in_our_spelling(other: Sheet, header: str, ours: Sequence[str]) -> tuple[list[str], list[str]]:

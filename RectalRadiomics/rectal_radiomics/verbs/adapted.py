@@ -6,7 +6,7 @@ from pathlib import Path
 from rectal_radiomics.tables.declaration import Declaration, understood_lines
 from rectal_radiomics.training.data.records import Exclusion
 from rectal_radiomics.verbs.result import Result
-from rectal_radiomics.wording import counted, listed
+from rectal_radiomics.wording import counted
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,7 @@ class Adapted(Result):
         lines += [
             f"Not adapted to {site}, which has only {counted(n, 'patient')}." for site, n in self.too_small.items()
         ]
-        for group in self.exclusions:
-            lines.append(f"{counted(len(group.patients), 'patient')} {group.reason}: {listed(group.patients)}.")
+        lines += [group.sentence for group in self.exclusions]
         lines.append(
             "This takes the patients there to be like the training patients. Once outcomes are known, validate it."
         )

@@ -11,7 +11,6 @@ from rectal_radiomics.tables.declaration import Declaration, understood_lines
 from rectal_radiomics.training.data.records import Exclusion
 from rectal_radiomics.training.evaluation.verdicts import Verdict
 from rectal_radiomics.verbs.result import Result
-from rectal_radiomics.wording import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,8 +70,7 @@ class Study(Result):
     def _lines(self) -> list[str]:
         lines = understood_lines(self.declarations)
         lines += [str(worded(verdict)) for verdict in self.verdicts if verdict.answer != "Not tested"]
-        for group in self.exclusions:
-            lines.append(f"{counted(len(group.patients), 'patient')} {group.reason}: {listed(group.patients)}.")
+        lines += [group.sentence for group in self.exclusions]
         return [*lines, *self.notes, f"Report: {self.report_path}", f"Manuscript: {self.manuscript_path}"]
 
 

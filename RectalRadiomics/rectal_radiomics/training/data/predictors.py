@@ -70,18 +70,13 @@ class Predictor:
 
     def fitted(self, coefficients: Floats, rows: Flags) -> Term:
         """The term with these coefficients, and with the range and typical value of these rows."""
-        values = self.values[rows]
-        if not isinstance(self.term, CategoryTerm):
-            typical = np.median(values)
-            if self.term.kind == "signature":
-                typical = values.mean()
-            span = (float(values.min()), float(values.max()))
-            update = {"coefficient": float(coefficients[0]), "range": span, "typical": float(typical)}
-            return self.term.model_copy(update=update)
-        pairs = zip(self.term.levels, [0.0, *coefficients.tolist()], strict=True)
-        levels = tuple(level.model_copy(update={"coefficient": coefficient}) for level, coefficient in pairs)
-        commonest = levels[np.bincount(values.astype(int)).argmax()].name
-        return self.term.model_copy(update={"levels": levels, "typical": commonest})
+        values, term = self.values[rows], self.term.with_coefficients(coefficients.tolist())
+        if isinstance(term, CategoryTerm):
+            return term.model_copy(update={"typical": term.levels[np.bincount(values.astype(int)).argmax()].name})
+        typical = np.median(values)
+        if term.kind == "signature":
+            typical = values.mean()
+        return term.model_copy(update={"range": (float(values.min()), float(values.max())), "typical": float(typical)})
 
     def as_seen(self) -> Self | None:
         """Without the levels that nobody has, whose coefficients would be invented; None if all rows are alike."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rectal_radiomics.training.statistics.arrays import Flags, Floats
+from rectal_radiomics.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,14 @@ class Exclusion:
     reason: str
     """Completes "3 patients ...", such as "had no outcome"."""
     patients: tuple[str, ...]
+
+    @property
+    def heading(self) -> str:
+        return f"{counted(len(self.patients), 'patient')} {self.reason}"
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.heading}: {listed(self.patients)}."
 
 
 @dataclass(frozen=True)

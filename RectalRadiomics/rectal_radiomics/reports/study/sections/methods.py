@@ -6,12 +6,21 @@ from rectal_radiomics import __version__
 from rectal_radiomics.reports.study.parts import Paragraph, Part, Row, Table
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.statistics.discrimination import RESAMPLES
-from rectal_radiomics.wording import counted
+from rectal_radiomics.wording import counted, listed
+
+_COMPARATORS = {
+    "signature": "the signature alone",
+    "clinical": "a model of all the clinical predictors",
+    "volume": "a model of the logarithm of tumour volume at each visit",
+    "clinical+volume": "one of those two together",
+    "t2w": "a signature from T2w features only",
+    "acquisition": "a model of the site and the scan's settings",
+}
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
     yield Paragraph(" ".join(_cohort(result)))
-    yield Paragraph(" ".join([*result.settings.methods, *_what_the_sites_needed(result)]))
+    yield Paragraph(" ".join([*result.settings.methods, *_what_the_sites_needed(result), *_comparators(result)]))
     yield Paragraph(" ".join(_statistics(result)))
 
 
@@ -50,6 +59,15 @@ def _what_the_sites_needed(result: StudyResult) -> Iterator[str]:
         yield "The final model's features were not harmonised."
     if not result.model.site_offsets:
         yield "The final model has one intercept for all sites."
+
+
+def _comparators(result: StudyResult) -> Iterator[str]:
+    usual = [each for each in result.comparators[1:] if each.role in _COMPARATORS]
+    described = [f"{_COMPARATORS[each.role]} (“{each.name}”)" for each in usual]
+    if described and result.kind == "train":
+        yield f"In the same folds, the model was compared with {listed(described)}."
+    elif described:
+        yield f"It was compared with {listed(described)}, as fitted on its training patients."
 
 
 def _statistics(result: StudyResult) -> Iterator[str]:

@@ -34,8 +34,7 @@ def parts(result: StudyResult) -> Iterator[Part]:
     yield Paragraph(_summary(result))
     yield Figure("patient-flow", partial(flow_chart, result), "Flow of patients.", wide=True)
     for exclusion in result.exclusions:
-        if exclusion.patients:
-            yield PatientList(f"{counted(len(exclusion.patients), 'patient')} {exclusion.reason}", exclusion.patients)
+        yield PatientList(exclusion.heading, exclusion.patients)
     if result.unmatched:
         heading = f"{counted(len(result.unmatched), 'patient')} in the joined table had no features"
         yield PatientList(heading, result.unmatched)
