@@ -43,7 +43,7 @@ def test_several_labels_need_the_user_to_say_which(tmp_path):
     write_volume(TUMOUR.with_array(MESORECTUM.array * np.uint8(4) + TUMOUR.array), path)
     with pytest.raises(InputError, match="holds 4 and 5; say which is the tumour in the column tumour_label"):
         tumour_in(path)
-    with pytest.raises(InputError, match='has no "1", only 4, 5'):
+    with pytest.raises(InputError, match='has no "1", only 4 and 5'):
         tumour_in(path, tumour="1")
     with pytest.raises(InputError, match="not 1 tumour, 2 mesorectum"):
         read_regions(path)

@@ -18,6 +18,8 @@ from rectal_radiomics.imaging.writing import write_segmentation, write_volume
 from support.dicom import EPI, T2W, Study, enhanced, item
 from support.volumes import grid
 
+pytestmark = pytest.mark.usefixtures("in_one_process")
+
 ON = grid((12, 64, 64), (3.3, 1.0, 1.0), (15, 5, 0))
 K, Y, X = np.indices(ON.shape) - np.reshape([0, 31.5, 31.5], (3, 1, 1, 1))
 RADIUS = np.hypot(Y, X)
