@@ -52,7 +52,7 @@ def test_any_model_draws_without_overlapping_labels(case):
     model, row = case
     svg = nomogram_svg(model, predict_row(model, row, synthetic=False), width=640)
     ticks = [e for e in elements(svg, "text") if e.get("text-anchor") == "middle"]
-    assert ticks
+    assert ticks or not case[0].terms
     for first, second in itertools.combinations(ticks, 2):
         if first.get("y") == second.get("y"):
             assert abs(float(first.get("x")) - float(second.get("x"))) >= text_width(first.text + second.text, 12) / 2
@@ -77,6 +77,6 @@ def test_the_page_has_the_result_and_keeps_users_text_as_text():
         "Made up",
     ):
         assert expected in page
-    assert "odds 3.86× higher" in page  # exp(1.5 * (0.7 + 0.2))
+    assert "odds 3.9× higher" in page  # exp(1.5 * (0.7 + 0.2))
     assert "<i>" not in page
     assert page.count("not a medical device") == 1

@@ -39,6 +39,10 @@ def nomogram_svg(model: Model, prediction: Prediction | None = None, *, dark: bo
     geometry, width = nomogram(model, prediction), max(width, 480)
     longest = max((text_width(_title(axis), LABEL) for axis in geometry.axes), default=0)
     scales = Scales({False: LIGHT, True: DARK}[dark], width, longest, with_patient=prediction is not None)
+    if not geometry.axes:
+        text = f"The model has no predictor, and gives everyone {percent(geometry.probability(0))}."
+        scales.drawing.text(14, scales.y, text, LABEL)
+        return scales.drawing.svg(width, 2 * scales.y, scales.theme.paper)
     scales.points()
     for axis in geometry.axes:
         _draw_predictor(scales, axis)
