@@ -158,8 +158,8 @@ def spelling(text: str, letter: StageLetter | None = None) -> str:
 
 def opposites(spellings: Collection[str]) -> dict[str, frozenset[str]]:
     """Where these hold two opposite answers, such as F and male: each answer with all the ways of typing it."""
-    if len(spellings) > 2 and all(map(str.isdecimal, spellings)):
-        return {}  # beside 2, 0 and 1 are no answers
+    if any(key.isdecimal() and int(key) > 1 for key in spellings):
+        spellings = [key for key in spellings if not key.isdecimal()]  # beside a 2, a 1 is no yes
     for pair in _OPPOSITES:
         if all(ways.intersection(spellings) for ways in pair.values()):
             return pair
