@@ -11,9 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
+import interfaces
 import numpy as np
 from dicom import SOURCE
-from interfaces import SEED, SIZES, Inputs
+from interfaces import ONCE, SEED, SIZES, STUDY, Inputs
 
 import rectal_radiomics
 from rectal_radiomics.imaging.grids import carry_mask, resample
@@ -26,23 +27,10 @@ from support.marks import outlines
 from support.slicer_app import ABSENT, clean_app
 from support.visits import synthetic_scan
 
-PIXELS, STUDY, FEW, ONCE = (256, 512, 1620), (30, 100, 1000), (1, 10, 100), (None, 1, None)
-ROWS = {
-    "worklist": STUDY,
-    "phantom": ONCE,
-    "predict": PIXELS,
-    "maps": PIXELS,
-    "segment": PIXELS,
-    "import": FEW,
-    "check": STUDY,
-    "extract": STUDY,
-    "reread": STUDY,
-    "nnunet-dataset": FEW,
-    "export": FEW,
-    "train": STUDY,
-    "tune": STUDY,
-    "validate": STUDY,
-}
+PIXELS = (256, 512, 1620)
+COHORT_VERBS = ("import", "check", "extract", "reread", "nnunet-dataset", "export", "train", "tune", "validate")
+ROWS = {"worklist": STUDY, "phantom": ONCE, "predict": PIXELS, "maps": PIXELS, "segment": PIXELS}
+ROWS |= {verb: interfaces.ROWS[verb] for verb in COHORT_VERBS}
 """Patients at each size; or the pixels across one T2w volume, of which the last has ten times the voxels of 512."""
 
 
@@ -150,10 +138,12 @@ def main():
         folder = (options.inputs or app.home / "inputs").resolve()
         folder.mkdir(parents=True, exist_ok=True)
         inputs = Inputs(folder, max(map(SIZES.index, options.sizes)))
-        app.install_packages()
-        start = time.perf_counter()
-        app.batch("models")
-        print(f"Starting Slicer for batch.py, to list the models and exit: {time.perf_counter() - start:.1f} s\n")
+        if not options.prepare:
+            app.install_packages()
+        if "batch" in options.interfaces and not options.prepare:
+            start = time.perf_counter()
+            app.batch("models")
+            print(f"Starting Slicer for batch.py, to list the models and exit: {time.perf_counter() - start:.1f} s\n")
         readings = {interface: timed(app, interface, options, inputs) for interface in options.interfaces}
     print_table(readings.get("module", {}), readings.get("batch", {}), options.sizes)
     print(f"\nThat took {time.perf_counter() - began:.0f} s.")

@@ -186,12 +186,13 @@ def by_batch(row, folder, patient=Path(), dicom=None):
 
 
 def main(interface):
+    plan = json.loads(Path("plan.json").read_text())
     if interface == "module":
         user.fill_screen()
-        CLOCK.size = "usual"
+        CLOCK.size = plan[0]["size"]
         with timing("open the module"):
             user.open_module()
-    for step in json.loads(Path("plan.json").read_text()):
+    for step in plan:
         row, CLOCK.size = step.pop("row"), step.pop("size")
         paths = {name: Path(text) for name, text in step.items()}
         {"module": by_widgets, "batch": by_batch}[interface](row, **paths)

@@ -55,12 +55,13 @@ def _worker_peaks():
         peaks.extend(map(peak_megabytes, descendants(os.getpid())))
 
     def watch():
-        while not over.wait(0.5):
+        while not over.wait(0.2):
             look()
 
     for pid in (os.getpid(), *descendants(os.getpid())):
         with suppress(OSError):
             Path(f"/proc/{pid}/clear_refs").write_text("5")  # The peak starts afresh.
+    look()
     threading.Thread(target=watch, daemon=True).start()
     yield peaks
     over.set()
