@@ -72,7 +72,7 @@ def study_result(strengths, *, patients=200, columns=COLUMNS, name="stage", seed
         comparators=comparators,
         settings=results.Settings("features.csv", seed, 5, 2, "standard", None, 100, 1, ("Features were scaled.",)),
         synthetic=True,
-        signature=results.Signature(columns, values, score, score, (("Candidates", 100), ("LASSO", 3)), path=path),
+        signature=results.Signature(columns, values, score, (("Candidates", 100), ("LASSO", 3)), path=path),
         split=Split("at random, 70% for training", np.arange(patients) >= 0.7 * patients),
         subgroups=(results.Subgroup(f"{name} T2", stage.values == 0), results.Subgroup("others", stage.values > 0)),
         readings=((stage, stage),),

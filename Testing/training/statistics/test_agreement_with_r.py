@@ -114,7 +114,7 @@ def test_icc_matches_psych(case):
     d, r = case[0], case[1]["icc"]
     for raters, expected in r.items():
         readings = np.array([d[rater] for rater in raters])[:, :, None]
-        assert [icc(readings, kind)[0] for kind in ("agreement", "consistency")] == same(expected)
+        assert icc(readings)[0] == same(expected[0])
 
 
 def test_baseline_tests_match(case):

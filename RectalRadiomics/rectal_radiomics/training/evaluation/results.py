@@ -64,8 +64,6 @@ class Signature:
     """Largest absolute weight first. May be empty (nothing was selected), or hold a hundred or more."""
     values: Floats
     """Patients by ``columns``, harmonised where the model is; NaN where not computable."""
-    score: Floats
-    """From the final model."""
     held_out_score: Floats
     """The mean over the fits that never saw the patient; use this for odds ratios and tests."""
     funnel: tuple[tuple[str, int], ...] = ()

@@ -35,7 +35,6 @@ def signature_results(data: StudyData, model: Model, trial: Trial) -> Signature:
     signature = Signature(
         columns=model.feature_columns,
         values=final.harmonised_features()[np.ix_(rows, np.array(positions, dtype=int))],
-        score=_scores(final)[rows],
         held_out_score=held_out_scores(trial)[rows],
         funnel=tuple(funnel),
         stability={data.columns[position]: chosen[position] / len(trial.fold_fits) for position in positions},

@@ -1,12 +1,10 @@
 """The intraclass correlation of many features at once."""
 
-from typing import Literal
-
 import numpy as np
 
 
-def icc(readings: np.ndarray, kind: Literal["agreement", "consistency"] = "agreement") -> np.ndarray:
-    """ICC(2,1) or ICC(3,1) for each column of (raters, patients, columns).
+def icc(readings: np.ndarray) -> np.ndarray:
+    """ICC(2,1) for each column of (raters, patients, columns).
 
     A column uses the patients who have all their readings in it. It is NaN if it is constant or has fewer than two.
     """
@@ -23,7 +21,6 @@ def icc(readings: np.ndarray, kind: Literal["agreement", "consistency"] = "agree
         patient_square = between_patients / (patients - 1)
         error_square = np.maximum(total - between_patients - between_raters, 0) / ((patients - 1) * (raters - 1))
         spread = patient_square + (raters - 1) * error_square
-        if kind == "agreement":
-            spread += raters * (between_raters / (raters - 1) - error_square) / patients
+        spread += raters * (between_raters / (raters - 1) - error_square) / patients
         varies = np.sqrt(total / (raters * patients)) > 1e-12 * np.abs(mean)
         return np.where(varies & (patients > 1), (patient_square - error_square) / spread, np.nan)

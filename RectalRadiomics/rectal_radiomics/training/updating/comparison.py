@@ -48,7 +48,7 @@ def as_stored(model: Model, predictors: Sequence[Predictor], cases: Cases, repea
     return Predictions(np.tile(found.probability, (repeats, 1)), np.tile(found.cutoff, (repeats, 1)))
 
 
-def score_rivals(cases: Cases, repeats: int = 1) -> Rivals:
+def score_rivals(cases: Cases) -> Rivals:
     """Each as it was fitted on the model's training patients."""
     rivals = Rivals([], [], [])
     for rival in cases.model.rivals:
@@ -61,7 +61,7 @@ def score_rivals(cases: Cases, repeats: int = 1) -> Rivals:
         gaps = int(np.isnan([predictor.values for predictor in predictors]).any(axis=0).sum())
         if gaps:
             rivals.notes.append(f"For '{rival.name}', values were imputed for {counted(gaps, 'patient')}.")
-        rivals.comparators.append(Comparator(rival.name, rival.role, as_stored(model, predictors, cases, repeats)))
+        rivals.comparators.append(Comparator(rival.name, rival.role, as_stored(model, predictors, cases)))
         rivals.predictors.extend(predictors)
     return rivals
 
@@ -121,8 +121,7 @@ def stored_signature(model: Model, cases: Cases, scores: Sequence[Variable]) -> 
     sample, rows = cases.sample, analysed_rows(cases.sample)
     features = sorted(model.signatures[0].features, key=lambda feature: -abs(feature.weight))
     columns = tuple(dict.fromkeys(feature.column for feature in features))
-    score = scores[0].values[rows]
-    return Signature(columns, sample.table.numbers(columns)[sample.rows[rows]], score, score)
+    return Signature(columns, sample.table.numbers(columns)[sample.rows[rows]], scores[0].values[rows])
 
 
 def variables_of_kind(predictors: Sequence[Predictor], *, signatures: bool) -> list[Variable]:
