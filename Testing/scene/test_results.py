@@ -155,3 +155,12 @@ def test_a_value_typed_in_one_unit_is_not_read_in_another(state, model):
 def test_a_script_cannot_slip_into_another_patient(scene, logic, nodes):
     with pytest.raises(InputError, match="call newPatient"):
         logic.setVisit(t2w=add_volume(scene))
+
+
+@pytest.mark.parametrize("wrong", ["t1w", "dce", "segmentation"])
+def test_a_path_in_place_of_a_node_is_refused_before_anything_is_forgotten(scene, logic, wrong):
+    image = add_volume(scene)
+    logic.setVisit(t2w=image)
+    with pytest.raises(InputError, match=f"{wrong} cannot be a str"):
+        logic.setVisit(t2w=image, **{wrong: "scan.nrrd"})
+    assert logic.state.images == [image]

@@ -74,7 +74,7 @@ class RectalRadiomicsLogic:
         """Replace all clinical values.
 
         Args:
-            **values: By the names of a model's terms, and ``centre`` and ``scanner``.
+            **values: By the names or labels of a model's terms. ``centre`` and ``scanner`` stay until given anew.
         """
         given = {name: str(value) for name, value in values.items() if value is not None}
         self.state.clinical = dict.fromkeys(values, "") | given
@@ -117,11 +117,12 @@ class RectalRadiomicsLogic:
         chosen = self._visit(visit)
         if visit == "pre" and chosen.examination and t2w is not chosen.anchor:
             raise InputError("This T2w image may be another patient's", "call newPatient first.")
-        chosen.clear()
         columns = {"t2w": t2w, "t1w": t1w, "adc": adc} | _numbered("dwi", dwi) | _numbered("dce", dce)
         for column, node in columns.items():
-            if node and not node.IsA("vtkMRMLScalarVolumeNode"):
-                raise InputError(f"'{node.GetName()}' is no volume", f"give {stemOf(column)} a volume or a proxy node.")
+            _requireNode(node, slicer.vtkMRMLScalarVolumeNode, stemOf(column), "a volume node or a sequence's proxy")
+        _requireNode(segmentation, slicer.vtkMRMLSegmentationNode, "segmentation", "a segmentation node")
+        chosen.clear()
+        for column, node in columns.items():
             choosing.chooseImage(chosen, column, node)
         regions.chooseSegmentation(chosen, segmentation)
         for region, segmentId in (segments or {}).items():
@@ -320,7 +321,14 @@ def _region(name: str) -> str:
     return name
 
 
+def _requireNode(given: object, kind: type, argument: str, wanted: str) -> None:
+    if given is not None and not isinstance(given, kind):
+        raise InputError(f"{argument} cannot be a {type(given).__name__}", f"give it {wanted}.")
+
+
 def _numbered(stem: str, given: Node | Sequence[Node]) -> dict[str, Node]:
-    if not isinstance(given, Sequence):
+    if isinstance(given, slicer.vtkMRMLNode):
         given = [proxyOf(given)]
+    elif not isinstance(given, Sequence) or isinstance(given, str):
+        given = [given]
     return {f"{stem}{number}": node for number, node in enumerate(given, 1)}

@@ -88,6 +88,8 @@ class Desk:
     def show(self, patient: str, visit: str | None = None) -> None:
         """Save the patient on screen, and put this one in their place."""
         worklist, state = self.requireWorklist(), self.state
+        if visit and visit not in worklist.patient(patient).visits:
+            raise InputError(f"{worklist.table.name} has no visit '{visit}' of {patient}", "give one that it lists.")
         self.save()
         onScreen = self._holdsPatient() and state.patient == patient and state.images
         if not onScreen or any(map(isSuperseded, state.imaged)):

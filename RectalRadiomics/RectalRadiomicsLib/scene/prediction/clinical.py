@@ -70,11 +70,12 @@ def _rowsForModel(tables: tuple[Path, ...], stamps: tuple[int, ...], text: str) 
 
 
 def clinicalValues(state: State, model: Model) -> dict[str, str]:
-    """What was typed for each term, or else what a script gave under its name, or else what the table says."""
+    """What was typed for each term, or else what a script gave under its name or label, or else what the table says."""
     values, fromTable = state.clinical, state.tableValues
     byName = {header_key(name): text for name, text in values.items()}
     found = {}
     for term in model.clinical_terms:
-        sources = values.get(_key(term)), values.get(term.name), byName.get(header_key(term.name))
+        sources = [values.get(_key(term)), values.get(term.name)]
+        sources += [byName.get(header_key(name)) for name in (term.name, term.label)]
         found[term.name] = next((text for text in sources if text is not None), fromTable.get(_key(term), ""))
     return found
