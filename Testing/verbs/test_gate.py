@@ -153,6 +153,11 @@ def test_a_copied_row_stops_all_who_share_it_unless_the_path_names_its_patient(c
     assert extract(copied.assign(patient=["0", "1", "2"])).failed == ("1",)
 
 
+def test_the_rarer_source_of_adc_is_named(cohort):
+    table = cohort.assign(adc=["a.nrrd", "b.nrrd", ""], dwi="c.nrrd")
+    assert [each.patient for each in rr.check(table, pages=False).findings if each.kind == "mixed"] == ["C"]
+
+
 def test_check_says_what_a_model_lacks(cohort):
     assert rr.check(cohort[:1], protocol="demo-delta-pcr", pages=False).failed == ("A",)
     assert any(row["visit"] == "post" and "t2w" in row["message"] for row in read_sheet("check/check.csv").rows)

@@ -38,6 +38,12 @@ def run(tmp_path, **options):
     return rr.import_dicom(tmp_path / "pacs", tmp_path / "out", **options)
 
 
+def test_an_archive_that_may_hold_the_first_visit_is_named(tmp_path):
+    Study(tmp_path / "pacs").series("t2", **T2W)
+    shutil.make_archive(tmp_path / "pacs/first visit", "zip", tmp_path / "pacs/series1")
+    assert "holds 1 archive" in run(tmp_path).summary
+
+
 def test_two_visits_with_their_contours(tmp_path):
     tumour = ball(GRID, 4).array
     later, earlier = Study(tmp_path / "pacs/a", "007", "20200401"), Study(tmp_path / "pacs/b", "007", "20200110")

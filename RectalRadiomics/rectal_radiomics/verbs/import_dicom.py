@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from rectal_radiomics.dicom_import.outcome import Outcome, problem
+from rectal_radiomics.dicom_import.outcome import Outcome, problem, question
 from rectal_radiomics.dicom_import.patient import sort_patient
 from rectal_radiomics.dicom_import.record import record_text
 from rectal_radiomics.dicom_import.rerun import RUN, Rerun
@@ -25,6 +25,7 @@ from rectal_radiomics.verbs.result import Result
 from rectal_radiomics.wording import counted
 
 _RECORD, _ACQUISITION = "import.txt", "acquisition.csv"
+_ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".iso")
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Imported(Result):
                 lines.append("cohort.csv was left as it is, since it has your edits or other images.")
         if self.undecided:
             lines.append(f"The visit of some examinations is unclear: see {self.undecided}")
+        lines.extend(finding.message for finding in self.findings if finding.kind == "archives")
         if self.questions:
             lines.append(f"{counted(len(self.questions), 'choice')} left to you: see {self.record}")
         else:
@@ -136,7 +138,11 @@ def _finish(outcomes: Sequence[Outcome], listing: Listing, outputs: Outputs) -> 
     if nameless:
         cause = f"{counted(nameless, 'file')} could not be read at all"
         findings.append(problem("damaged", cause, "check permissions, or copy it again."))
-    write_text(outputs.staging / _RECORD, record_text(outcomes, findings, listing.not_dicom))
+    archives = sum(listing.not_dicom[suffix] for suffix in _ARCHIVES)
+    if archives:  # With a patient's first examination in one, the second would be taken for it.
+        cause = f"The folder holds {counted(archives, 'archive')}, whose images were not read"
+        findings.append(question("archives", cause, "unzip what is not already there, and import again."))
+    write_text(outputs.staging / _RECORD, record_text(outcomes, findings, listing.not_dicom.total()))
 
     tables = tables_of(outcomes)
     write_sheet(outputs.staging / _ACQUISITION, ACQUISITION_HEADERS, tables.acquisition)

@@ -50,7 +50,7 @@ def test_an_old_export_without_preamble_is_dicom_and_a_raw_file_is_not(tmp_path)
     image.save_as(tmp_path / "IM", implicit_vr=True)
     (tmp_path / "mask.raw").write_bytes(bytes(1000))
     listing = list_files(files_under(tmp_path))
-    assert (len(listing.slices), listing.not_dicom, listing.damaged) == (1, 1, [])
+    assert (len(listing.slices), listing.not_dicom.total(), listing.damaged) == (1, 1, [])
     assert np.array_equal(read_volume(tmp_path).array[0], texture(100)[0])
 
 

@@ -138,9 +138,9 @@ def _mixed_adc(patients: Sequence[Patient]) -> Iterator[Finding]:
             elif "dwi" in files.images or "dwi2" in files.images:
                 fits.append((patient.id, visit))
     if len(fits) <= len(maps):
-        rarer, cause = fits, f"ADC is computed from the DWI, where {counted(len(maps), 'visit')} have the scanner's map"
+        rarer, cause = fits, f"ADC is computed from the DWI, and is the scanner's map at {counted(len(maps), 'visit')}"
     else:
-        rarer, cause = maps, f"ADC is the scanner's map, where {counted(len(fits), 'visit')} have only DWI"
+        rarer, cause = maps, f"ADC is the scanner's map, and is computed from the DWI at {counted(len(fits), 'visit')}"
     for patient_id, visit in rarer:
         remedy = "give a map for all, or empty the column adc."
         yield Finding("mixed", "warning", cause, remedy, patient=patient_id, visit=visit, sequence="adc")

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -38,7 +39,8 @@ class Listing:
     others: set[Series] = field(default_factory=set)
     """Reports, screenshots and all else that has no place in the patient."""
     damaged: list[DamagedFile] = field(default_factory=list)
-    not_dicom: int = 0
+    not_dicom: Counter[str] = field(default_factory=Counter)
+    """How many other files there are, by suffix."""
 
     def extend(self, other: "Listing") -> None:
         self.slices += other.slices
@@ -86,7 +88,7 @@ class _Lister:
             if _meant_as_dicom(Path(path)):
                 self.listing.damaged.append(DamagedFile(path, None))
             else:
-                self.listing.not_dicom += 1
+                self.listing.not_dicom[Path(path).suffix.lower()] += 1
         except Exception:  # a damaged header fails in many ways
             self.listing.damaged.append(DamagedFile(path, _what_survives(self._reader.surviving)))
 
