@@ -4,15 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
-from rectal_radiomics.cohort.feature_table import with_declarations
 from rectal_radiomics.names import MOMENTS
 from rectal_radiomics.tables.answers import save_answers
 from rectal_radiomics.tables.columns import proposal
 from rectal_radiomics.tables.declaration import ColumnType, Declaration, Role
 from rectal_radiomics.tables.questions import Answer, answers_path
-from rectal_radiomics.tables.sheet import read_sheet
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.widgets import Choice, Form, button, folded, label, lineEdit, row
+from RectalRadiomicsLib.scene.prediction.clinicalColumns import clinicalColumns
 
 _CHOICES = {"role": get_args(Role), "type": get_args(ColumnType), "known": MOMENTS}
 _TEXTS = {"name": "a model's name for it", "unit": "such as mm", "missing": "codes for unknown: 99, n.d."}
@@ -46,7 +45,7 @@ class ColumnsBox:
         return self._tables[self._column.value]
 
     def _show(self) -> None:
-        declaration = self._column.value and proposal(with_declarations(read_sheet(self._table)), self._column.value)
+        declaration = self._column.value and proposal(clinicalColumns(self._table), self._column.value)
         self._shown = declaration
         self._understood.text = declaration.sentence if declaration else "Choose a column to see how it is read."
         self._file.enabled = bool(declaration) and answers_path(self._table).exists()

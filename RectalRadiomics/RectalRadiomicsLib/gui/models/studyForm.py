@@ -5,7 +5,6 @@ from pathlib import Path
 
 import qt
 
-from rectal_radiomics.cohort.feature_table import read_feature_table
 from rectal_radiomics.names import VISITS
 from rectal_radiomics.tables.site_columns import describes_acquisition
 from RectalRadiomicsLib.gui.common.choices import TABLES
@@ -14,6 +13,7 @@ from RectalRadiomicsLib.gui.dialogs import askFile
 from RectalRadiomicsLib.gui.models.columnsBox import ColumnsBox
 from RectalRadiomicsLib.gui.models.flagForm import FlagForm
 from RectalRadiomicsLib.gui.widgets import Form, Widget, button, editableChoice, lineEdit, row, shorten, tip
+from RectalRadiomicsLib.scene.prediction.clinicalColumns import clinicalColumns
 
 VERBS = ("train", "tune", "validate")
 _MAX_COLUMNS = 300
@@ -79,9 +79,7 @@ class StudyForm:
     def _offerColumns(self) -> None:
         tables: dict[str, Path] = {}
         for path in filter(None, [self.features, self._spreadsheet]):
-            table = read_feature_table(path)
-            others = {*table.radiomic_columns, *table.bookkeeping_columns}
-            tables |= {name: path for name in table.columns if name not in others}
+            tables |= dict.fromkeys(clinicalColumns(path).headers, path)
         columns = sorted(tables, key=_rank)[:_MAX_COLUMNS]
         outcome, ticked = self.outcome, self._ticked()
         self.flags.offerColumns(columns)

@@ -43,6 +43,11 @@ def typeValue(state: State, term: Term, text: str) -> None:
     state.clinical |= {_key(term): text}
 
 
+def tableStamps(*tables: Path) -> tuple[int, ...]:
+    """They change with the tables, and with what was declared of them."""
+    return tuple(path.stat().st_mtime_ns for path in (*tables, *map(answers_path, tables)) if path.exists())
+
+
 def readTableValues(state: State) -> None:
     """Take a table's patient's values as the chosen model reads them: by its names, units, levels and moment.
 
@@ -51,7 +56,7 @@ def readTableValues(state: State) -> None:
     tables, model = tuple(map(Path, filter(None, [state.clinicalTable, state.spreadsheet]))), chosenModel(state)
     if not (model and state.clinicalTable and all(table.is_file() for table in tables)):
         return
-    stamps = tuple(path.stat().st_mtime_ns for path in (*tables, *map(answers_path, tables)) if path.exists())
+    stamps = tableStamps(*tables)
     values: dict[str, str] = {}
     try:
         row = _rowsForModel(tables, stamps, state.model).get(state.patient, {})
