@@ -11,7 +11,7 @@ from rectal_radiomics import InputError
 from rectal_radiomics.models.store import load_model
 from RectalRadiomicsLib.scene.images.export import exportPatient
 from RectalRadiomicsLib.scene.nodes.volumes import fromNode
-from RectalRadiomicsLib.scene.prediction.clinical import chooseModel, clinicalValues, typeValue
+from RectalRadiomicsLib.scene.prediction.clinical import chooseModel, clinicalValues, switchModel, typeValue
 from RectalRadiomicsLib.scene.prediction.needs import obstacles
 from RectalRadiomicsLib.scene.prediction.results import predicting
 from RectalRadiomicsLib.scene.prediction.table import labelTable
@@ -164,3 +164,12 @@ def test_a_path_in_place_of_a_node_is_refused_before_anything_is_forgotten(scene
     with pytest.raises(InputError, match=f"{wrong} cannot be a str"):
         logic.setVisit(t2w=image, **{wrong: "scan.nrrd"})
     assert logic.state.images == [image]
+
+
+def test_a_scanner_that_was_accepted_for_one_model_is_not_for_the_next(state):
+    switchModel(state, load_model("demo-pcr"))
+    state.pre.accepted = "new-scanner misaligned:adc"
+    switchModel(state, load_model("demo-pcr"))
+    assert state.pre.accepted == "new-scanner misaligned:adc"
+    switchModel(state, load_model("demo-cox"))
+    assert state.pre.accepted == "misaligned:adc"

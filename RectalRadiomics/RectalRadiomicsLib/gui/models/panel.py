@@ -17,7 +17,7 @@ from RectalRadiomicsLib.gui.models.studyForm import VERBS, StudyForm
 from RectalRadiomicsLib.gui.models.studyView import Finished
 from RectalRadiomicsLib.gui.widgets import Choice, Message, button, column, folded, row
 from RectalRadiomicsLib.scene.cohort.files import featuresFile, firstReading
-from RectalRadiomicsLib.scene.prediction.clinical import chooseModel
+from RectalRadiomicsLib.scene.prediction.clinical import switchModel
 from RectalRadiomicsLib.scene.work.jobs import Steps, modelFile
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class ModelsPanel:
         made = [self.logic.library.add(path) for path in (*out.glob("*/model.json"), *out.glob("model.json"))]
         headline = f"Written to {out.name}."
         if made:
-            chooseModel(self.logic.state, made[-1])
+            switchModel(self.logic.state, made[-1])
             self._offerModels(made[-1])
             self.form.name.text = ""
             headline = f"'{made[-1].name}' ({made[-1].status}) is now chosen under Predict."

@@ -20,7 +20,7 @@ from RectalRadiomicsLib.gui.predict.nomogramView import saveNomogram
 from RectalRadiomicsLib.gui.widgets import Choice, Message, button, checkBox, column, folded, label, row, tip
 from RectalRadiomicsLib.scene.nodes.origin import dicomFolder
 from RectalRadiomicsLib.scene.prediction import exporting, features, results
-from RectalRadiomicsLib.scene.prediction.clinical import chooseModel, chosenModel, readTableValues
+from RectalRadiomicsLib.scene.prediction.clinical import chooseModel, chosenModel, readTableValues, switchModel
 from RectalRadiomicsLib.scene.prediction.needs import obstacles
 from RectalRadiomicsLib.scene.prediction.table import labelTable
 
@@ -37,7 +37,7 @@ class PredictPanel:
         self.session, self.logic, self.state = session, session.logic, session.logic.state
         self.runner = Runner(session, "predict")
         guarded = self.runner.guarded
-        self._model = Choice("model", guarded(partial(chooseModel, self.state)))
+        self._model = Choice("model", guarded(partial(switchModel, self.state)))
         self._about, self._needs = label(name="modelAbout"), Message("needs")
         self._clinical = ClinicalForm(self.state, guarded)
         hint = f"Repeat the prediction over {_VARIATIONS} plausible redrawings of the contours. It takes longer."
@@ -83,7 +83,7 @@ class PredictPanel:
     def _open(self) -> None:
         path = askFile("Open a model", "Models (*.json)")
         if path:
-            chooseModel(self.state, self.logic.library.add(path))
+            switchModel(self.state, self.logic.library.add(path))
 
     def _setVariations(self, wanted: bool) -> None:
         self.state.variations = _VARIATIONS if wanted else 0

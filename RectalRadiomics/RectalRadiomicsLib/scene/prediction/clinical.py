@@ -4,6 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from rectal_radiomics.cohort.table import read_cohort
+from rectal_radiomics.models.applicability import NEW_SCANNER, OUTSIDE_DOMAIN
 from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.store import parse_model
 from rectal_radiomics.models.table_reading import cohort_for_model
@@ -21,6 +22,15 @@ def chooseModel(state: State, model: Model) -> None:
         state.model = text
         state.tableValues = {}
         state.unproven = False
+
+
+def switchModel(state: State, model: Model) -> None:
+    """What was accepted of one model's domain says nothing of another's. A cohort table's acceptances are for all."""
+    if model != chosenModel(state) and not state.cohort:
+        for visit in state.visits.values():
+            kept = [key for key in visit.accepted.split() if key.partition(":")[0] not in (NEW_SCANNER, OUTSIDE_DOMAIN)]
+            visit.accepted = " ".join(kept)
+    chooseModel(state, model)
 
 
 def chosenModel(state: State) -> Model | None:
