@@ -21,6 +21,8 @@ from RectalRadiomicsLib.scene.work.jobs import Job, Task
 T = TypeVar("T")
 
 _PROBLEMS_SHOWN = 3
+_FIRST_POLL_MS, _LAST_POLL_MS = 3, 100
+"""A job is looked at ever less often, so that a short one shows at once and a long one keeps the processors."""
 
 
 def _firstProblems(findings: Sequence[Finding]) -> list[str]:
@@ -56,7 +58,6 @@ class Runner:
             self._running, self.message.widget, self._problems.widget, self._open, self._details, self.questions.widget
         )
         self._timer = qt.QTimer(self.widget)
-        self._timer.interval = 10
         self._timer.connect("timeout()", self._poll)
 
     def guarded(self, action: Callable[..., object]) -> Callable[..., None]:
@@ -99,7 +100,7 @@ class Runner:
         self.message.tell(f"{title}…")
         self._bar.setRange(0, 0)
         self._running.show()
-        self._timer.start()
+        self._timer.start(_FIRST_POLL_MS)
 
     def _poll(self) -> None:
         job = self.job
@@ -125,7 +126,7 @@ class Runner:
             self._bar.setRange(0, progress.total)
             self._bar.value = progress.done
             self._bar.format = f"{progress.stage}: %v of %m"
-        self._timer.start()
+        self._timer.start(min(self._timer.interval + 1, _LAST_POLL_MS))
 
     def report(self, done: Done, folder: Path, headline: str = "", problems: Sequence[str] | None = None) -> None:
         """Under a headline, the command's own summary is folded away. Files in the folder go by their names alone."""
