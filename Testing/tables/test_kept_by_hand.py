@@ -98,3 +98,9 @@ def test_follow_up_is_counted_between_dates_in_any_one_order():
 def test_a_joined_time_does_not_replace_the_outcome_that_it_is_named_after():
     joined = join(typed(os="1|0"), ["P0", "P1"], typed(**{"OS (months)": "12|80"}), ["os", "OS (months)"]).sheet
     assert (joined.texts("os"), joined.texts("OS (months)")) == (["1", "0"], ["12", "80"])
+
+
+def test_a_heap_at_nil_is_a_code_only_where_nil_is_no_usual_value():
+    values = [0] * 27 + [0.043, 0.05, 0.053, 0.062, 0.077, 0.08, 0.09, 0.111, 0.143]
+    assert read_column(typed(positive_node_ratio=values), "positive_node_ratio").texts[0] == "0"
+    assert offered(read_column, typed(marker=values), "marker")

@@ -20,7 +20,7 @@ from rectal_radiomics.tables.units import (
     tenfold_groups,
 )
 from rectal_radiomics.tables.values import is_blank, number_text, read_number
-from rectal_radiomics.tables.vocabulary import Measure, measures_named
+from rectal_radiomics.tables.vocabulary import OFTEN_NIL, Measure, measures_named
 
 UNKNOWN = "unknown"
 
@@ -165,7 +165,8 @@ def ask_about_mixed_units(sheet: Sheet, header: str, numbers: Numbers) -> None:
 
 def without_codes(sheet: Sheet, numbers: Numbers) -> Numbers:
     codes = find_codes(numbers.filled)
-    ask_about_codes(sheet, numbers, codes.doubtful)
+    often_nil = OFTEN_NIL.occur_in(numbers.declaration.column)
+    ask_about_codes(sheet, numbers, [value for value in codes.doubtful if value != 0 or not often_nil])
     real = confirmed_values(numbers.declaration)
     return numbers.without([value for value in codes.sure if number_text(value) not in real])
 

@@ -60,6 +60,7 @@ COUNTS = Words(
     r"^(n|no|nr|num)(?=_)|number|count|nodes|cycles|fractions|courses|score|index|ratio|age|size|length|distance|dose"
     r"|depth|thickness|volume|weight|height|year|cea|bmi|time|interval|duration"
 )
+OFTEN_NIL = Words("ratio|lnr|nodes|count|number|cycles|distance|depth|invasion|margin|crm|mrf|volume|reduction|pack")
 CATEGORIES = Words(
     "regimen|type|group|arm|category|class|code|kind|method|approach|technique|procedure|surgery|operation|treatment"
     "|therapy|chemo|chemotherapy|scheme|protocol|location|position|site|centre|center|hospital|scanner|histology"

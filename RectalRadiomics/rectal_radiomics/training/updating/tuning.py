@@ -158,7 +158,7 @@ def _offered(model: Model) -> list[str]:
     for term in model.terms:
         parts.append(term.name)
         if isinstance(term, CategoryTerm):
-            parts += [f"{term.name} {level.name}" for level in term.levels]
+            parts += [f"{term.name} = {level.name}" for level in term.levels]
     return parts
 
 
@@ -166,7 +166,7 @@ def _notes(model: Model, tuned: Model, update: Update) -> list[str]:
     notes = []
     lost = [part for part in _offered(model) if part not in _offered(tuned)]
     if lost:
-        notes.append(f"The tuned model has no {listed(lost)}: this cohort could not give a coefficient.")
+        notes.append(f"The tuned model lacks {listed(lost)}, for which this cohort could give no coefficient.")
     left = {site.name for site in model.sites} - {site.name for site in tuned.sites}
     if left and model.signatures:
         notes.append(f"The tuned model is for this cohort's sites; for {listed(sorted(left))}, keep the original.")
