@@ -1,8 +1,11 @@
-"""The files that the module keeps beside a cohort table."""
+"""A cohort table, and the files that the module keeps beside it."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from rectal_radiomics.files import safe_name
+from rectal_radiomics.tables.sheet import Sheet, read_sheet
+from RectalRadiomicsLib.scene.prediction.clinical import tableStamps
 
 
 def writableTable(table: Path) -> Path:
@@ -36,3 +39,13 @@ def featuresFile(table: Path, protocol: str) -> Path:
 
 def contoursFile(table: Path, patient: str, visit: str) -> Path:
     return contoursFolder(table) / f"{safe_name(patient)}-{visit}.seg.nrrd"
+
+
+def readTable(table: Path) -> Sheet:
+    """As it is now, since the user may have edited it. It is shared, so its rows must not be changed."""
+    return _read(table, tableStamps(table))
+
+
+@lru_cache(1)
+def _read(table: Path, stamps: object) -> Sheet:
+    return read_sheet(table)

@@ -14,9 +14,9 @@ from rectal_radiomics.names import REGIONS
 from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.identity import id_header, patient_ids
 from rectal_radiomics.tables.questions import answers_path
-from rectal_radiomics.tables.sheet import Sheet, read_sheet, write_sheet
+from rectal_radiomics.tables.sheet import Sheet, write_sheet
 from rectal_radiomics.tables.values import is_blank, plain, read_number_list
-from RectalRadiomicsLib.scene.cohort.files import contoursFile, currentTable, firstReading, writableTable
+from RectalRadiomicsLib.scene.cohort.files import contoursFile, currentTable, firstReading, readTable, writableTable
 from RectalRadiomicsLib.scene.contours.approval import allContours, contourState, digestsOf
 from RectalRadiomicsLib.scene.contours.findings import acceptedKeys
 from RectalRadiomicsLib.scene.nodes.frames import holder, recordedFor
@@ -62,7 +62,7 @@ def saveVisit(visit: Visit, reader: str) -> None:
             "save them with File > Save, and add both files to the table.",
         )
     table, contours = currentTable(Path(visit.state.cohort)), allContours(visit)
-    sheet = read_sheet(table)  # Now, since the user may have edited it since it was opened.
+    sheet = readTable(table)
     line = _lineOf(sheet, visit)
     if firstReading(table) != table:  # Whoever's name this computer has, the table is that reader's.
         reader = sheet.rows[sheet.lines.index(line)].get("reader", "")
@@ -109,7 +109,7 @@ def saveSettings(visit: Visit) -> bool:
         cells["accept"] = accepted
     if not cells:
         return False
-    sheet = read_sheet(currentTable(Path(visit.state.cohort)))
+    sheet = readTable(currentTable(Path(visit.state.cohort)))
     setCells(sheet, {_lineOf(sheet, visit): cells})
     visit.savedAccepted = accepted
     visit.savedTyped |= typed
@@ -138,9 +138,10 @@ def _lineOf(sheet: Sheet, visit: Visit) -> int:
 
 def setCells(sheet: Sheet, changes: dict[int, dict[str, str]]) -> None:
     """By line and column. The table is written only if that changes it, and gains no column that would be empty."""
-    columns, changed = _ownHeaders(sheet), []
+    columns, rows, changed = _ownHeaders(sheet), list(sheet.rows), []
     for line, cells in changes.items():
-        row = sheet.rows[sheet.lines.index(line)]
+        position = sheet.lines.index(line)
+        row = rows[position] = dict(rows[position])
         for key, text in cells.items():
             header = columns.get(key, key)
             if row.get(header, "") != text:
@@ -155,7 +156,7 @@ def setCells(sheet: Sheet, changes: dict[int, dict[str, str]]) -> None:
         shutil.copy2(target, original)
     if answers_path(sheet.path).exists() and not answers_path(target).exists():
         shutil.copy2(answers_path(sheet.path), answers_path(target))
-    write_sheet(target, list(dict.fromkeys([*sheet.headers, *changed])), sheet.rows)
+    write_sheet(target, list(dict.fromkeys([*sheet.headers, *changed])), rows)
 
 
 def _ownHeaders(sheet: Sheet) -> dict[str, str]:

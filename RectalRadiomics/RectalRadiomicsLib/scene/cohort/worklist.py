@@ -19,9 +19,8 @@ from rectal_radiomics.imaging.scan_files import ScanFiles
 from rectal_radiomics.names import VISITS
 from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.identity import id_header
-from rectal_radiomics.tables.sheet import read_sheet
 from rectal_radiomics.tables.site_columns import describes_acquisition
-from RectalRadiomicsLib.scene.cohort.files import contoursFolder, currentTable
+from RectalRadiomicsLib.scene.cohort.files import contoursFolder, currentTable, readTable
 from RectalRadiomicsLib.scene.contours.findings import holdsBack, judged
 
 if TYPE_CHECKING:
@@ -229,7 +228,7 @@ class Worklist:
 
 def _readPatients(table: Path) -> dict[str, Patient]:
     """With their sites, and without their other clinical values, which would be most of the work after each save."""
-    sheet = with_answers(read_sheet(table))
+    sheet = with_answers(readTable(table))
     files = file_columns(sheet).values()
     wanted = {*files, id_header(sheet, besides=files)}
     headers = tuple(header for header in sheet.headers if header in wanted or describes_acquisition(header))

@@ -5,8 +5,7 @@ from rectal_radiomics.imaging.contour_states import ContourState
 from rectal_radiomics.imaging.regions import region_named
 from rectal_radiomics.imaging.volume import Volume
 from RectalRadiomicsLib.scene.contours.regions import DRAWING_ORDER, drawnRegions, segmentFor, setDrafted, skippedSlices
-from RectalRadiomicsLib.scene.nodes.segments import maskOf, segmentsOf
-from RectalRadiomicsLib.scene.nodes.volumes import digest
+from RectalRadiomicsLib.scene.nodes.segments import maskDigest, maskOf, segmentsOf
 from RectalRadiomicsLib.scene.state.patient import Digests, Visit
 
 
@@ -32,7 +31,7 @@ def allContours(visit: Visit) -> dict[str, Volume]:
 
 def digestsOf(contours: dict[str, Volume]) -> Digests:
     digests = dict.fromkeys(contours, "")
-    return digests | {name: digest(mask) for name, mask in contours.items() if mask.array.any()}
+    return digests | {name: maskDigest(mask) for name, mask in contours.items() if mask.array.any()}
 
 
 def regionDigests(visit: Visit) -> Digests:

@@ -9,8 +9,7 @@ from RectalRadiomicsLib.scene.contours.regions import (
     segmentFor,
     skippedSlices,
 )
-from RectalRadiomicsLib.scene.nodes.segments import maskOf
-from RectalRadiomicsLib.scene.nodes.volumes import digest
+from RectalRadiomicsLib.scene.nodes.segments import maskDigest, maskOf
 from RectalRadiomicsLib.scene.state.patient import Visit
 
 SEEDS = "Tumour seed"
@@ -79,7 +78,7 @@ def marksOf(visit: Visit, region: str) -> dict[str, Volume]:
 
 
 def marksDigest(visit: Visit, region: str) -> str:
-    return " ".join(f"{name} {digest(mask)}" for name, mask in marksOf(visit, region).items())
+    return " ".join(f"{name} {maskDigest(mask)}" for name, mask in marksOf(visit, region).items())
 
 
 def isWhole(visit: Visit, region: str) -> bool:

@@ -9,7 +9,7 @@ from rectal_radiomics.imaging.contour_states import STATE_TAG
 from rectal_radiomics.imaging.grids import bounding_box, carry_mask, crop, window
 from rectal_radiomics.imaging.volume import Volume
 from RectalRadiomicsLib.scene.nodes.transforms import carried, transformStamp
-from RectalRadiomicsLib.scene.nodes.volumes import Node, fromOriented, remembered, toOriented
+from RectalRadiomicsLib.scene.nodes.volumes import Node, digest, fromOriented, remembered, toOriented
 
 FILL_OPACITY = 0.1
 _LABELMAP = "Binary labelmap"
@@ -90,6 +90,11 @@ def maskOf(node: Node, segmentId: str, target: Node | None = None) -> Volume | N
 
     stamp = node.GetID(), segmentId, _segmentStamp(segment), transformStamp(node), target and transformStamp(target)
     return remembered(stamp, read)
+
+
+def maskDigest(mask: Volume) -> str:
+    """Of a mask from ``maskOf``, once. The mask is kept with it, so that its id stays its own."""
+    return remembered(("digest", id(mask)), lambda: (mask, digest(mask)))[1]
 
 
 def cropped(mask: Volume) -> Volume | None:

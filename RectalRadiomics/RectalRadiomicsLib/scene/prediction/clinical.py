@@ -1,5 +1,6 @@
 """The chosen model, and the patient's clinical values for it."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from pathlib import Path
 
@@ -53,9 +54,10 @@ def typeValue(state: State, term: Term, text: str) -> None:
     state.clinical |= {_key(term): text}
 
 
-def tableStamps(*tables: Path) -> tuple[int, ...]:
+def tableStamps(*tables: Path) -> Hashable:
     """They change with the tables, and with what was declared of them."""
-    return tuple(path.stat().st_mtime_ns for path in (*tables, *map(answers_path, tables)) if path.exists())
+    files = [path.stat() for path in (*tables, *map(answers_path, tables)) if path.exists()]
+    return tuple((file.st_mtime_ns, file.st_size, file.st_ino) for file in files)
 
 
 def readTableValues(state: State) -> None:
@@ -76,7 +78,7 @@ def readTableValues(state: State) -> None:
 
 
 @lru_cache(1)
-def _rowsForModel(tables: tuple[Path, ...], stamps: tuple[int, ...], text: str) -> dict[str, dict[str, str]]:
+def _rowsForModel(tables: tuple[Path, ...], stamps: Hashable, text: str) -> dict[str, dict[str, str]]:
     cohort, model = read_cohort(tables[0]), _parsed(text)
     if tables[1:] and model.clinical_terms:
         ids = [patient.id for patient in cohort.patients]

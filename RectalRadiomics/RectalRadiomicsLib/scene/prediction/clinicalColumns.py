@@ -15,7 +15,7 @@ def clinicalColumns(table: Path) -> Sheet:
 
 
 @lru_cache(2)
-def _read(path: Path, stamps: tuple[int, ...]) -> Sheet:
+def _read(path: Path, stamps: object) -> Sheet:
     table = read_feature_table(path)
     others = {*table.radiomic_columns, *table.bookkeeping_columns}
     headers = tuple(header for header in table.columns if header not in others)

@@ -12,7 +12,7 @@ from rectal_radiomics.findings import Finding
 from rectal_radiomics.imaging.source import Source
 from rectal_radiomics.names import VISIT_MOMENTS, VISITS
 from RectalRadiomicsLib.scene.nodes.origin import Examination
-from RectalRadiomicsLib.scene.nodes.volumes import Node, nodesOf, removeNode
+from RectalRadiomicsLib.scene.nodes.volumes import Node, forget, nodesOf, removeNode
 from RectalRadiomicsLib.scene.state.stored import KEEPING_NAN, Referenced, Stored, refer, rolesOf
 from RectalRadiomicsLib.scene.state.versions import upgrade
 
@@ -250,6 +250,7 @@ class State:
     def clear(self) -> None:
         """Forget the patient. The nodes stay in the scene."""
         _clear(self, "")
+        forget()
         self.serial = uuid.uuid4().hex
 
 
