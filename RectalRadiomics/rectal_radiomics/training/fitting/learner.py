@@ -116,7 +116,6 @@ class _Fit:
         rules, sites = self._recipe.combination, self._sites
         if plan.as_published:
             rules = rules.model_copy(update={"shrink_clinical": False})
-        if plan.as_published or not plan.by_site:
             sites = None
         return combine(score, predictors, self._training, rules, self._data.strata, sites)
 

@@ -25,5 +25,3 @@ class ModelPlan:
     """The papers' way: the equation is fitted on the signature's own training scores, without priors or sites."""
     most_features: int | None = None
     """Shortens the signature; by default as the recipe says."""
-    by_site: bool = True
-    """A site whose rate of the outcome differs gets an offset."""

@@ -1,24 +1,13 @@
 """Imputation of features that could not be computed."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rectal_radiomics.names import feature_column
+from rectal_radiomics.training.data.visits import follow_up_visits
 from rectal_radiomics.training.statistics.arrays import Floats, Indices
 
 _FEWEST_DONORS = 5
-
-
-def follow_up_visits(columns: Sequence[str]) -> dict[str, Indices]:
-    """For each visit during or after treatment, the positions of the tumour features that need it."""
-    positions = defaultdict(list)
-    for position, name in enumerate(columns):
-        part = feature_column(name)
-        if part and part.region == "tumour":
-            positions[part.visits[-1]].append(position)
-    return {visit: np.array(positions[visit]) for visit in ("mid", "post") if visit in positions}
 
 
 def fill_values(x: Floats, remnants: Sequence[tuple[Floats, Indices]]) -> Floats:
