@@ -7,6 +7,7 @@ import io
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,13 +43,13 @@ class _Plane:
     across: int
     index: int
 
-    @property
+    @cached_property
     def axes(self) -> list[int]:
         """The array's axes along which rows and columns are counted."""
         along = np.abs(self.grid.directions)
         return sorted({0, 1, 2} - {self.across}, key=lambda axis: along[0, axis] - along[2, axis])
 
-    @property
+    @cached_property
     def backwards(self) -> list[bool]:
         on_screen = self.grid.directions[:, self.axes] * [[1], [1], [-1]]
         return (on_screen[np.abs(on_screen).argmax(axis=0), [0, 1]] < 0).tolist()
