@@ -23,7 +23,7 @@ from RectalRadiomicsLib.scene.assistance.drafting import Network
 from RectalRadiomicsLib.scene.cohort.drafts import draftingCohort
 from RectalRadiomicsLib.scene.cohort.worklist import Worklist
 from RectalRadiomicsLib.scene.contours.approval import approve, contourState
-from RectalRadiomicsLib.scene.contours.regions import readySegment, regionVolumes
+from RectalRadiomicsLib.scene.contours.regions import chooseSegmentation, readySegment, regionVolumes
 from RectalRadiomicsLib.scene.images.choosing import chooseImage, setAlign
 from RectalRadiomicsLib.scene.images.export import exportPatient
 from RectalRadiomicsLib.scene.nodes.volumes import fromNode
@@ -241,6 +241,17 @@ def test_contours_that_were_saved_elsewhere_are_loaded_again_or_kept(logic, stat
     logic.desk.save()
     (kept,) = table.parent.glob("cohort-contours/replaced-*")
     assert read_regions(kept)["tumour"].array.sum() == 3000
+
+
+def test_choosing_another_segmentation_keeps_the_saved_contours(logic, state, table, opened):
+    logic.openVisit("8")
+    for mask in (box(), box((2, 7))):
+        chooseSegmentation(state.pre, None)
+        readySegment(state.pre, "tumour")
+        draw(state.pre, "tumour", mask)
+        logic.desk.save()
+    (kept,) = table.parent.glob("cohort-contours/replaced-*")
+    assert read_regions(kept)["tumour"].array.sum() == 2000
 
 
 def test_what_was_read_ahead_gives_way_to_a_changed_file(logic, state, table, opened):

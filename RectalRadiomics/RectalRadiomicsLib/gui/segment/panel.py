@@ -1,19 +1,18 @@
-"""Step 2: marking the regions, completing them as they are drawn, and approving them."""
+"""Step 2: drawing the regions, and approving them."""
 
 from collections.abc import Hashable
 from functools import partial
 
 import numpy as np
 
-from rectal_radiomics.cli.protocol import Done
 from rectal_radiomics.errors import InputError
 from RectalRadiomicsLib.gui.common.findingsList import FindingsList
-from RectalRadiomicsLib.gui.common.findingText import findingText
 from RectalRadiomicsLib.gui.common.networkForm import NetworkForm
 from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.common.session import Session
 from RectalRadiomicsLib.gui.segment.editor import Editor
 from RectalRadiomicsLib.gui.segment.measurementsBox import MeasurementsBox
+from RectalRadiomicsLib.gui.segment.previewBox import PreviewBox
 from RectalRadiomicsLib.gui.segment.regionRows import RegionRows
 from RectalRadiomicsLib.gui.viewer.views import companionsOf
 from RectalRadiomicsLib.gui.widgets import (
@@ -55,12 +54,11 @@ class SegmentPanel:
         self.editor = Editor()
         self.editor.widget.connect("currentSegmentIDChanged(QString)", lambda id: session.refresh())
         self._opened: Hashable = None
-        self._tried: dict[str, str] = {}
-        """The marks of each region that were last completed, refused or discarded, and so are not tried again."""
         guarded = self.runner.guarded
+        self._preview = PreviewBox(self.runner, self.editor, self._select)
         self._standing = bold(label(name="contourState"))
         self._companion = Choice("companion", guarded(self._showBeside), "The image beside the T2w.")
-        self._regions = RegionRows(guarded(self._select), guarded(self._assign), guarded(self._complete))
+        self._regions = RegionRows(guarded(self._select), guarded(self._assign), guarded(self._preview.complete))
         hint = "Only this makes an empty tumour count as a complete response. Without it, it is not drawn yet."
         self._response = checkBox("No tumour is left", guarded(self._setResponse), "completeResponse", hint)
         hint = "Align the two scans, and draft the regions that are not drawn here yet."
@@ -68,11 +66,6 @@ class SegmentPanel:
         self._later = row(self._response, self._carry)
         self._exclude = button("", guarded(self._markExcluded), "exclude", "Paint what the contour should leave out.")
         self._exclude.checkable = True
-        self._apply = button("Apply", guarded(self._applyPreview), "apply", "To correct it by hand. Undo reverses it.")
-        discard = button("Discard", guarded(self._discard), "discard", "Keep your marks as they are.")
-        hint = "Go to the slice where one more outline of the tumour would help most."
-        self._advised = button("Best next slice", guarded(self._goToAdvised), "nextOutline", hint)
-        self._previewing = row(self._advised, self._apply, discard)
         hint = "Paint a stroke that is only part of the tumour on its slice, and should grow to its edges."
         self._seed = button(marks.SEEDS, guarded(self._markSeeds), "seed", hint)
         self._seed.checkable = True
@@ -81,8 +74,6 @@ class SegmentPanel:
         self._approve = button("Approve, and next (N)", guarded(self._approveAndGoOn), "approve", hint, primary=True)
         self._skip = button("Skip", guarded(self._goOn), "skip", "Go on, and leave this visit unfinished.")
         self._source = NodeChoice("segmentation", ["vtkMRMLSegmentationNode"], guarded(self._use), "Start a new one")
-        self._automatic = checkBox("Complete as I draw", lambda on: session.refresh(), "automatic")
-        self._automatic.checked = True
         self._findings = FindingsList(self.runner, "found")
         self._measurements = MeasurementsBox(self.runner)
         self._network = NetworkForm(self.runner, "visit", "Draft the regions that are not drawn", self._draft)
@@ -99,12 +90,12 @@ class SegmentPanel:
             self._problem.widget,
             self._findings.widget,
             self._advice,
-            self._previewing,
+            self._preview.widget,
             self.runner.widget,
             self.editor.widget,
             self._measurements.widget,
             folded("Draft with a network", "visitNetworkBox", self._network.widget),
-            folded("More", "moreContours", Form(("Contours", self._source.widget)).widget, self._automatic),
+            folded("More", "moreContours", Form(("Contours", self._source.widget)).widget, self._preview.automatic),
         )
         self._empty = label("Choose this visit's images first, under Images.")
         self.widget = column(self._empty, self._tools)
@@ -128,7 +119,7 @@ class SegmentPanel:
         self.session.views.companion = sequence
 
     def _use(self, node: Node | None) -> None:
-        self._discard()
+        self._preview.discard()
         regions.chooseSegmentation(self.state.shown, node)
 
     def _useLoose(self) -> None:
@@ -142,16 +133,6 @@ class SegmentPanel:
 
     def _setResponse(self, none: bool) -> None:
         self.state.shown.completeResponse = none
-
-    def _complete(self, region: str) -> None:
-        visit = self.state.shown
-        self._tried[region] = marks.marksDigest(visit, region)
-        self.runner.start(f"Completing the {region}", partial(completion.completing, visit, region), self._completed)
-
-    def _completed(self, done: Done) -> None:
-        """The gate's doubts can wait until the contours are approved."""
-        doubts = [findingText(finding) for finding in done.findings if finding.kind in ("strokes", "hollow")]
-        self.runner.message.warn("\n".join(doubts))
 
     def _carryOver(self) -> None:
         task = partial(completion.carrying, self.state.shown, saveForUndo=self.editor.widget.saveStateForUndo)
@@ -171,26 +152,10 @@ class SegmentPanel:
     def _markSeeds(self) -> None:
         self.editor.select(marks.strokeSegment(self.state.shown, marks.SEEDS), "Paint")
 
-    def _goToAdvised(self) -> None:
-        place = preview.nextOutline(self.state.shown)
-        if place is not None:
-            self.session.views.jumpTo(place)
-            self._select("tumour")
-
-    def _applyPreview(self) -> None:
-        visit = self.state.shown
-        self.editor.widget.setCurrentSegmentID(regions.readySegment(visit, self._regionInHand() or "tumour"))
-        preview.applyPreview(visit, self.editor.widget.saveStateForUndo)
-
-    def _discard(self) -> None:
-        self.runner.reset()
-        preview.discardPreview(self.state)
-        self._tried = {region: marks.marksDigest(self.state.shown, region) for region in DRAWING_ORDER}
-
     def _approveAndGoOn(self) -> None:
-        if self.runner.job or self._regionToComplete():
+        if self._preview.busy:
             raise InputError("The contours are still being completed", "look at them first, and then approve.")
-        self._applyPreview()
+        self._preview.apply()
         self.logic.approve()
         self._goOn()
 
@@ -254,11 +219,8 @@ class SegmentPanel:
         self._regions.refresh(visit, self.editor.widget.currentSegmentID(), busy=bool(self.runner.job))
         if arrived:
             self._arrive()
-        preview.dropUnmarked(visit)
-        waiting = self._regionToComplete()
-        if waiting and not self.runner.job:
-            self._complete(waiting)
-        self._refreshPreview()
+        self._preview.refresh()
+        self._refreshAdvice()
         self._measurements.refresh()
         previewed = preview.previewedRegions(visit)  # Those are judged afresh when they are approved.
         self._findings.show([each for each in currentFindings(self.state, [visit]) if each.region not in previewed])
@@ -269,34 +231,19 @@ class SegmentPanel:
     def _arrive(self) -> None:
         """The reader starts with the tumour's tool in hand, unless a stray click would undo an approval."""
         visit = self.state.shown
-        self._tried = {}
-        if not self.runner.job:  # Its last message was about other contours.
-            self.runner.reset()
-        if self.state.preview and not preview.previewOf(visit):
-            self.runner.reset()
-            preview.discardPreview(self.state)
+        self._preview.arrive()
         tool = None if contourState(visit) == "approved" else _TOOLS["tumour"]
         self.editor.select(regions.readySegment(visit, "tumour"), tool)
         self._regions.refresh(visit, self.editor.widget.currentSegmentID(), busy=bool(self.runner.job))
 
-    def _regionToComplete(self) -> str | None:
-        visit = self.state.shown
-        wanting = preview.staleRegions(visit)
-        if self._automatic.checked:
-            wanting += preview.unfinishedRegions(visit)
-        return next((each for each in wanting if marks.marksDigest(visit, each) != self._tried.get(each)), None)
-
-    def _refreshPreview(self) -> None:
+    def _refreshAdvice(self) -> None:
         visit, region = self.state.shown, self._regionInHand()
         previewed = preview.previewedRegions(visit)
         self._standing.text = f"Contours: {'preview' if previewed else contourState(visit)}"
-        self._previewing.visible = bool(previewed)
         segment = segmentsOf(visit.segmentation).get(self.editor.widget.currentSegmentID())
         self._exclude.text = marks.excluding(region or "tumour")
         for each in (self._seed, self._exclude):
             each.checked = segment is not None and segment.GetName() == each.text
-        self._advised.enabled = preview.nextOutline(visit) is not None
-        self._apply.enabled = not preview.staleRegions(visit)
         if region in previewed:
             self._advice.text = f"Look at each slice. To correct it, draw more {region}, or paint with 'Not {region}'."
         elif contourState(visit) == "approved":

@@ -68,6 +68,7 @@ def chooseSegmentation(visit: Visit, node: Node | None) -> None:
         visit.completeResponse = False
         visit.drafted = node is not None and isTaggedDraft(node)
         visit.segmentation = node
+        visit.savedAt = 0  # So that saving these keeps the contours that they replace.
         _colourRegions(visit)
     if node and visit.drawnOn:
         if not node.GetSegmentation().GetConversionParameter("Reference image geometry"):
