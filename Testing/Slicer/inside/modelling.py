@@ -21,8 +21,8 @@ def check_an_open_question_is_a_form_and_a_model_is_trained():
     click("spreadsheet")
     choose("outcome", "group")
     choose("flag.recipe", "standard")
-    assert "--recipe=standard" in user.module().steps.models.form.options("train")
     user.tick("clinicalColumns", "cT")
+    assert text("studyChosen") == "Clinical: cT\nRecipe: standard"
     user.type_in("modelName", "ours")
     click("runStudy")
     assert "group" in text("modelsQuestion"), text("modelsMessage")

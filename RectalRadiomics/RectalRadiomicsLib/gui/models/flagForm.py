@@ -1,7 +1,7 @@
 """A form made from a command's own flags, so that the module offers all that the shell does."""
 
 import argparse
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
@@ -38,7 +38,8 @@ def flagsOf(command: str) -> dict[str, argparse.Action]:
 class FlagForm:
     """One form for several commands, which shows the rows of one at a time."""
 
-    def __init__(self, commands: Sequence[str], leftOut: Collection[str]) -> None:
+    def __init__(self, commands: Sequence[str], leftOut: Collection[str], changed: Callable[[], object]) -> None:
+        self._changed = changed
         self._form = Form()
         self.widget = self._form.widget
         self._offered = {command: flagsOf(command) for command in commands}
@@ -54,12 +55,14 @@ class FlagForm:
         field = self.fields[name] = _field(name, flag)
         field.objectName = f"flag.{name}"
         tip(field, f"--{name}: {flag.help}")
+        signals = {"QCheckBox": "toggled(bool)", "QComboBox": "currentTextChanged(QString)"}
+        field.connect(signals.get(field.className(), "textChanged(QString)"), lambda value: self._changed())
         self._rows[name] = field
         if flag.metavar in ("FILE", "TABLE"):
             browse = button("…", lambda: self._browse(name), f"flag.{name}.browse")
             browse.setFixedWidth(30)
             self._rows[name] = row(field, browse, wide=field)
-        self._form.add(_TITLES.get(name, name.replace("-", " ").capitalize()), self._rows[name])
+        self._form.add(_title(name), self._rows[name])
 
     def _browse(self, name: str) -> None:
         path = askFile(str(self._flags[name].help), "All files (*)")
@@ -100,6 +103,15 @@ class FlagForm:
             elif self.text(name):
                 arguments.append(f"--{name}={self.text(name)}")
         return arguments
+
+    def inWords(self, command: str) -> list[str]:
+        """What is set, as the form's titles say it."""
+        flags = [argument.removeprefix("--").partition("=") for argument in self.arguments(command)]
+        return [f"{_title(name)}: {value}".removesuffix(": ") for name, _, value in flags]
+
+
+def _title(name: str) -> str:
+    return _TITLES.get(name, name.replace("-", " ").capitalize())
 
 
 def _field(name: str, flag: argparse.Action) -> Widget:

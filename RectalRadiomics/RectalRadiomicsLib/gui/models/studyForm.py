@@ -12,7 +12,18 @@ from RectalRadiomicsLib.gui.common.runner import Runner
 from RectalRadiomicsLib.gui.dialogs import askFile
 from RectalRadiomicsLib.gui.models.columnsBox import ColumnsBox
 from RectalRadiomicsLib.gui.models.flagForm import FlagForm
-from RectalRadiomicsLib.gui.widgets import Form, Widget, button, editableChoice, lineEdit, row, shorten, tip
+from RectalRadiomicsLib.gui.widgets import (
+    Form,
+    Message,
+    Widget,
+    button,
+    column,
+    editableChoice,
+    lineEdit,
+    row,
+    shorten,
+    tip,
+)
 from RectalRadiomicsLib.scene.prediction.clinicalColumns import clinicalColumns
 
 VERBS = ("train", "tune", "validate")
@@ -44,8 +55,11 @@ class StudyForm:
             ("Clinical", self._clinical),
             ("Name", self.name),
         )
-        self.widget = self._form.widget
-        self.flags = FlagForm(VERBS, leftOut=("out", "outcome", "clinical", "name", "protocol", "join"))
+        self._chosen = Message("studyChosen")
+        self.widget = column(self._form.widget, self._chosen.widget)
+        self._verb = VERBS[0]
+        self.flags = FlagForm(VERBS, ("out", "outcome", "clinical", "name", "protocol", "join"), self._sayChosen)
+        self._clinical.connect("itemChanged(QListWidgetItem*)", lambda item: self._sayChosen())
         self.columns = ColumnsBox(runner, self._offerColumns)
 
     @property
@@ -90,12 +104,21 @@ class StudyForm:
             self._outcome.setEditText(outcome)
         self._clinical.clear()
         self._clinical.addItems(columns)
+        self._clinical.blockSignals(True)
         for line, name in enumerate(columns):
             self._clinical.item(line).setCheckState(qt.Qt.Checked if name in ticked else qt.Qt.Unchecked)
+        self._clinical.blockSignals(False)
 
     def _ticked(self) -> list[str]:
         items = map(self._clinical.item, range(self._clinical.count))
         return [item.text() for item in items if item.checkState() == qt.Qt.Checked]
+
+    def _sayChosen(self) -> None:
+        """A tick may be scrolled out of sight, and a flag folded away."""
+        parts = self.flags.inWords(self._verb)
+        if self._verb == "train" and self._ticked():
+            parts.insert(0, f"Clinical: {', '.join(self._ticked())}")
+        self._chosen.tell("\n".join(parts))
 
     def options(self, verb: str) -> list[str]:
         given = {"join": self._spreadsheet, "outcome": self.outcome}
@@ -113,8 +136,10 @@ class StudyForm:
         self._form.showRow(self._clinical, verb == "train")
         self._form.showRow(self.name, verb != "validate")
         self.flags.showFor(verb)
+        self._verb = verb
+        self._sayChosen()
 
 
-def _rank(column: str) -> tuple[bool, bool]:
+def _rank(header: str) -> tuple[bool, bool]:
     """The user's own columns first, then the measurements, then the scanner's settings."""
-    return describes_acquisition(column), column.partition("_")[0] in VISITS
+    return describes_acquisition(header), header.partition("_")[0] in VISITS

@@ -52,6 +52,8 @@ def _study(study: "Study") -> str:
 
     outcome = span(f"Probability of {study.metrics['outcome']}", 20, weight=600)
     parts = [f'<div style="margin-top: 8px">{outcome}</div>']
+    if study.metrics["synthetic"]:
+        parts.append(lines(["The patients are synthetic, so this says nothing of clinical accuracy."], 13))
     for group in study.exclusions:
         text = f"{counted(len(group.patients), 'patient')} {group.reason}: {listed(group.patients)}."
         parts.append(lines([text], 13, warningColour()))
