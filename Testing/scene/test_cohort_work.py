@@ -224,6 +224,11 @@ def test_a_cohort_s_spreadsheet_is_remembered_and_gives_the_clinical_values(logi
         readTableValues(state)
         assert tuple(clinicalValues(state, model).values()) == values
 
+    table.with_name("clinic.csv").write_text("patient,pcr\n8,1\n007,0\n")
+    table.write_text("patient,t2w,cT,cN,cea\n8,t2.nrrd,T3,N2,5\n")
+    readTableValues(state)
+    assert tuple(clinicalValues(state, model).values()) == ("T3", "N2", "5")
+
 
 def test_contours_that_were_saved_elsewhere_are_loaded_again_or_kept(logic, state, table, opened):
     def save_elsewhere():

@@ -12,7 +12,7 @@ from RectalRadiomicsLib.gui.dialogs import askFolder
 from RectalRadiomicsLib.gui.widgets import Widget, button, checkBox, column, folded
 from RectalRadiomicsLib.scene.assistance.drafting import Network
 from RectalRadiomicsLib.scene.cohort.drafts import draftingCohort
-from RectalRadiomicsLib.scene.prediction.clinical import chosenModel
+from RectalRadiomicsLib.scene.prediction.clinical import chosenModel, hasValuesFor
 from RectalRadiomicsLib.scene.work.jobs import Steps, command, modelFile
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class ExchangeBoxes:
         def task(folder: Path) -> Steps[Done]:
             if not (model and self._withModel.checked):
                 return (yield arguments)
-            if spreadsheet:
+            if spreadsheet and hasValuesFor(model, spreadsheet):
                 arguments.append(f"--join={spreadsheet}")
             return (yield [*arguments, "--model", modelFile(model, folder)])
 

@@ -10,6 +10,7 @@ from rectal_radiomics.models.model import Model
 from rectal_radiomics.models.store import parse_model
 from rectal_radiomics.models.table_reading import cohort_for_model
 from rectal_radiomics.models.terms import Term
+from rectal_radiomics.tables.answered import with_answers
 from rectal_radiomics.tables.questions import answers_path
 from rectal_radiomics.tables.sheet import read_sheet
 from rectal_radiomics.tables.values import header_key
@@ -80,10 +81,16 @@ def readTableValues(state: State) -> None:
 @lru_cache(1)
 def _rowsForModel(tables: tuple[Path, ...], stamps: Hashable, text: str) -> dict[str, dict[str, str]]:
     cohort, model = read_cohort(tables[0]), _parsed(text)
-    if tables[1:] and model.clinical_terms:
+    if tables[1:] and hasValuesFor(model, tables[1]):
         ids = [patient.id for patient in cohort.patients]
         cohort = cohort.with_clinical(with_values_from(read_sheet(tables[1]), cohort.clinical, ids, model))
     return {patient.id: patient.clinical for patient in cohort_for_model(cohort, model).patients}
+
+
+def hasValuesFor(model: Model, spreadsheet: Path) -> bool:
+    """One that holds only outcomes has none, and joining it would be refused."""
+    sheet = with_answers(read_sheet(spreadsheet))
+    return any(sheet.find_clinical(term.name) for term in model.clinical_terms)
 
 
 def clinicalValues(state: State, model: Model) -> dict[str, str]:
