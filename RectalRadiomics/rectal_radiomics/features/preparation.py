@@ -64,8 +64,11 @@ class Source:
         image, filled = crop(self.image, window), self._filled.array[window]
         # Shading multiplies a signal that starts at 0. An image that has been normalised starts lower.
         zero = np.float32(min(np.percentile(filled[:, ::3, ::3], 0.5), 0))
-        field = bias_field(filled - zero, self.spacing)
-        return Source(image.with_array((image.array - zero) / field), self._patient_axes, turned=True)
+        signal = filled - zero
+        signal /= bias_field(signal, self.spacing)
+        if self._gaps is not None:
+            signal[self._gaps[window]] = np.nan
+        return Source(image.with_array(signal), self._patient_axes, turned=True)
 
     def _turned(self, volume: Volume) -> Volume:
         if not self._patient_axes:

@@ -12,6 +12,8 @@ from rectal_radiomics.imaging.morphology import shrunk
 _PIXEL_SD = 1 / np.sqrt(8 * np.log(2))
 """The blur that an image has already, in pixels: a point is taken to spread over one pixel at half its height."""
 _REACH_SDS = 4
+_SLAB_VOXELS = 200_000
+"""Smoothed at a time, which bounds memory."""
 _RIM_WEIGHT = 0.05
 """The outermost voxels hold some of their surroundings, and more of them on a scanner that blurs more."""
 _OUTSIDE_WEIGHT = 1e-6
@@ -26,13 +28,15 @@ def smoothed(patch: Patch, millimetres: float, across: int) -> Patch:
     box = bounding_box(patch.mask)
     assert box is not None
     box = widened(box, (_REACH_SDS * sds + 1) * (sds > 0), patch.mask.shape)
-    image, mask = patch.raw.astype(float), patch.mask[box]
-    weights = _RIM_WEIGHT * mask + shrunk(mask, axes)
-    sums = image[box] * weights
-    for axis in np.flatnonzero(sds).tolist():
-        matrix = _gaussian(mask.shape[axis], sds[axis])
-        sums, weights = along(sums, matrix, axis), along(weights, matrix, axis)
-    image[box] = (sums + _OUTSIDE_WEIGHT * image[box]) / (weights + _OUTSIDE_WEIGHT)
+    image = patch.raw.astype(float)
+    matrices = {axis: _gaussian(box[axis].stop - box[axis].start, sds[axis]) for axis in axes if sds[axis]}
+    slabs = min(patch.mask[box].size // _SLAB_VOXELS + 1, patch.mask[box].shape[across])
+    for slab, mask in zip(*(np.array_split(each[box], slabs, across) for each in (image, patch.mask)), strict=True):
+        weights = _RIM_WEIGHT * mask + shrunk(mask, axes)
+        sums = slab * weights
+        for axis, matrix in matrices.items():
+            sums, weights = along(sums, matrix, axis), along(weights, matrix, axis)
+        slab[...] = (sums + _OUTSIDE_WEIGHT * slab) / (weights + _OUTSIDE_WEIGHT)
     return replace(patch, raw=image)
 
 
