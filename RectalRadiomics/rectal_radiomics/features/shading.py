@@ -70,7 +70,7 @@ def _cell_means(image: Array, widths: Array) -> Array:
     for axis, width in enumerate(widths):
         lines = np.moveaxis(image, axis, 0)
         end = len(lines) // width * width
-        total = lines[:end:width].astype(np.float32)
+        total = lines[:end:width].astype(np.float32, copy=bool(width > 1))
         for start in range(1, width):
             total += lines[start:end:width]
         image = np.moveaxis(total, 0, axis)
