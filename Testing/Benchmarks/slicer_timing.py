@@ -2,6 +2,7 @@
 
 import json
 import sys
+import traceback
 from pathlib import Path
 
 import slicer
@@ -195,7 +196,11 @@ def main(interface):
     for step in plan:
         row, CLOCK.size = step.pop("row"), step.pop("size")
         paths = {name: Path(text) for name, text in step.items()}
-        {"module": by_widgets, "batch": by_batch}[interface](row, **paths)
+        try:
+            {"module": by_widgets, "batch": by_batch}[interface](row, **paths)
+        except Exception:  # The other rows are still worth having.
+            print(f"{row} failed at the {CLOCK.size} size:")
+            traceback.print_exc()
 
 
 user.run_and_exit(lambda: main(sys.argv[1]))
