@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NoReturn, Self
 
 from rectal_radiomics.errors import InputError, cause_and_remedy
+from rectal_radiomics.wording import capitalised
 
 Severity = Literal["error", "warning", "note"]
 Place = tuple[float, float, float]
@@ -127,7 +128,7 @@ def _after(first: Finding, other: Finding) -> str:
     """As one more sentence about the same patient."""
     if other.visit and other.visit != first.visit:
         return f"At the {other.visit} visit: {other.message}"
-    return other.message[:1].upper() + other.message[1:]
+    return capitalised(other.message)
 
 
 def refuse_everyone(findings: Sequence[Finding]) -> NoReturn:

@@ -20,6 +20,14 @@ def listed(items: Iterable[str], most: int = 8) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
+def capitalised(text: str) -> str:
+    """Leaves a word such as pCR or ymrT as it is."""
+    first_word = text.partition(" ")[0]
+    if first_word != first_word.lower():
+        return text
+    return text[:1].upper() + text[1:]
+
+
 def lower_first(sentence: str) -> str:
     """A sentence as the continuation of another. One that starts with a word such as ADC or T2w stays as it is."""
     rest_of_word = sentence.partition(" ")[0][1:]

@@ -16,6 +16,7 @@ from rectal_radiomics.errors import InputError, crash, explain
 from rectal_radiomics.names import DISCLAIMER
 from rectal_radiomics.progress import Progress
 from rectal_radiomics.verbs.result import Result
+from rectal_radiomics.wording import capitalised
 
 if TYPE_CHECKING:
     from rectal_radiomics.cli.worker import Worker
@@ -43,7 +44,7 @@ COMMANDS = (
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[:1].upper()}{message[1:]}", f"see '{self.prog} --help'.")
+        raise InputError(capitalised(message), f"see '{self.prog} --help'.")
 
 
 def _function_name(command: str) -> str:

@@ -27,9 +27,9 @@ from rectal_radiomics.reports.study.sections import (
     variants,
 )
 from rectal_radiomics.reports.study.verdicts import UNPROVEN, worded
-from rectal_radiomics.reports.study.wording import capitalised
 from rectal_radiomics.training.evaluation.results import StudyResult
 from rectal_radiomics.training.evaluation.verdicts import Verdict
+from rectal_radiomics.wording import capitalised
 
 Contents = dict[str, tuple[str, Callable[[StudyResult], Iterator[Part]]]]
 """By each section's name, its title and what makes its parts."""

@@ -9,14 +9,6 @@ _LARGEST_RATIO = 100
 _PLURALS = ("years", "months", "days")
 
 
-def capitalised(text: str) -> str:
-    """Leaves a word such as pCR or ymrT as it is."""
-    first_word = text.partition(" ")[0]
-    if first_word != first_word.lower():
-        return text
-    return text[:1].upper() + text[1:]
-
-
 def decimal(value: float, digits: int = 2, *, signed: bool = False) -> str:
     if not math.isfinite(value):
         return NOT_DEFINED

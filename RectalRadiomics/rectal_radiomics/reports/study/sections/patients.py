@@ -11,7 +11,6 @@ from rectal_radiomics.reports.study.figures.flow import flow_chart
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, PatientList, Row, Table
 from rectal_radiomics.reports.study.wording import (
     NOT_DEFINED,
-    capitalised,
     count_and_share,
     decimal,
     mean_and_sd,
@@ -24,7 +23,7 @@ from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import CaseMix, StudyResult, Survival
 from rectal_radiomics.training.statistics.baseline import BaselineRow, baseline_table
 from rectal_radiomics.training.statistics.survival import kaplan_meier
-from rectal_radiomics.wording import counted, listed
+from rectal_radiomics.wording import capitalised, counted, listed
 
 _MOST_SITES = 8
 _TESTS = {"t": "Welch's t", "chi-square": "χ²"}

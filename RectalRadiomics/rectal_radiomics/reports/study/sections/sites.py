@@ -11,7 +11,6 @@ from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, T
 from rectal_radiomics.reports.study.sections.subgroups import patients_cell
 from rectal_radiomics.reports.study.wording import (
     NOT_DEFINED,
-    capitalised,
     decimal,
     in_sentence,
     measurement,
@@ -24,7 +23,7 @@ from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import StudyResult, StudySites
 from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.evaluation.site_results import listed_sites
-from rectal_radiomics.wording import listed
+from rectal_radiomics.wording import capitalised, listed
 
 _ALL = "All, within sites"
 _MOST_SITE_COLUMNS = 4

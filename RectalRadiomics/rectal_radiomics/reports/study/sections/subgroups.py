@@ -12,7 +12,6 @@ from rectal_radiomics.reports.study.parts import Figure, Part, Row, Table
 from rectal_radiomics.reports.study.sections.cutoffs import COUNT_HEADERS, count_rows
 from rectal_radiomics.reports.study.sections.performance import SHARE_HEADERS, share_cells
 from rectal_radiomics.reports.study.wording import (
-    capitalised,
     decimal,
     measurement,
     p_value,
@@ -24,6 +23,7 @@ from rectal_radiomics.training.data.records import Variable
 from rectal_radiomics.training.evaluation.results import StudyResult, Subgroup
 from rectal_radiomics.training.evaluation.scored import Scored
 from rectal_radiomics.training.evaluation.site_results import heterogeneity_p
+from rectal_radiomics.wording import capitalised
 
 
 def demographics(result: StudyResult) -> Iterator[Part]:

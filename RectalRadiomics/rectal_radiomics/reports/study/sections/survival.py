@@ -12,7 +12,6 @@ from rectal_radiomics.reports.study.figures.survival import kaplan_meier_plot
 from rectal_radiomics.reports.study.parts import Figure, Paragraph, Part, Row, Table
 from rectal_radiomics.reports.study.sections.predictors import per_deviation, ratio_table
 from rectal_radiomics.reports.study.wording import (
-    capitalised,
     decimal,
     in_sentence,
     p_phrase,
@@ -26,7 +25,7 @@ from rectal_radiomics.training.evaluation.results import StudyResult, Survival
 from rectal_radiomics.training.evaluation.survival_results import ALL_TOGETHER, c_index, hazards_tests, over_time
 from rectal_radiomics.training.statistics.survival import concordance, log_rank
 from rectal_radiomics.training.statistics.tables import cox_tables
-from rectal_radiomics.wording import counted, listed
+from rectal_radiomics.wording import capitalised, counted, listed
 
 
 def parts(result: StudyResult) -> Iterator[Part]:
