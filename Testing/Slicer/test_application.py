@@ -25,8 +25,15 @@ pytestmark = [pytest.mark.skipif(ABSENT is not None, reason=str(ABSENT)), pytest
 INSIDE = Path(__file__).with_name("inside")
 STARTS = {
     "installing": ["installing"],
-    "first_use": ["first_nomogram", "predicting", "contouring", "other_patients"],
-    "reading": ["from_dicom", "worklist", "modelling"],
+    "first_use": [
+        "first_nomogram",
+        "predicting",
+        "contouring",
+        "other_patients",
+        "from_dicom",
+        "worklist",
+        "modelling",
+    ],
     "restarted": ["restarted"],
 }
 

@@ -36,7 +36,7 @@ def load_in_the_dicom_browser(patient):
 
 
 def check_series_from_the_dicom_browser_find_their_places():
-    user.fill_screen()
+    user.close_scene()
     load_in_the_dicom_browser("ProstateX-0218")
     images = state().pre.images
     assert ("t2_tse_tra" in images["t2w"].GetName(), "ADC" in images["adc"].GetName()) == (True, True), images

@@ -50,7 +50,7 @@ def run_checks(name, *files):
             except Exception:
                 outcome["failure"] = traceback.format_exc()
                 screenshot(f"failed-{key}.png")
-            pause(0.15)
+            pause(0.03)
             outcome |= {"console": complaints[first:], "seconds": round(time.monotonic() - began, 1)}
             Path(f"{name}.json").write_text(json.dumps(report, indent=1))
 

@@ -27,8 +27,6 @@ def double_click(line):
 
 
 def check_ten_visits_take_their_marks_and_three_keys_each():
-    user.fill_screen()
-    user.open_module()
     open_table(UNREAD)
     user.type_in("reader", "AB")
     user.mouse_click("nextVisit")
