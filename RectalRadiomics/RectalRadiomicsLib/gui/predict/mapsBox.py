@@ -8,7 +8,7 @@ import slicer
 
 from rectal_radiomics.names import feature_column
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.viewer.views import onBlack, showIn
+from RectalRadiomicsLib.gui.viewer.views import showIn
 from RectalRadiomicsLib.gui.widgets import Choice, button, folded, label
 from RectalRadiomicsLib.scene.images.fingerprint import fingerprint
 from RectalRadiomicsLib.scene.nodes.volumes import Node, fillNode, removeNode
@@ -105,6 +105,9 @@ def _addLegend(node: Node, views: list[str]) -> None:
     legend.SetTitleText("")
     legend.SetLabelFormat("%.3g")
     legend.SetSize(0.2, 0.55)
-    legend.GetLabelTextProperty().SetFontFamilyToArial()
-    onBlack(legend.GetLabelTextProperty())
+    labels = legend.GetLabelTextProperty()  # White alone is lost on fat.
+    labels.SetFontFamilyToArial()
+    labels.SetShadow(False)
+    labels.SetBackgroundColor(0, 0, 0)
+    labels.SetBackgroundOpacity(0.7)
     showIn(legend, views)

@@ -7,7 +7,7 @@ import slicer
 
 from rectal_radiomics.measurements.measurement import Measurement
 from RectalRadiomicsLib.gui.common.runner import Runner
-from RectalRadiomicsLib.gui.viewer.views import onBlack, showIn
+from RectalRadiomicsLib.gui.viewer.views import showIn
 from RectalRadiomicsLib.gui.widgets import Rows, Widget, button, folded, label, row
 from RectalRadiomicsLib.scene.assistance.judging import measurementsOf
 from RectalRadiomicsLib.scene.contours.approval import contourState
@@ -62,7 +62,6 @@ class MeasurementsBox:
         display.SetGlyphScale(0.8)
         display.SetLineThickness(0.7)
         display.SetPropertiesLabelVisibility(True)
-        onBlack(display.GetTextProperty())
         display.SetSliceProjection(measurement.name == "length_along_rectum")  # It alone crosses the slices.
         showIn(display, self._session.views.ofThisVisit())
         self._session.views.jumpTo(points.mean(axis=0))

@@ -176,13 +176,6 @@ class Views:
             snap(view)
 
 
-def onBlack(text: Node) -> None:
-    """Light letters alone are lost on fat."""
-    text.SetShadow(False)
-    text.SetBackgroundColor(0, 0, 0)
-    text.SetBackgroundOpacity(0.7)
-
-
 def showIn(display: Node, views: list[str]) -> None:
     """With no views, hide it."""
     display.SetVisibility(bool(views))
