@@ -57,7 +57,7 @@ def main():
         extraction = extraction.model_copy(update={"phase_times": ()})
         seconds, result = cpu_seconds(lambda e=extraction: extract_patient(scans, e), repeats=3)
         rows[name] = len(result.values), seconds, 1e9 * seconds / voxels_times_features(scans, extraction)
-    print("| Protocol | Columns | CPU s | ns per voxel and feature | Why slower than delta |\n|---|---:|---:|---:|---|")
+    print("| Protocol | Columns | CPU s | ns per voxel and feature | Why more than delta |\n|---|---:|---:|---:|---|")
     for name, (columns, seconds, rate) in rows.items():
         reason = REASONS.get(name, "") if rate > rows["delta"][2] else ""
         print(f"| {name} | {columns} | {seconds:.2f} | {rate:.1f} | {reason} |")
