@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rectal_radiomics.imaging.grids import indices_of
 from rectal_radiomics.imaging.morphology import Mask, eroded, shrunk
 from rectal_radiomics.measurements.centre_line import CentreLine
 from rectal_radiomics.measurements.measurement import Measurement, NotMeasurableError
@@ -101,4 +102,4 @@ def _arc(along: float, angles: Floats, radii: Floats, pixel_mm: float) -> Arc:
 
 def _indices(mask: Mask) -> NDArray[np.intp]:
     """As ``np.argwhere``, in a tenth of its time."""
-    return np.transpose(np.unravel_index(np.flatnonzero(mask), mask.shape))
+    return indices_of(np.flatnonzero(mask), mask.shape).T

@@ -12,6 +12,7 @@ from rectal_radiomics.imaging.grids import (
     carry_mask,
     enclosing,
     head_foot_axis,
+    indices_of,
     occupied_slices,
     slice_axis,
     window,
@@ -81,13 +82,13 @@ def least(distances: Floats, pixel_mm: float) -> float:
 
 def outlines_of(mask: Mask) -> dict[int, Floats]:
     """Points on each slice's edge, in pixels and in no order, without the steps that would shorten least distances."""
-    flat, (_, height, width) = mask.ravel(), mask.shape
+    flat, width = mask.ravel(), mask.shape[2]
     down, right = (np.flatnonzero(flat[:-stride] != flat[stride:]) for stride in (width, 1))
     before = np.concatenate([down, right])
     is_down = np.arange(before.size) < down.size
     start, end = _smoothed_at(mask, before), _smoothed_at(mask, before + np.where(is_down, width, 1))
     shares = (0.5 - start) / (end - start)
-    slices, rows, columns = np.unravel_index(before, (len(mask), height, width))
+    slices, rows, columns = indices_of(before, mask.shape)
     points = np.column_stack([rows + shares * is_down, columns + shares * ~is_down])
     return {k: points.compress(slices == k, axis=0) for k in occupied_slices(mask)}
 

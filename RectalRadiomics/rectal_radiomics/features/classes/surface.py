@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rectal_radiomics.features.classes.cubes import triangles
 from rectal_radiomics.features.distributions import Floats
 from rectal_radiomics.features.texture.counting import where_true
+from rectal_radiomics.imaging.grids import indices_of
 
 _ANGLES = 12
 _DIRECTIONS = np.stack([np.cos(np.arange(_ANGLES) * np.pi / _ANGLES), np.sin(np.arange(_ANGLES) * np.pi / _ANGLES)], 1)
@@ -22,17 +23,6 @@ def _patterns(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
         turned = patterns.swapaxes(axis, 0)
         patterns = (turned[:-1] + turned[1:] * np.uint8(1 << bits)).swapaxes(0, axis)
     return patterns
-
-
-def indices_of(flat: NDArray[np.intp], shape: tuple[int, ...]) -> NDArray[np.intp]:
-    """As ``np.unravel_index``, in a third of its time."""
-    indices = np.empty((len(shape), flat.size), np.intp)
-    for axis in range(len(shape) - 1, 0, -1):
-        outer = flat // shape[axis]
-        indices[axis] = flat - outer * shape[axis]
-        flat = outer
-    indices[0] = flat
-    return indices
 
 
 def squares(mask: NDArray[np.bool_], spacing: Floats) -> tuple[float, float]:
