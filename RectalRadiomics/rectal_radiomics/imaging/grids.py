@@ -16,7 +16,6 @@ Box = tuple[slice, ...]
 _SAME_VOXEL = 0.05
 """Voxel centres closer than this share of a voxel differ only by how their headers were rounded."""
 
-_SMALL_GRID = 200_000
 _UNIT_CUBE = np.array(list(product((0, 1), repeat=3)))
 
 _ASKEW = np.array([1.0, np.e, np.pi**2])
@@ -254,29 +253,10 @@ def _fill(mask: Volume, grid: Grid, target: NDArray[np.bool_]) -> None:
     low = np.maximum(np.floor(reach.min(axis=0)), 0).astype(int)
     high = np.minimum(np.ceil(reach.max(axis=0)) + 1, grid.shape).astype(int)
     box = tuple(map(slice, low, high))
-    filled = np.round(_sampled(blurred, window(grid, box)), 5)
+    filled = np.round(resample(blurred, window(grid, box)).array, 5).ravel()
     touched = np.flatnonzero(filled > 0)
     fullest = touched[np.argsort(-filled[touched], kind="stable")[: max(round(wanted), 1)]]
     target[box][np.unravel_index(fullest, high - low)] = True
-
-
-def _sampled(bordered: Volume, grid: Grid) -> NDArray[np.float32]:
-    """As ``resample``, flattened, for a volume with zeros all round. On a small grid, loading ITK is most of that."""
-    if np.prod(grid.shape) > _SMALL_GRID:
-        return resample(bordered, grid).array.ravel()
-    steps = np.linalg.solve(bordered.grid.affine, grid.affine)[:3]
-    k, j, i = np.indices(grid.shape, sparse=True)
-    corner, fractions = 0, []
-    for (a, b, c, start), size in zip(steps, bordered.grid.shape, strict=True):
-        index = np.clip((a * k + b * j + start) + c * i, 0, size - 1).ravel()
-        below = np.minimum(index.astype(np.intp), size - 2)
-        corner = corner * size + below
-        fractions.append(index - below)
-    _, rows, columns = bordered.grid.shape
-    values = bordered.array.take((_UNIT_CUBE @ (rows * columns, columns, 1))[:, None] + corner)
-    for fraction in reversed(fractions):
-        values = values[::2] + (values[1::2] - values[::2].astype(float)) * fraction
-    return np.asarray(values[0], np.float32)
 
 
 def _box_blur(mask: Volume, widths: NDArray[np.float64]) -> Volume:

@@ -87,5 +87,5 @@ def choose_split(asked: str | None, plan: SplitPlan, sample: Sample, seed: int) 
         return split, notes
     cause = f"A split {split.description} leaves too few patients of one outcome in one part"
     if asked:
-        raise InputError(f"{cause}", "split in another way, or leave out --split.")
+        raise InputError(cause, "split in another way, or leave out --split.")
     return None, [f"{cause}, so none is reported."]
